@@ -1,0 +1,1 @@
+"""Questions about the rules: examples, coverage, mutants and comparisons."""

@@ -1,0 +1,1 @@
+"""Where block manifests come from: folders, snapshots and Spade's registry."""

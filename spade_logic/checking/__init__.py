@@ -1,0 +1,1 @@
+"""Evaluating the rules on a file, and turning their rows into findings and fixes."""

@@ -1,0 +1,217 @@
+"""The compiled engine: a stratum as one Python function of nested loops over hash indexes.
+
+Every name in the generated text is made up here. Relation names and constants reach the function
+as default arguments, so nothing that a user wrote is ever read as Python.
+"""
+
+import marshal
+from collections.abc import Sequence
+from types import CodeType
+
+from spade_logic.datalog.compiled import CompiledStratum
+from spade_logic.datalog.planning import assignment, plan
+from spade_logic.datalog.strata import Stratum
+from spade_logic.datalog.syntax import (
+    ANY,
+    Arithmetic,
+    Atom,
+    Clause,
+    Expression,
+    Test,
+    Var,
+    variables,
+    variables_in,
+)
+
+
+def compile_stratum(stratum: Stratum) -> CompiledStratum:
+    writer = _Writer(stratum)
+    module = compile(writer.function(), "<rules>", "exec")
+    code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
+    return CompiledStratum(marshal.dumps((code, tuple(writer.constants))))
+
+
+def _tuple(items: Sequence[str]) -> str:
+    return f"({''.join(item + ', ' for item in items)})"
+
+
+def _key(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else _tuple(items)
+
+
+class _Writer:
+    """Recursion is semi-naive, a row at a time: each new row waits in its relation's queue, then
+    joins with the rows that have left theirs. Rounds would cost too much on a long chain.
+    """
+
+    def __init__(self, stratum: Stratum) -> None:
+        self.stratum = stratum
+        self.constants: dict[object, str] = {}
+        self.own = {relation: number for number, relation in enumerate(stratum.relations)}
+        self.tables: dict[object, str] = {}
+        self.growing_indexes: dict[tuple[str, tuple[int, ...]], str] = {}
+        self.lines: list[str] = []
+        self.depth = 1
+        self.names: dict[Var, str] = {}
+        self.target = ""
+
+    def function(self) -> str:
+        facts: dict[str, list[object]] = {}
+        for clause in self.stratum.clauses:
+            if not clause.body:
+                facts.setdefault(clause.head.relation, []).append(clause.head.terms)
+            elif not any(atom.relation in self.own for atom in clause.atoms):
+                self._clause(clause, None)
+        if self.stratum.recursive:
+            self._fixpoint()
+        setup = [f"{name} = None" for name in self.tables.values()]
+        setup += [f"{name} = {{}}" for name in self.growing_indexes.values()]
+        for relation, number in self.own.items():
+            stated = self._constant(tuple(facts[relation])) if relation in facts else ""
+            setup.append(f"rows{number} = {f'{{}}.fromkeys({stated})' if stated else '{}'}")
+        result = ", ".join(f"{self._constant(name)}: rows{n}" for name, n in self.own.items())
+        header = f"def solve(model, {', '.join(self.constants.values())}):"
+        return "\n".join([header, *(" " + s for s in setup), *self.lines, f" return {{{result}}}"])
+
+    def _fixpoint(self) -> None:
+        triggered: dict[str, list[str]] = {}
+        seeds = self.lines
+        for relation in self.own:
+            self.lines = triggered[relation] = []
+            for clause in self.stratum.clauses:
+                for at, condition in enumerate(clause.body):
+                    if isinstance(condition, Atom) and condition.relation == relation:
+                        self._clause(clause, at)
+        self.lines = seeds
+        self.lines += [f" queue{number} = [*rows{number}]" for number in self.own.values()]
+        self.lines.append(" most = model.limits.rows")
+        self.lines.append(f" while {' or '.join(f'queue{n}' for n in self.own.values())}:")
+        for relation, number in self.own.items():
+            self.lines += [f"  while queue{number}:", f"   row = queue{number}.pop()"]
+            self.lines.append(f"   if len(rows{number}) > most: model.spend(0, rows{number})")
+            for (indexed, columns), name in self.growing_indexes.items():
+                if indexed == relation:
+                    key = _key([f"row[{column}]" for column in columns])
+                    self.lines.append(f"   {name}.setdefault({key}, []).append(row)")
+            self.lines += triggered[relation]
+
+    def _clause(self, clause: Clause, trigger: int | None) -> None:
+        number = self.own[clause.head.relation]
+        self.names, self.depth = {}, 1 if trigger is None else 3
+        self.target = "found" if clause.aggregate else f"rows{number}"
+        if clause.aggregate:
+            self._emit("found = {}")
+        body = list(clause.body)
+        if trigger is not None:
+            popped = body.pop(trigger)
+            assert isinstance(popped, Atom)
+            self._unpack(popped, "{} = row", ())
+        ordered = plan(body, self.names)
+        for at, condition in enumerate(ordered):
+            if isinstance(condition, Test):
+                self._test(condition)
+            else:
+                later = {*variables(*ordered[at + 1 :]), *variables_in(clause.collected)}
+                self._atom(condition, later)
+        row = _tuple([self._expression(term) for term in clause.collected])
+        if trigger is None:
+            self._emit(f"{self.target}[{row}] = None")
+        else:
+            self._open(f"if (new := {row}) not in rows{number}")
+            self._emit(f"rows{number}[new] = None; queue{number}.append(new)")
+        if clause.aggregate:
+            keys = clause.head.terms[:-1]
+            shape = f"{clause.aggregate.layout(keys)[1]}, {len(keys)}"
+            folded = f"fold({self._constant(clause.aggregate.function)}, found, {shape})"
+            self.lines.append(f" rows{number}.update({{}}.fromkeys({folded}))")
+
+    def _atom(self, atom: Atom, later: set[Var]) -> None:
+        terms = atom.terms
+        columns = tuple(
+            at for at, term in enumerate(terms) if not isinstance(term, Var) or term in self.names
+        )
+        values = [self._expression(terms[at]) for at in columns]
+        fresh = [each for each in variables(atom) if each not in self.names]
+        only_tests = later.isdisjoint(fresh) and len(fresh) == len(set(fresh))
+        if atom.relation in self.own:
+            if len(columns) == len(terms):
+                self._open(f"if {_tuple(values)} in rows{self.own[atom.relation]}")
+                return
+            table = self.growing_indexes.setdefault(
+                (atom.relation, columns), f"index{len(self.growing_indexes)}"
+            )
+        elif only_tests:
+            table = self._table((atom.relation, columns, False) if columns else atom.relation)
+            found = f"{_key(values)} in {table}" if columns else table
+            self._open(f"if {'not ' if atom.negated else ''}{found}")
+            return
+        elif not self.names or not columns:
+            # The outermost loop runs once, so filtering beats building an index for it.
+            table = self._table(atom.relation)
+            if self.names:
+                self._emit(f"model.spend(len({table}), {self.target})")
+            self._unpack(atom, f"for {{}} in {table}:", ())
+            return
+        else:
+            table = self._table((atom.relation, columns, True))
+        self._emit(f"bucket = {table}.get({_key(values)}, ())")
+        self._emit(f"if len(bucket) > 1: model.spend(len(bucket), {self.target})")
+        self._unpack(atom, "for {} in bucket:", columns)
+
+    def _unpack(self, atom: Atom, statement: str, matched: tuple[int, ...]) -> None:
+        """Bind the atom's new variables from a row, and compare the columns not yet matched."""
+        targets, comparisons = [], []
+        for at, term in enumerate(atom.terms):
+            if at in matched or term == ANY:
+                targets.append("_")
+            elif isinstance(term, Var) and term not in self.names:
+                targets.append(self._bind(term))
+            else:
+                targets.append(f"cell{at}")
+                comparisons.append(f"cell{at} == {self._expression(term)}")
+        self._emit(statement.format(_tuple(targets)))
+        self.depth += statement.endswith(":")
+        if comparisons:
+            self._open(f"if {' and '.join(comparisons)}")
+
+    def _test(self, test: Test) -> None:
+        assigned = assignment(test, self.names.keys())
+        if assigned:
+            value = self._expression(assigned[1])
+            self._open(f"if ({self._bind(assigned[0])} := {value}) is not None")
+            return
+        sides = []
+        for name, side in ("left", test.left), ("right", test.right):
+            sides.append(name if isinstance(side, Arithmetic) else self._expression(side))
+            if isinstance(side, Arithmetic):
+                self._open(f"if ({name} := {self._expression(side)}) is not None")
+        if test.operator in ("==", "!="):
+            holds = f"{sides[0]} {'==' if test.operator == '==' else '!='} {sides[1]}"
+        else:
+            holds = f"operations[{self._constant(test.operator)}]({', '.join(sides)})"
+        self._open(f"if {'not ' if test.negated else ''}{holds}")
+
+    def _expression(self, expression: Expression) -> str:
+        if isinstance(expression, Arithmetic):
+            sides = ", ".join(self._expression(side) for side in expression[1:])
+            return f"operations[{self._constant(expression.operator)}]({sides})"
+        return self.names[expression] if isinstance(expression, Var) else self._constant(expression)
+
+    def _table(self, key: object) -> str:
+        # Fetched on first use, so a relation that no row reaches is never evaluated.
+        name = self.tables.setdefault(key, f"table{len(self.tables)}")
+        self._emit(f"if {name} is None: {name} = model[{self._constant(key)}]")
+        return name
+
+    def _constant(self, value: object) -> str:
+        return self.constants.setdefault(value, f"constant{len(self.constants)}")
+
+    def _bind(self, variable: Var) -> str:
+        return self.names.setdefault(variable, f"value{len(self.names)}")
+
+    def _emit(self, statement: str) -> None:
+        self.lines.append(" " * self.depth + statement)
+
+    def _open(self, header: str) -> None:
+        self._emit(header + ":")
+        self.depth += 1

@@ -1,0 +1,29 @@
+"""Running the Python that `codegen` writes. Kept apart, so that a cached check needs no parser."""
+
+import marshal
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+
+from spade_logic.datalog.model import Model
+from spade_logic.datalog.values import ARITHMETIC, TESTS, Rows, fold
+
+OPERATIONS = {**ARITHMETIC, **TESTS}
+# Generated code can name these and nothing else.
+_NAMESPACE = {"__builtins__": {}, "len": len, "fold": fold, "operations": OPERATIONS}
+
+
+class CompiledStratum:
+    """A solver that can be pickled: marshalled code, and the constants that it is given."""
+
+    def __init__(self, frozen: bytes) -> None:
+        self._frozen = frozen
+        self._solve: Callable[[Model], Mapping[str, Rows]] | None = None
+
+    def __reduce__(self) -> tuple[object, Sequence[bytes]]:
+        return CompiledStratum, (self._frozen,)
+
+    def __call__(self, model: Model) -> Mapping[str, Rows]:
+        if self._solve is None:
+            code, constants = marshal.loads(self._frozen)
+            self._solve = FunctionType(code, _NAMESPACE, None, constants)
+        return self._solve(model)

@@ -1,0 +1,100 @@
+"""The rows of every relation, each worked out when it is first asked for."""
+
+from collections.abc import Callable, Iterable, Mapping, Sized
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from spade_logic.datalog.values import Row, Rows, Value
+from spade_logic.support.errors import LimitError
+
+
+class Limits(NamedTuple):
+    rows: int = 2_000_000
+    """In one derived relation."""
+    steps: int = 30_000_000
+    """Rows visited by joins that match more than one."""
+
+
+Solver = Callable[["Model"], Mapping[str, Rows]]
+"""Evaluates one stratum. An engine is a function from a stratum to its solver."""
+Reader = Callable[[str], Rows | None]
+DEFAULT_LIMITS = Limits()
+
+
+class Model(dict[Any, Any]):
+    """A relation comes from its solver, else from `read`, else from `parent`, else is empty.
+
+    Generated code subscripts a model directly: `model[name]` is a relation's rows,
+    `model[name, columns, True]` groups them by those columns, and `model[name, columns, False]`
+    holds only the keys. A key of one column is a bare value.
+    """
+
+    def __init__(
+        self,
+        solvers: Mapping[str, Solver],
+        read: Reader | None = None,
+        parent: "Model | None" = None,
+        limits: Limits = DEFAULT_LIMITS,
+    ) -> None:
+        self.solvers = solvers
+        self.read = read
+        self.parent = parent
+        self.limits = limits
+        self.steps = 0
+
+    def rows(self, relation: str) -> Rows:
+        rows: Rows = self[relation]
+        return rows
+
+    def matching(self, relation: str, known: Mapping[int, Value]) -> Rows:
+        """The rows that have these values in these columns."""
+        if not known:
+            return self.rows(relation)
+        values = tuple(known.values())
+        index: Mapping[object, Rows] = self[relation, tuple(known), True]
+        return index.get(values[0] if len(values) == 1 else values, ())
+
+    def spend(self, steps: int, growing: Sized) -> None:
+        self.steps += steps
+        if len(growing) > self.limits.rows:
+            raise LimitError(f"stopped at the limit of {self.limits.rows:,} rows in one relation")
+        if self.steps > self.limits.steps:
+            raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
+
+    def __missing__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            value = self._relation(key)
+        else:
+            relation, columns, grouped = key
+            rows = self[relation]
+            if self.parent is not None and self.parent.get(relation) is rows:
+                value = self.parent[key]
+            elif grouped:
+                value = _group(rows, columns)
+            else:
+                value = set(map(itemgetter(*columns), rows))
+        self[key] = value
+        return value
+
+    def _relation(self, name: str) -> Rows:
+        solver = self.solvers.get(name)
+        if solver:
+            solved = solver(self)
+            self.update(solved)
+            return solved[name]
+        rows = self.read(name) if self.read else None
+        if rows is not None:
+            return rows
+        return () if self.parent is None else self.parent.rows(name)
+
+
+def _group(rows: Iterable[Row], columns: tuple[int, ...]) -> Mapping[object, Rows]:
+    key = itemgetter(*columns)
+    index: dict[object, list[Row]] = {}
+    for row in rows:
+        value = key(row)
+        if value in index:
+            index[value].append(row)
+        else:
+            index[value] = [row]
+    return index

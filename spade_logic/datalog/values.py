@@ -1,0 +1,122 @@
+"""What values are and how they compare, add and aggregate, for every engine.
+
+A value is text or a number. 1 and 1.0 are one number. An operation that makes no sense, such as
+ordering text against a number or dividing by zero, has no result, and its condition fails.
+"""
+
+import operator
+from collections.abc import Callable, Collection, Iterable
+
+from spade_logic.support.errors import LimitError
+
+Value = str | int | float
+Row = tuple[Value, ...]
+Rows = Collection[Row]
+
+LARGEST_NUMBER = 1e300
+
+
+def number(value: int | float) -> int | float:
+    """The one spelling of a number: whole numbers are ints."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _arithmetic(apply: Callable[[float, float], float]) -> Callable[..., Value | None]:
+    def calculate(left: Value | None, right: Value | None) -> Value | None:
+        if left is None or right is None or isinstance(left, str) or isinstance(right, str):
+            return None
+        try:
+            result = apply(left, right)
+        except ZeroDivisionError:
+            return None
+        if not -LARGEST_NUMBER <= result <= LARGEST_NUMBER:
+            raise LimitError(f"a number grew past the limit of {LARGEST_NUMBER}")
+        return number(result)
+
+    return calculate
+
+
+def _ordering(holds: Callable[..., bool]) -> Callable[[Value, Value], bool]:
+    return lambda left, right: (
+        isinstance(left, str) == isinstance(right, str) and holds(left, right)
+    )
+
+
+def _on_text(holds: Callable[[str, str], bool]) -> Callable[[Value, Value], bool]:
+    return lambda text, part: isinstance(text, str) and isinstance(part, str) and holds(text, part)
+
+
+def _matches(text: str, pattern: str) -> bool:
+    # Shell patterns, because a regular expression can run away where no limit would stop it.
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, pattern)
+
+
+ARITHMETIC = {
+    "+": _arithmetic(operator.add),
+    "-": _arithmetic(operator.sub),
+    "*": _arithmetic(operator.mul),
+    "/": _arithmetic(operator.truediv),
+    "//": _arithmetic(operator.floordiv),
+    "%": _arithmetic(operator.mod),
+}
+TEXT_TESTS = {
+    "starts_with": _on_text(str.startswith),
+    "ends_with": _on_text(str.endswith),
+    "contains": _on_text(operator.contains),
+    "matches": _on_text(_matches),
+}
+TESTS: dict[str, Callable[[Value, Value], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": _ordering(operator.lt),
+    "<=": _ordering(operator.le),
+    ">": _ordering(operator.gt),
+    ">=": _ordering(operator.ge),
+    **TEXT_TESTS,
+}
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    """Rows sorted column by column, numbers before text."""
+    listed = list(rows)
+    try:
+        return sorted(listed)
+    except TypeError:
+        return sorted(listed, key=lambda row: [(isinstance(cell, str), cell) for cell in row])
+
+
+def fold(function: str, rows: Rows, grouped: int, kept: int) -> list[Row]:
+    """Aggregate distinct rows laid out as `Aggregate.layout` says.
+
+    The first `grouped` columns name a row's group, and the head has `kept` key columns.
+    """
+    if function == "rank_":
+        return _ranked(rows, grouped, kept)
+    if function in ("min_", "max_"):
+        chosen = {row[:grouped]: row[-1] for row in rows}
+        if len(chosen) < len(rows):
+            ordered = in_order(rows)
+            if function == "min_":
+                ordered.reverse()
+            chosen = {row[:grouped]: row[-1] for row in ordered}
+        return [(*group, value) for group, value in chosen.items()]
+    totals: dict[Row, Value | None] = {}
+    # Sorted, so that a sum of fractions rounds the same way on every engine.
+    for row in in_order(rows):
+        term = 1 if function == "len_" else row[-1]
+        totals[row[:grouped]] = ARITHMETIC["+"](totals.get(row[:grouped], 0), term)
+    return [(*group, total) for group, total in totals.items() if total is not None]
+
+
+def _ranked(rows: Rows, grouped: int, kept: int) -> list[Row]:
+    ranked = []
+    group: Row | None = None
+    rank = 0
+    for row in in_order(rows):
+        leading = row[:grouped]
+        rank = rank + 1 if leading == group else 0
+        group = leading
+        ranked.append(row[-kept:] + (rank,))  # noqa: RUF005 (faster than unpacking)
+    return ranked

@@ -1,0 +1,1 @@
+"""YAML files, read into pipelines, manifests and lockfiles."""

@@ -1,0 +1,1 @@
+"""Documents as rows of the input relations that rules/schema.dl declares."""

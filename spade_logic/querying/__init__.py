@@ -1,0 +1,1 @@
+"""Questions about pipelines: goals, proofs, fact exports and graphs."""

@@ -1,0 +1,1 @@
+"""Rule files, read into relations, rules and a compiled program."""

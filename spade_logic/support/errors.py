@@ -1,0 +1,48 @@
+"""The errors that reach users, each with its place."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A stretch of a file. Lines and columns count characters from 1; the end is exclusive."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+    end_line: int = 1
+    end_column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+class SpadeLogicError(Exception):
+    """Base of every error that spade-logic raises on purpose."""
+
+    exit_code = 2
+
+    def __init__(self, reason: str, place: Place | None = None) -> None:
+        super().__init__(reason, place)
+        self.reason = reason
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}" if self.place else self.reason
+
+
+class InputError(SpadeLogicError):
+    """A pipeline, manifest, lockfile, snapshot or registry cannot be read or written."""
+
+    exit_code = 1
+
+
+class UsageError(SpadeLogicError):
+    """A call or a setting is wrong."""
+
+
+class RuleError(UsageError):
+    """A rule file or a query is wrong."""
+
+
+class LimitError(UsageError):
+    """An evaluation ran past one of its stated limits."""
