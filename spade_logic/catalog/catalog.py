@@ -1,0 +1,90 @@
+"""Block types by name, each read when it is first asked for."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from spade_logic.documents.manifest import Manifest
+from spade_logic.support.errors import InputError, Place, UsageError
+
+Loader = Callable[[], Manifest]
+
+
+class ManifestError(InputError):
+    """The manifest of a type that is asked for by name cannot be read."""
+
+    def __init__(self, reason: str, place: Place | None = None, type_name: str = "") -> None:
+        super().__init__(reason, place)
+        self.type_name = type_name
+
+
+class Catalog:
+    def __init__(self, loaders: Mapping[str, Loader], given: bool = False) -> None:
+        self._loaders = loaders
+        self._loaded: dict[str, Manifest] = {}
+        self.given = given
+        """Whether a caller handed over the manifests, as to Spade's library, for no look-up."""
+
+    @property
+    def names(self) -> Iterable[str]:
+        return self._loaders.keys()
+
+    def find(self, name: str) -> Manifest | None:
+        if name not in self._loaded and name in self._loaders:
+            try:
+                self._loaded[name] = self._loaders[name]()
+            except InputError as error:
+                raise ManifestError(error.reason, error.place, name) from None
+        return self._loaded.get(name)
+
+    def some(self, names: Iterable[str]) -> dict[str, Manifest]:
+        return {name: found for name in names if (found := self.find(name))}
+
+    @cached_property
+    def everything(self) -> dict[str, Manifest]:
+        """As in Spade, a broken manifest troubles only the pipelines that use it."""
+        manifests = {}
+        for name in sorted(self._loaders):
+            with suppress(ManifestError):
+                manifests.update(self.some([name]))
+        return manifests
+
+    def over(self, other: "Catalog") -> "Catalog":
+        return Catalog({**other._loaders, **self._loaders})
+
+
+def of_manifests(manifests: Mapping[str, Manifest], given: bool = False) -> Catalog:
+    return Catalog({name: already(each) for name, each in manifests.items()}, given)
+
+
+def already(manifest: Manifest) -> Loader:
+    return lambda: manifest
+
+
+def registry_path() -> str:
+    home = os.environ.get("SPADE_DIR") or os.path.expanduser(os.path.join("~", ".spade"))
+    return os.path.join(home, "registry.db")
+
+
+def open_catalog(paths: Sequence[str]) -> Catalog:
+    """The blocks at these paths, the earlier winning; with none, those that Spade installed."""
+    if not paths:
+        if not os.path.exists(registry_path()):
+            raise UsageError(
+                f"no block manifests: {registry_path()} does not exist. Pass --blocks PATH (a "
+                "collection, a folder of collections or a snapshot), set blocks in "
+                "spade-logic.toml, or install blocks with Spade"
+            )
+        from spade_logic.catalog.registry import read_registry
+
+        return Catalog(read_registry(registry_path()))
+    from spade_logic.catalog.folders import read_folder
+    from spade_logic.catalog.snapshot import read_snapshot
+
+    loaders: dict[str, Loader] = {}
+    for path in reversed(paths):
+        if not os.path.exists(path):
+            raise UsageError(f"no block manifests at {path}: no such file or folder")
+        loaders.update(read_folder(path) if os.path.isdir(path) else read_snapshot(path))
+    return Catalog(loaders)

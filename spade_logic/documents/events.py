@@ -1,0 +1,79 @@
+"""libyaml's events for a source, with unquoted short codes let through."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+import yaml
+from yaml.cyaml import CParser  # type: ignore[attr-defined]
+
+from spade_logic.documents import limits
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError
+from spade_logic.support.text import quote
+
+Result = TypeVar("Result")
+Events = Iterator[Any]
+_STRAY_CHARACTER = "found character that cannot start any token"
+
+
+def consume_events(source: Source, consume: Callable[[Events], Result]) -> Result:
+    """Run `consume` over the events; it is started again if the file has an unquoted @."""
+    try:
+        try:
+            return consume(_events(source.data))
+        except yaml.MarkedYAMLError as error:
+            if error.problem != _STRAY_CHARACTER or _character_at(source, error) != "@":
+                raise
+        return consume(_events_allowing_at(source))
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(source, error) from None
+    except yaml.reader.ReaderError as error:
+        raise _unreadable(source, error) from None
+
+
+def _events(data: bytes) -> Events:
+    return islice(iter(CParser(data).get_event, None), limits.YAML_EVENTS)
+
+
+def _events_allowing_at(source: Source) -> Events:
+    # YAML reserves @. A stand-in of the same length, unused in the file, keeps every mark true.
+    text, lowered = source.text, source.text.lower()
+    unused = (chr(code) for code in range(0xF0000, 0xF0040) if f"{code:x}" not in lowered)
+    stand_in = next((each for each in unused if each not in text), "@")
+    # Bytes that did not decode go to libyaml as they are, and it refuses them with their place.
+    intact = source.encode(text) == source.data
+    data = text.replace("@", stand_in).encode() if intact else source.data.replace(b"@", b"_")
+    for event in _events(data):
+        if type(event) is yaml.ScalarEvent:
+            event.value = event.value.replace(stand_in, "@")
+        yield event
+
+
+def _character_at(source: Source, error: yaml.MarkedYAMLError) -> str:
+    at = error.problem_mark.index if error.problem_mark else 0
+    return source.text[at : at + 1]
+
+
+def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
+    at = error.problem_mark.index if error.problem_mark else 0
+    reason = f"{error.problem}"
+    if error.context_mark and error.context_mark.index != at:
+        reason += f" {error.context} from line {source.position(error.context_mark.index)[0]}"
+    if "\n<<<<<<< " in "\n" + source.text:
+        remedy = "resolve the merge conflict in the file"
+    elif _character_at(source, error) == "\t" or "tab" in reason:
+        remedy = "indent with spaces, not tabs"
+    elif error.problem == _STRAY_CHARACTER:
+        remedy = f"quote a value that starts with {quote(_character_at(source, error))}"
+    elif "quoted scalar" in f"{error.context}":
+        remedy = "close the quote, and double each backslash inside double quotes"
+    else:
+        remedy = 'check the indentation, quotes and brackets, and quote any value with ": " in it'
+    return InputError(f"invalid YAML: {reason}; {remedy}", source.span(at, at + 1))
+
+
+def _unreadable(source: Source, error: yaml.reader.ReaderError) -> InputError:
+    at = len(source.decode(source.data[: error.position]))
+    remedy = "save the file as UTF-8 text, without control characters"
+    return InputError(f"not readable as text: {error.reason}; {remedy}", source.span(at, at + 1))

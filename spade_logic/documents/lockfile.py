@@ -1,0 +1,50 @@
+"""The sibling file that binds a pipeline's short codes to UUIDs."""
+
+import os
+
+from spade_logic.documents import uuids
+from spade_logic.documents.fields import as_mapping, as_text
+from spade_logic.documents.reader import read_document
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError, Place
+
+SUFFIX = ".lock.yaml"
+
+
+class LockfileError(InputError):
+    """The lockfile is not YAML, or not shaped like a lockfile."""
+
+
+def lockfile_path(pipeline_path: str) -> str:
+    path = os.path.splitext(pipeline_path)[0] + SUFFIX
+    tidy = os.path.normpath(path)
+    # Tidying "link/.." away would name a file in another folder.
+    return tidy if ".." not in path or os.path.realpath(tidy) == os.path.realpath(path) else path
+
+
+class Lockfile:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.root = as_mapping(source, (), read_document(source).root)
+        self.written = as_mapping(source, ("bindings",), self.root.get("bindings"))
+        self.bindings: dict[str, str] = {}
+        self.faults: dict[str, str] = {}
+        """Why each remaining binding is not a UUID."""
+        for code, value in self.written.items():
+            text = value if type(value) is str else as_text(source, ("bindings", code), value)
+            try:
+                self.bindings[code] = uuids.canonical(text)
+            except ValueError as error:
+                self.faults[code] = str(error)
+
+    @classmethod
+    def read(cls, path: str) -> "Lockfile":
+        """A file that does not exist has no bindings."""
+        try:
+            if os.path.isfile(path):
+                return cls(Source.read(path))
+            if os.path.exists(path):
+                raise InputError("it is not a regular file", Place(path))
+            return cls(Source(path, b""))
+        except InputError as error:
+            raise LockfileError(error.reason, error.place) from None

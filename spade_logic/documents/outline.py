@@ -1,0 +1,132 @@
+"""Where each value of a document is written. A broken document is outlined as far as it goes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from spade_logic.documents import limits
+from spade_logic.documents.events import Events, consume_events
+from spade_logic.documents.source import Path, Source
+from spade_logic.support.errors import InputError
+
+_KINDS = {
+    yaml.ScalarEvent: "scalar",
+    yaml.MappingStartEvent: "mapping",
+    yaml.SequenceStartEvent: "list",
+    yaml.AliasEvent: "alias",
+}
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
+
+
+class Node:
+    """Offsets index the source's text. A mapping's children alternate key and value."""
+
+    __slots__ = ("_entries", "children", "end", "flow", "kind", "start", "target", "text")
+
+    def __init__(self, kind: str, start: int, end: int, text: str = "") -> None:
+        self.kind, self.start, self.end, self.text = kind, start, end, text
+        self.children: list[Node] = []
+        self.flow = False
+        self.target: Node | None = None
+        self._entries: dict[str, tuple[Node, Node]] | None = None
+
+    @property
+    def entries(self) -> dict[str, tuple["Node", "Node"]]:
+        if self._entries is None:
+            children = self.children if self.kind == "mapping" else []
+            pairs = zip(children[::2], children[1::2], strict=False)
+            self._entries = {key.text: (key, value) for key, value in pairs}
+        return self._entries
+
+    def entry(self, step: str | int) -> tuple["Node", "Node"] | None:
+        """The key and value written here. A list's item is its own key."""
+        if isinstance(step, str):
+            return self.entries.get(step)
+        found = self.kind == "list" and 0 < step <= len(self.children)
+        return (self.children[step - 1],) * 2 if found else None
+
+    def locate(self, path: Path, key: bool = False) -> "Node":
+        """What to point at. A path through an alias or a merge stops at that use."""
+        name, node = self, self
+        for step in path:
+            entry = node.entry(step)
+            if entry is None:
+                if "<<" in node.entries and self.definition(path):
+                    return node.entries["<<"][1]
+                return node if node.kind == "alias" else name
+            name, node = entry
+        return name if key or node.start == node.end else node
+
+    def definition(self, path: Path) -> tuple["Node", "Node"] | None:
+        """The key and value as written, wherever aliases and merges lead."""
+        entry: tuple[Node, Node] | None = self, self
+        for step in path:
+            entry = entry and entry[1].inherited(step)
+        return entry
+
+    def inherited(self, step: str | int) -> tuple["Node", "Node"] | None:
+        waiting, seen = [self], set()
+        while waiting:
+            node = waiting.pop()
+            node = node.target or node
+            entry = node.entry(step)
+            if entry:
+                return entry
+            if "<<" in node.entries and node not in seen:
+                seen.add(node)
+                merged = node.entries["<<"][1]
+                merged = merged.target or merged
+                waiting += reversed(merged.children) if merged.kind == "list" else [merged]
+        return None
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, in the order of the text."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting += reversed(node.children)
+
+
+def read_outline(source: Source) -> Node:
+    stack: list[Node] = []
+
+    def consume(events: Events) -> None:
+        stack[:] = [Node("list", 0, 0)]
+        anchors: dict[str, Node] = {}
+        for event in events:
+            kind = _KINDS.get(type(event))
+            if kind:
+                node = _node(kind, event, source.text, anchors)
+                stack[-1].children.append(node)
+                if kind == "mapping" or kind == "list":
+                    node.flow = bool(event.flow_style)
+                    stack.append(node)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                node = stack.pop()
+                # A block collection's end mark lies at the next token, past any comments.
+                node.end = event.end_mark.index if node.flow else node.children[-1].end
+            if type(event) is yaml.DocumentEndEvent or len(stack) > limits.NESTING + 1:
+                return
+
+    with suppress(InputError):
+        consume_events(source, consume)
+    for unfinished in stack:
+        unfinished.end = len(source.text)
+    return stack[0].children[0] if stack[0].children else Node("scalar", 0, 0)
+
+
+def _node(kind: str, event: Any, text: str, anchors: dict[str, Node]) -> Node:
+    start, end = event.start_mark.index, event.end_mark.index
+    node = Node(kind, start, end, event.value if kind == "scalar" else "")
+    if kind == "alias":
+        node.target = anchors.get(event.anchor)
+        node.text = node.target.text if node.target else ""
+    elif event.anchor or event.tag:
+        anchors[event.anchor] = node
+        properties = _PROPERTIES.match(text, start, end)
+        node.start = properties.end() if properties and kind == "scalar" else start
+    return node

@@ -1,0 +1,132 @@
+"""A pipeline document, checked for shape only."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spade_logic.documents import limits, uuids
+from spade_logic.documents.fields import as_list, as_mapping, as_text, wrong_kind
+from spade_logic.documents.reader import Document
+from spade_logic.documents.scalars import kind_of
+from spade_logic.documents.source import Path
+from spade_logic.support.errors import InputError, Place
+from spade_logic.support.text import quote, shorten
+
+_USUAL_KEYS = frozenset(("id", "name", "inputs", "args"))
+
+
+class Pipeline:
+    """Positions and indexes count the items of a list from 1. Ids are kept as written."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.source = source = document.source
+        if kind_of(document.root) == "null":
+            raise source.error("the file is empty; a pipeline has a name and a list of blocks", ())
+        self.root = root = as_mapping(source, (), document.root)
+        self.name, self.version, _ = (
+            as_text(source, (key,), root.get(key)) for key in ("name", "version", "description")
+        )
+        self._check_own_id()
+        self.entries: dict[int, dict[str, Any]] = {}
+        self.blocks: list[tuple[int, str, str]] = []
+        """Position, id and type."""
+        self.references: list[tuple[int, int, str, str, str, str]] = []
+        """Position, index, target, "bare" or "explicit", output and `as`."""
+        self.args: dict[int, dict[str, Any]] = {}
+        self.pins: dict[int, str] = {}
+        self.secrets: list[tuple[int, str, str]] = []
+        self._read_blocks(root.get("blocks", []))
+        written = {block[1]: None for block in self.blocks}
+        written.update({reference[2]: None for reference in self.references})
+        self.codes = [name for name in written if name[:1] == "@"]
+        self.uuids = {name: self._uuid(name) for name in written if name[:1] != "@"}
+
+    def mentions(self) -> Iterator[tuple[str, Path]]:
+        """Each id and each reference's target, with its path."""
+        for position, name, _ in self.blocks:
+            yield name, ("blocks", position, "id")
+        for position, index, target, form, _, _ in self.references:
+            path = ("blocks", position, "inputs", index)
+            yield target, (*path, "block") if form == "explicit" else path
+
+    def _check_own_id(self) -> None:
+        if kind_of(self.root.get("id")) != "null":
+            own = as_text(self.source, ("id",), self.root["id"])
+            try:
+                uuids.canonical(own)
+            except ValueError:
+                fault = "cannot be a short code" if own[:1] == "@" else "is not a UUID"
+                reason = f"the pipeline's id {quote(shorten(own))} {fault}; give a UUID or omit it"
+                raise self.source.error(reason, ("id",)) from None
+
+    def _read_blocks(self, listed: object) -> None:
+        source = self.source
+        if not isinstance(listed, list):
+            raise wrong_kind(source, ("blocks",), listed, "a list")
+        self._within(len(listed), limits.BLOCKS, "blocks")
+        # The usual shape is tested inline, which spares a large pipeline a call for each field.
+        for position, entry in enumerate(listed, 1):
+            if type(entry) is not dict:
+                as_mapping(source, ("blocks", position), entry)
+                continue
+            name, type_name = entry.get("id"), entry.get("name")
+            inputs, args = entry.get("inputs"), entry.get("args")
+            if type(name) is not str:
+                name = self._identifier(("blocks", position, "id"), name)
+            if type(type_name) is not str:
+                type_name = as_text(source, ("blocks", position, "name"), type_name)
+            if type(inputs) is not list:
+                inputs = as_list(source, ("blocks", position, "inputs"), inputs)
+            if type(args) is not dict:
+                args = as_mapping(source, ("blocks", position, "args"), args)
+            self.entries[position] = entry
+            self.args[position] = args
+            self.blocks.append((position, name, type_name))
+            for index, reference in enumerate(inputs, 1):
+                if type(reference) is str:
+                    self.references.append((position, index, reference, "bare", "", ""))
+                else:
+                    self._read_reference(position, index, reference)
+            if len(self.references) > limits.REFERENCES:
+                self._within(len(self.references), limits.REFERENCES, "references")
+            if not _USUAL_KEYS.issuperset(entry):
+                self._read_options(position, entry)
+        self._within(sum(map(len, self.args.values())) + len(self.secrets), limits.ARGS, "args")
+
+    def _read_reference(self, position: int, index: int, reference: object) -> None:
+        path = ("blocks", position, "inputs", index)
+        if isinstance(reference, dict):
+            target = self._identifier((*path, "block"), reference.get("block"))
+            output = as_text(self.source, (*path, "output"), reference.get("output"))
+            alias = as_text(self.source, (*path, "as"), reference.get("as"))
+            self.references.append((position, index, target, "explicit", output, alias))
+        elif kind_of(reference) != "null":
+            target = as_text(self.source, path, reference)
+            self.references.append((position, index, target, "bare", "", ""))
+
+    def _read_options(self, position: int, entry: dict[str, Any]) -> None:
+        source, path = self.source, ("blocks", position)
+        pin = as_text(source, (*path, "version"), entry.get("version"))
+        if pin:
+            self.pins[position] = pin
+        as_list(source, (*path, "outputs"), entry.get("outputs"))
+        for name, value in as_mapping(source, (*path, "secrets"), entry.get("secrets")).items():
+            self.secrets.append((position, name, as_text(source, (*path, "secrets", name), value)))
+        self._within(len(self.secrets), limits.ARGS, "args")
+
+    def _identifier(self, path: Path, value: object) -> str:
+        return uuids.NIL if kind_of(value) == "null" else as_text(self.source, path, value)
+
+    def _uuid(self, written: str) -> str:
+        try:
+            return uuids.canonical(written)
+        except ValueError as error:
+            path = next(path for name, path in self.mentions() if name == written)
+            code = quote("@" + (shorten(written.strip().lstrip("@")) or "name"))
+            reason = f"{quote(shorten(written))} is neither a UUID ({error}) nor a short code"
+            raise self.source.error(f"{reason}; a short code is written {code}", path) from None
+
+    def _within(self, count: int, limit: int, what: str) -> None:
+        if count > limit:
+            reason = f"the pipeline is past the limit of {limit:,} {what}"
+            raise InputError(reason, Place(self.source.path))

@@ -1,0 +1,197 @@
+"""The first YAML document of a source, as plain dicts, lists and the text of its scalars.
+
+No positions are kept: `outline` finds them for the few values that a message points at.
+"""
+
+from typing import Any, NamedTuple
+
+import yaml
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
+
+from spade_logic.documents import limits
+from spade_logic.documents.events import Events, consume_events
+from spade_logic.documents.scalars import kind_of, resolve
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError
+from spade_logic.support.text import quote, shorten
+
+_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "merge")}
+
+
+class Notation(NamedTuple):
+    """A way of writing YAML that leaves no trace in the values."""
+
+    what: str
+    start: int
+    end: int
+
+
+class Document(NamedTuple):
+    source: Source
+    root: Any
+    notations: list[Notation]
+    anchored: set[tuple[str | int, ...]]
+    """The paths of the values that carry an anchor."""
+
+
+def read_document(source: Source) -> Document:
+    return consume_events(source, lambda events: _Reader(source).read(events))
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        # Each open collection's start event, with the items of the collection around it.
+        self.open: list[tuple[Any, list[Any]]] = []
+        self.plain: dict[str, str] = {}
+        self.anchors: dict[str, tuple[Any, int] | None] = {}
+        self.expansion = 0
+        self.expansion_before: dict[int, int] = {}
+        self.document = Document(source, None, [], set())
+
+    def read(self, events: Events) -> Document:
+        """The hot loop of every check, so the common cases are inline."""
+        items: list[Any] = []
+        stack, plain, deepest = self.open, self.plain, limits.NESTING
+        sequence_start = yaml.SequenceStartEvent
+        for event in events:
+            kind = type(event)
+            if kind is ScalarEvent:
+                if event.anchor or event.tag:
+                    items.append(self._decorated_scalar(event, items))
+                elif event.style:
+                    items.append(event.value)
+                else:
+                    items.append(plain.get(event.value) or self._plain_scalar(event))
+            elif kind is MappingStartEvent or kind is sequence_start:
+                if event.anchor:
+                    self._open_anchor(event, items)
+                stack.append((event, items))
+                items = []
+                if len(stack) > deepest:
+                    raise self._error(f"nesting is past the limit of {deepest} levels", event)
+            elif kind is MappingEndEvent or kind is SequenceEndEvent:
+                value: Any = items
+                if kind is MappingEndEvent:
+                    pairs = iter(items)
+                    try:
+                        value = dict(zip(pairs, pairs))  # noqa: B905 (strict= is slow)
+                    except TypeError:
+                        raise self._error("a key must be text", stack[-1][0]) from None
+                    if len(value) * 2 != len(items):
+                        raise self._duplicate_key(items)
+                    if "<<" in value:
+                        value = self._merged(value)
+                opening, items = stack.pop()
+                items.append(value)
+                if opening.anchor:
+                    self._close_anchor(opening, event, value)
+            elif kind is AliasEvent:
+                items.append(self._alias(event))
+            elif kind is yaml.DocumentStartEvent and event.version == (1, 2):
+                at = self.source.text.find("%YAML")
+                self.document.notations.append(Notation("version directive", at, at + 9))
+            elif kind is yaml.DocumentEndEvent:
+                self._note_further_document(events, event)
+                return self.document._replace(root=items[0])
+            elif kind is yaml.StreamEndEvent:
+                return self.document
+        limit = f"{limits.YAML_EVENTS:,} YAML keys, values and brackets"
+        raise self._error(f"the file is past the limit of {limit}", event)
+
+    def _plain_scalar(self, event: Any) -> str:
+        text: str = event.value
+        value = resolve(text)
+        if text and "?" not in text and text[0] != "@":
+            self.plain[text] = value
+        elif text.startswith("@"):
+            self._note("unquoted @", event)
+        elif self.open and self.open[-1][0].flow_style:
+            self._note("? in flow style" if text else "empty value in flow style", event)
+        return value
+
+    def _decorated_scalar(self, event: Any, items: list[Any]) -> str:
+        value: str = event.value if event.style else self._plain_scalar(event)
+        if event.tag:
+            value = resolve(event.value) if event.tag in _TYPED_TAGS else event.value
+        if event.anchor:
+            self._open_anchor(event, items)
+            self._close_anchor(event, event, value)
+        return value
+
+    def _open_anchor(self, event: Any, items: list[Any]) -> None:
+        self.anchors[event.anchor] = None
+        self.expansion_before[id(event)] = self.expansion
+        if len(self.open) <= 4:
+            self.document.anchored.add(self._path(items))
+
+    def _close_anchor(self, opening: Any, closing: Any, value: Any) -> None:
+        within = self.expansion - self.expansion_before.pop(id(opening))
+        # An anchor of the same name inside this value came later, and wins.
+        if self.anchors[opening.anchor] is None:
+            size = closing.end_mark.index - opening.start_mark.index + within
+            self.anchors[opening.anchor] = value, size
+
+    def _alias(self, event: Any) -> Any:
+        name = shorten(event.anchor)
+        if event.anchor not in self.anchors:
+            raise self._error(f"unknown alias *{name}; define &{name} above it", event)
+        anchored = self.anchors[event.anchor]
+        if anchored is None:
+            raise self._error(f"alias *{name} is inside its own anchor; move it out", event)
+        self.expansion += anchored[1]
+        if self.expansion > limits.ALIAS_CHARACTERS:
+            limit = f"{limits.ALIAS_CHARACTERS >> 20} MiB"
+            raise self._error(f"aliases expand past the limit of {limit}", event)
+        return anchored[0]
+
+    def _merged(self, mapping: dict[str, Any]) -> dict[str, Any]:
+        if not any(getattr(key, "kind", "") == "merge" for key in mapping):
+            return mapping
+        merged = mapping.pop("<<")
+        for other in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(other, dict):
+                reason = "<< merges a mapping or a list of mappings; give it an alias of one"
+                raise self.source.error(reason, (*self._path(), "<<"))
+            for key, value in other.items():
+                mapping.setdefault(key, value)
+        return mapping
+
+    def _duplicate_key(self, items: list[Any]) -> InputError:
+        keys = items[::2]
+        first = {key: at for at, key in reversed(list(enumerate(keys)))}
+        repeated = next(key for at, key in enumerate(keys) if first[key] != at)
+        reason = f"duplicate key {quote(shorten(repeated))}; remove or rename one of the two"
+        return self.source.error(reason, (*self._path(), repeated), key=True)
+
+    def _path(self, items: list[Any] | None = None) -> tuple[str | int, ...]:
+        """The path of the innermost open collection or, given its items, of its next value."""
+        contents = [around for _, around in self.open[1:]] + ([] if items is None else [items])
+        return tuple(
+            (held[-1] if len(held) % 2 and isinstance(held[-1], str) else "")
+            if type(opening) is MappingStartEvent
+            else len(held) + 1
+            for (opening, _), held in zip(self.open, contents, strict=False)
+        )
+
+    def _note_further_document(self, events: Events, last: Any) -> None:
+        at = last.end_mark.index
+        try:
+            for event in events:
+                if type(event) is yaml.DocumentStartEvent:
+                    at = event.start_mark.index
+                elif isinstance(event, yaml.NodeEvent) and (
+                    type(event) is not ScalarEvent or kind_of(resolve(event.value)) != "null"
+                ):
+                    break
+            else:
+                return
+        except yaml.YAMLError:
+            pass  # Spade never reads this far, so text that is not YAML is only more of the same.
+        self.document.notations.append(Notation("further document", at, at + 3))
+
+    def _note(self, what: str, event: Any) -> None:
+        self.document.notations.append(Notation(what, event.start_mark.index, event.end_mark.index))
+
+    def _error(self, reason: str, event: Any) -> InputError:
+        return InputError(reason, self.source.span(event.start_mark.index, event.end_mark.index))
