@@ -41,5 +41,5 @@ def _rows(path: str) -> list[tuple[object, ...]]:
 
 def _load(files: dict[str, str]) -> Manifest:
     version = max(files)  # As text, like Spade: 0.9.0 beats 0.10.0.
-    manifest = read_manifest(Source.read(files[version]))
+    manifest = read_manifest(Source.read_regular(files[version]))
     return manifest._replace(version=version, other_versions=tuple(sorted(files)[:-1]))

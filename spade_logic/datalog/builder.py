@@ -18,6 +18,7 @@ from spade_logic.datalog.syntax import (
     Term,
     Test,
     Var,
+    variables,
 )
 from spade_logic.datalog.values import LARGEST_NUMBER, TEXT_TESTS, number
 from spade_logic.support.errors import Place, RuleError
@@ -48,6 +49,16 @@ class Goal(NamedTuple):
 
 
 Statement = Clause | Goal
+
+
+def as_clause(statement: Statement) -> Clause:
+    """Where no goal belongs, a lone atom without variables is a fact that lacks its "+"."""
+    if isinstance(statement, Clause):
+        return statement
+    head, *others = statement.body
+    if others or not isinstance(head, Atom) or head.negated or variables(head):
+        raise RuleError("expected a clause, head <= body, or a fact, + name(...)", statement.place)
+    return Clause(head, (), statement.place)
 
 
 def place_of(node: Node | Token, path: str) -> Place:

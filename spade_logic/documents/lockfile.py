@@ -6,7 +6,7 @@ from spade_logic.documents import uuids
 from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
-from spade_logic.support.errors import InputError, Place
+from spade_logic.support.errors import InputError
 
 SUFFIX = ".lock.yaml"
 
@@ -41,10 +41,6 @@ class Lockfile:
     def read(cls, path: str) -> "Lockfile":
         """A file that does not exist has no bindings."""
         try:
-            if os.path.isfile(path):
-                return cls(Source.read(path))
-            if os.path.exists(path):
-                raise InputError("it is not a regular file", Place(path))
-            return cls(Source(path, b""))
+            return cls(Source.read_regular(path) if os.path.exists(path) else Source(path, b""))
         except InputError as error:
             raise LockfileError(error.reason, error.place) from None

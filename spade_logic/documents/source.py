@@ -1,6 +1,7 @@
 """A file's bytes, and the places in it."""
 
 import codecs
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -52,6 +53,13 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot read the file: {error.strerror}", Place(path)) from None
 
+    @classmethod
+    def read_regular(cls, path: str) -> "Source":
+        """For a path that no user gave, where a pipe or a device would only block."""
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError("it is not a regular file", Place(path))
+        return cls.read(path)
+
     @property
     def _bom(self) -> bytes:
         return next((mark for mark in _MARKED if self.data.startswith(mark)), b"")
@@ -67,6 +75,15 @@ class Source:
     @cached_property
     def text(self) -> str:
         return self.decode(self.data)
+
+    @property
+    def undecodable(self) -> Place | None:
+        """Where the first byte is that is not text in the file's encoding."""
+        at = self.text.find("\ufffd")
+        return None if self.encode(self.text) == self.data else self.span(at, at + 1)
+
+    def mentions(self, word: str) -> bool:
+        return self.encode(word)[len(self._bom) :] in self.data
 
     @cached_property
     def line_starts(self) -> list[int]:

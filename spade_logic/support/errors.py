@@ -20,6 +20,8 @@ class SpadeLogicError(Exception):
     """Base of every error that spade-logic raises on purpose."""
 
     exit_code = 2
+    text = ""
+    """What `place` points into, where that is not a file."""
 
     def __init__(self, reason: str, place: Place | None = None) -> None:
         super().__init__(reason, place)
@@ -28,6 +30,12 @@ class SpadeLogicError(Exception):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}" if self.place else self.reason
+
+    @property
+    def by_line(self) -> str:
+        """For a message that has already named the file."""
+        at = self.place
+        return f"line {at.line}, column {at.column}: {self.reason}" if at else self.reason
 
 
 class InputError(SpadeLogicError):

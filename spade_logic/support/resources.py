@@ -14,6 +14,12 @@ def grammar(name: str) -> str:
         return stream.read()
 
 
-def real_path(shown: str) -> str:
-    """The file behind a path that a message shows."""
-    return shown.replace("<built-in>", BUILT_IN_RULES, 1)
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("spade-logic")
+
+
+def shown_path(path: str) -> str:
+    """A built-in rule file under its short name, such as rules/spade/cycle.dl."""
+    return path.replace(BUILT_IN_RULES + os.sep, "rules" + os.sep, 1)

@@ -1,0 +1,3 @@
+from spade_logic.cli.main import run
+
+run()

@@ -1,0 +1,64 @@
+"""Checking one pipeline or one collection, from its bytes to its verdict."""
+
+from typing import NamedTuple
+
+from spade_logic.checking.findings import UNLOCKED_CODE, Finding
+from spade_logic.checking.loading import STDIN, STRING, bind_codes, load_collection, load_pipeline
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.reader import Document, read_document
+from spade_logic.documents.source import Source
+from spade_logic.rulebook.parts import Locator
+from spade_logic.support.errors import InputError, LimitError
+
+
+class Locking(NamedTuple):
+    write: bool = False
+    """Write new bindings to the lockfile."""
+    required: bool = False
+    """Fail where a binding is missing."""
+
+
+READ_ONLY = Locking()
+
+
+def check_pipeline(
+    project: Project,
+    given: Source | Document,
+    locking: Locking = READ_ONLY,
+    lockfile: Lockfile | None = None,
+) -> Verdict:
+    source = given if isinstance(given, Source) else given.source
+    verdict = Verdict(source.path, source)
+    try:
+        document = read_document(given) if isinstance(given, Source) else given
+        subject = load_pipeline(project, document, lockfile)
+        if subject.unbound and locking.required:
+            verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
+        elif subject.unbound and locking.write and source.path not in (STDIN, STRING):
+            subject, wrote = bind_codes(subject)
+            verdict.wrote = subject.lockfile.source.path if wrote else None
+        verdict.evaluate(subject)
+    except (InputError, LimitError) as error:
+        verdict.failure = error
+    return verdict
+
+
+def check_collection(project: Project, folder: str) -> Verdict:
+    subject = load_collection(project, folder)
+    return Verdict(subject.path).evaluate(subject)
+
+
+def unreadable(path: str, error: InputError, source: Source | None = None) -> Verdict:
+    verdict = Verdict(path, source)
+    verdict.failure = error
+    return verdict
+
+
+def _unlocked(code: str, subject: PipelineSubject) -> Finding:
+    lockfile = subject.lockfile.source.path
+    message = f"{code} has no binding in {lockfile}; check without --locked, and commit that file"
+    place = subject.place(Locator("Code"), {"Code": code}, {"Code": "block"})
+    return Finding(UNLOCKED_CODE, "error", message, message, place, code)

@@ -1,0 +1,50 @@
+"""The rows of the selected rules, before they are given words or places."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spade_logic.checking.subject import Subject, Values
+from spade_logic.checking.templates import fill
+from spade_logic.datalog.values import Row, in_order
+from spade_logic.rulebook.parts import Columns, Form, Rule
+from spade_logic.support.errors import Place
+
+
+class Hit(NamedTuple):
+    rule: Rule
+    form: Form
+    rows: Sequence[Values]
+    """One row, or those that differ only in the form's `each` columns."""
+
+    @property
+    def key(self) -> Row:
+        """How `batch_line` and `consequence` refer to it."""
+        return (self.form.relation, *list(self.rows[0].values())[:2])
+
+    def message(self, subject: Subject, exact: bool) -> str:
+        exact = exact and "spade" in self.rule.groups
+        return fill(self.form.message, self.rows, self.form.columns, subject, exact)
+
+    def place(self, subject: Subject) -> Place:
+        return subject.place(self.form.at, self.rows[0], self.form.columns)
+
+
+def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[list[Values]]:
+    """Rows by name and in order, gathered where they differ only in the `each` columns."""
+    if not each:
+        return [[dict(zip(columns, row, strict=True))] for row in in_order(rows)]
+    names = [name for name in columns if name not in each] + list(each)
+    positions = [list(columns).index(name) for name in names]
+    groups: dict[Row, list[Values]] = {}
+    for row in in_order(tuple(row[at] for at in positions) for row in rows):
+        values = dict(zip(names, row, strict=True))
+        groups.setdefault(row[: -len(each)], []).append({name: values[name] for name in columns})
+    return list(groups.values())
+
+
+def hits_of(subject: Subject) -> Iterator[Hit]:
+    for rule in subject.project.rules:
+        for form in rule.forms:
+            rows = subject.model.rows(form.relation)
+            if rows:
+                yield from (Hit(rule, form, each) for each in grouped(rows, form.columns, form.each))

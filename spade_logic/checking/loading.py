@@ -1,0 +1,72 @@
+"""From files to a subject."""
+
+from collections.abc import Iterable
+
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.documents import uuids
+from spade_logic.documents.lockfile import Lockfile, lockfile_path
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.reader import Document
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError, Place
+
+STDIN = "<stdin>"
+STRING = "<string>"
+
+
+class WriteError(InputError):
+    """A lockfile or a fixed pipeline cannot be written."""
+
+
+def load_pipeline(
+    project: Project, document: Document, lockfile: Lockfile | None = None, all_types: bool = False
+) -> PipelineSubject:
+    """With no lockfile given, the sibling one is read. Unbound codes get provisional UUIDs."""
+    pipeline = Pipeline(document)
+    path = document.source.path
+    if lockfile is None:
+        on_disk = path not in (STDIN, STRING)
+        lockfile = Lockfile.read(lockfile_path(path)) if on_disk else Lockfile(Source(path, b""))
+    used: Iterable[str] = {} if lockfile.faults else {block[2]: None for block in pipeline.blocks}
+    types = project.types_for(used, whole=all_types or bool(lockfile.faults))
+    return PipelineSubject(project, pipeline, lockfile, types)
+
+
+def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
+    """Give each unbound code a UUID on disk. Returns the subject as bound, and whether it wrote."""
+    from spade_logic.documents.lockfile_text import extended
+    from spade_logic.support.files import exclusively, write_whole
+
+    pipeline, path = subject.pipeline, subject.lockfile.source.path
+
+    def rebound(lockfile: Lockfile) -> PipelineSubject:
+        return PipelineSubject(subject.project, pipeline, lockfile, subject.model.parent)
+
+    try:
+        with exclusively(path):
+            # Another check may have bound the same codes since this one first looked.
+            current = Lockfile.read(path)
+            if current.source.data != subject.lockfile.source.data:
+                subject = rebound(current)
+            if not subject.unbound or subject.model.rows("withholds_lockfile"):
+                return subject, False
+            added = dict(zip(subject.unbound, uuids.minted(), strict=False))
+            # Read back before it is written, so that a file that would not open never lands.
+            written = Lockfile(Source(path, extended(current, added, pipeline.name, pipeline.version)))
+            write_whole(path, written.source.data)
+    except OSError as error:
+        remedy = "check with --no-write to leave it alone"
+        raise WriteError(f"cannot write the lockfile: {error.strerror}; {remedy}", Place(path)) from None
+    return rebound(written), True
+
+
+def load_collection(project: Project, folder: str) -> Subject:
+    from spade_logic.facts.collections import COLLECTION_FACTS, Collection
+
+    collection = Collection(folder)
+    types = project.types_model(collection.manifests)
+    subject = Subject(project, "blocks", project.model(COLLECTION_FACTS.reader(collection), types))
+    subject.manifests = collection.manifests
+    subject.unloadable = {stem: error.place for stem, error in collection.failures.items()}
+    return subject

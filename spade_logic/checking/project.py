@@ -1,0 +1,125 @@
+"""The rules, blocks and selection that apply to a file."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog
+from spade_logic.checking.settings import (
+    Options,
+    find_settings,
+    nearby,
+    place_of_word,
+    read_settings,
+)
+from spade_logic.datalog.model import Model, Reader
+from spade_logic.documents.manifest import Manifest
+from spade_logic.documents.source import Source
+from spade_logic.facts.manifests import MANIFEST_FACTS, Known
+from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.parts import Rule
+from spade_logic.rulebook.shelf import open_rulebook
+from spade_logic.support.errors import UsageError
+
+
+class Project:
+    def __init__(self, options: Options, book: Rulebook, catalog: Catalog | None = None) -> None:
+        self.options = options
+        self.book = book
+        self._catalog = catalog
+        chosen = book.named(options.select) if options.select else set(book.rules)
+        chosen -= book.named(options.ignore)
+        if not chosen:
+            raise UsageError("no rule is left to check: select and ignore cancel out")
+        levels = {rule: level for name, level in options.levels for rule in book.named([name])}
+        self.rules: list[Rule] = [
+            rule._replace(level=levels[name]) if name in levels else rule
+            for name, rule in book.rules.items()
+            if name in chosen
+        ]
+        self.only_spade = all("spade" in rule.groups for rule in self.rules)
+        solvers = book.solvers(options.engine)
+        self._static = {name: solvers[name] for name in solvers if name in book.static}
+        self._dynamic = {name: solvers[name] for name in solvers if name not in book.static}
+        self._first_pipeline = True
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self._catalog or open_catalog(self.options.blocks)
+
+    @cached_property
+    def all_types(self) -> Model:
+        """The relations that rest on manifests alone, for every known type."""
+        return self.types_model(self.catalog.everything, self.catalog.given)
+
+    def types_model(self, manifests: Mapping[str, Manifest], given: bool = False) -> Model:
+        return Model(self._static, MANIFEST_FACTS.reader(Known(manifests, given)))
+
+    def types_for(self, names: Iterable[str], whole: bool) -> Model:
+        """A model that covers these types, which come in file order.
+
+        The built-in rules find the same whatever other types are known. So a lone check reads
+        only its own manifests, and a run of many shares one model of them all.
+        """
+        found: dict[str, Manifest] = {}
+        unknown = False
+        for name in names:
+            try:
+                manifest = self.catalog.find(name)
+            except ManifestError:
+                if not unknown:  # Spade stops at an unknown type before it opens a later manifest.
+                    raise
+                continue
+            if manifest is None:
+                unknown = True
+            else:
+                found[name] = manifest
+        alone = self._first_pipeline and self.book.built_in_only and not whole
+        self._first_pipeline = False
+        return self.types_model(found, self.catalog.given) if alone else self.all_types
+
+    def model(self, read: Reader, types: Model | None) -> Model:
+        return Model(self._dynamic, read, types)
+
+
+class Workspace:
+    """Gives each folder the project of its nearest settings file, under the caller's options."""
+
+    def __init__(
+        self, options: Options, catalog: Catalog | None = None, for_queries: bool = False
+    ) -> None:
+        self.options = options
+        self._catalog = catalog
+        self._for_queries = for_queries
+        self._by_folder: dict[str, Project] = {}
+        self._by_settings: dict[str | None, Project] = {}
+
+    def project_of(self, path: str) -> Project:
+        return self.project_in(os.path.dirname(path))
+
+    def project_in(self, folder: str) -> Project:
+        if folder not in self._by_folder:
+            settings = find_settings(folder)
+            if settings not in self._by_settings:
+                self._by_settings[settings] = self._open(settings)
+            self._by_folder[folder] = self._by_settings[settings]
+        return self._by_folder[folder]
+
+    def _open(self, settings_path: str | None) -> Project:
+        settings = read_settings(settings_path) if settings_path else Options()
+        options = self.options.over(settings)
+        book = open_rulebook(options.rules, undeclared=self._for_queries)
+        if settings_path:
+            _check_names(settings, nearby(settings_path), book)
+        return Project(options, book, self._catalog)
+
+
+def _check_names(settings: Options, path: str, book: Rulebook) -> None:
+    levels = dict(settings.levels)
+    for name in *settings.select, *settings.ignore, *levels:
+        try:
+            rules = [book.rules[each] for each in book.named([name])]
+            if levels.get(name) == "warning" and any("spade" in rule.groups for rule in rules):
+                raise UsageError(f"{name} fails in Spade, so it cannot be a warning; ignore it")
+        except UsageError as error:
+            raise UsageError(error.reason, place_of_word(Source.read(path), name)) from None

@@ -1,0 +1,102 @@
+"""Options, from the caller and from the nearest spade-logic.toml."""
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError, Place, UsageError
+
+FILE_NAME = "spade-logic.toml"
+_LISTS = ("blocks", "rules", "select", "ignore")
+
+
+class Options(NamedTuple):
+    blocks: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    levels: tuple[tuple[str, str], ...] = ()
+    strict: bool = False
+    engine: str = "compiled"
+
+    def over(self, settings: "Options") -> "Options":
+        """`blocks` and `select` replace what the settings say; `rules` and `ignore` add to it."""
+        return Options(
+            self.blocks or settings.blocks,
+            settings.rules + self.rules,
+            self.select or settings.select,
+            self.ignore if self.select else settings.ignore + self.ignore,
+            settings.levels + self.levels,
+            self.strict or settings.strict,
+            self.engine,
+        )
+
+
+def find_settings(folder: str) -> str | None:
+    folder = os.path.abspath(folder)
+    while not os.path.isfile(os.path.join(folder, FILE_NAME)):
+        folder, name = os.path.split(folder)
+        if not name:
+            return None
+    return os.path.join(folder, FILE_NAME)
+
+
+def read_settings(path: str) -> Options:
+    import tomllib
+
+    try:
+        source = Source.read(nearby(path))
+    except InputError as error:
+        raise UsageError(error.reason, error.place) from None
+    if source.undecodable:
+        raise UsageError("not readable as text; save the file as UTF-8", source.undecodable)
+    try:
+        table = tomllib.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        at = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+        place = Place(source.path, *(map(int, at.groups() * 2) if at else ()))
+        raise UsageError(f"invalid TOML: {str(error).partition(' (at line')[0]}", place) from None
+    for key, value in table.items():
+        fault = _fault(key, value)
+        if fault:
+            raise UsageError(fault, place_of_word(source, key))
+    blocks, rules, select, ignore = (_listed(table.get(key, [])) for key in _LISTS)
+
+    def located(paths: tuple[str, ...]) -> tuple[str, ...]:
+        folder = os.path.dirname(path)
+        return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
+
+    levels = tuple(table.get("levels", {}).items())
+    return Options(located(blocks), located(rules), select, ignore, levels, table.get("strict", False))
+
+
+def place_of_word(source: Source, word: str) -> Place:
+    found = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", source.text)
+    return source.span(*found.span(1)) if found else Place(source.path)
+
+
+def nearby(path: str) -> str:
+    """The path from the current folder, if it lies below it."""
+    inside = os.path.join(os.getcwd(), "")
+    return path.removeprefix(inside) or os.curdir
+
+
+def _listed(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list) else (value,)
+
+
+def _fault(key: str, value: Any) -> str:
+    if key in _LISTS:
+        valid = all(isinstance(each, str) and "\0" not in each for each in _listed(value))
+        empty = key == "select" and value == []
+        return "" if valid and not empty else f"{key} must be a string or a list of strings"
+    if key == "strict":
+        return "" if isinstance(value, bool) else "strict must be true or false"
+    if key == "levels":
+        valid = isinstance(value, dict) and all(v in ("error", "warning") for v in value.values())
+        return "" if valid else 'levels must be a table that gives rules "error" or "warning"'
+    from spade_logic.support.nearest import did_you_mean
+
+    known = [*_LISTS, "levels", "strict"]
+    return f"unknown setting {key}{did_you_mean(key, known) or '; use ' + ', '.join(known)}"

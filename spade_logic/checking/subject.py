@@ -1,0 +1,139 @@
+"""What is being checked: its model, and the way from a value in a row back to a name or a place."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from spade_logic.checking.project import Project
+from spade_logic.datalog.model import Model
+from spade_logic.datalog.values import Value
+from spade_logic.documents import uuids
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.manifest import Manifest
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.source import Path, Source
+from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
+from spade_logic.rulebook.parts import Columns, Locator
+from spade_logic.support.errors import Place
+
+Values = Mapping[str, Value]
+"""One row, by column name."""
+
+
+class Subject:
+    """Stands for a collection as it is; `PipelineSubject` adds what only a pipeline has."""
+
+    def __init__(self, project: Project, path: str, model: Model) -> None:
+        self.project = project
+        self.path = path
+        self.model = model
+        self.manifests: Mapping[str, Manifest] = {}
+        self.unloadable: Mapping[str, Place | None] = {}
+
+    def manifest(self, name: str) -> Manifest | None:
+        return self.manifests.get(name)
+
+    def know_all_types(self) -> None:
+        """Hints may name types that the subject does not use."""
+
+    def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
+        """The position, id as written and type of the block that a value stands for."""
+        return None
+
+    def uuid(self, written: str) -> str:
+        return written
+
+    def name(self, kind: str, value: Value) -> str:
+        """A value as people know it: a block as its author wrote it."""
+        return str(value)
+
+    def sources(self) -> list[Source]:
+        return [manifest.source for manifest in self.manifests.values()]
+
+    def address(self, at: Locator, values: Values, kinds: Columns) -> tuple[Source, Path] | None:
+        manifest = self.manifest(str(values[at.root])) if kinds.get(at.root) == "type" else None
+        return (manifest.source, (*manifest.path, *steps(at, values))) if manifest else None
+
+    def place(self, at: Locator | None, values: Values, kinds: Columns) -> Place:
+        address = self.address(at, values, kinds) if at else None
+        if at and address:
+            return address[0].place(address[1], at.key)
+        return (at and self.unloadable.get(str(values.get(at.root)))) or Place(self.path)
+
+
+def steps(at: Locator, values: Values) -> Path:
+    found = (values.get(step, step) for step in at.steps)
+    return tuple(step if isinstance(step, int) else str(step) for step in found)
+
+
+class PipelineSubject(Subject):
+    def __init__(
+        self, project: Project, pipeline: Pipeline, lockfile: Lockfile, types: Model | None
+    ) -> None:
+        self.pipeline = pipeline
+        self.lockfile = lockfile
+        self.source = pipeline.source
+        bindings = lockfile.bindings
+        self.unbound = [code for code in pipeline.codes if code not in bindings]
+        self.ids = {**bindings, **pipeline.uuids} if pipeline.uuids or self.unbound else bindings
+        self.ids.update({code: uuids.provisional(code) for code in self.unbound})
+        read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.ids))
+        super().__init__(project, pipeline.source.path, project.model(read, types))
+
+    def manifest(self, name: str) -> Manifest | None:
+        return self.project.catalog.everything.get(name)
+
+    def know_all_types(self) -> None:
+        if self.model.parent is not self.project.all_types:
+            static = self.project.book.static
+            for key in [key for key in self.model if (key if type(key) is str else key[0]) in static]:
+                del self.model[key]
+            self.model.parent = self.project.all_types
+
+    @cached_property
+    def _blocks(self) -> dict[Value, tuple[int, str, str]]:
+        """By position, by id as written and by UUID; the first block wins."""
+        blocks: dict[Value, tuple[int, str, str]] = {}
+        for block in reversed(self.pipeline.blocks):
+            blocks[block[0]] = blocks[block[1]] = blocks[self.ids[block[1]]] = block
+        return blocks
+
+    @cached_property
+    def _first_mentions(self) -> dict[str, tuple[str, Path]]:
+        mentions = reversed(list(self.pipeline.mentions()))
+        return {key: (name, path) for name, path in mentions for key in (name, self.ids[name])}
+
+    def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
+        return self._blocks.get(value) if kind in ("position", "block", "id") else None
+
+    def uuid(self, written: str) -> str:
+        return self.ids.get(written, written)
+
+    def name(self, kind: str, value: Value) -> str:
+        block = self.block(kind, value)
+        if block:
+            return f"block {block[0]}" if block[1] == uuids.NIL and kind == "position" else block[1]
+        mention = self._first_mentions.get(str(value)) if kind == "id" else None
+        return mention[0] if mention else str(value)
+
+    def sources(self) -> list[Source]:
+        return [self.source, self.lockfile.source]
+
+    def address(self, at: Locator, values: Values, kinds: Columns) -> tuple[Source, Path] | None:
+        if at.root in ("pipeline", "lockfile"):
+            return self.source if at.root == "pipeline" else self.lockfile.source, steps(at, values)
+        kind, value = kinds.get(at.root, ""), values.get(at.root, "")
+        block = self.block(kind, value)
+        if block:
+            return self.source, ("blocks", block[0], *(steps(at, values) or ("id",)))
+        if kind in ("block", "id") and value in self._first_mentions:
+            return self.source, self._first_mentions[str(value)][1]
+        return super().address(at, values, kinds)
+
+    def place(self, at: Locator | None, values: Values, kinds: Columns) -> Place:
+        if at and at.root == "span":
+            return self.source.span(*(max(0, each) if type(each) is int else 0 for each in steps(at, values)))
+        if at and kinds.get(at.root) == "type" and not at.steps:
+            users = self.model.matching("invocation", {3: values[at.root]})
+            if users:
+                return self.source.place(("blocks", int(next(iter(users))[0]), "name"))
+        return super().place(at, values, kinds)

@@ -1,0 +1,84 @@
+"""`# spade-logic: ignore[rule, rule]` comments."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spade_logic.checking.findings import UNUSED_SUPPRESSION, Finding
+from spade_logic.checking.hits import Hit
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import Place
+from spade_logic.support.nearest import did_you_mean
+
+_COMMENT = re.compile(r"(?<!\S)#[ \t]*spade-logic:[ \t]*(?:ignore[ \t]*\[([^\]\r\n]*)\])?")
+
+
+class _Suppression(NamedTuple):
+    rule: str
+    lines: range
+    place: Place
+
+
+def suppress(hits: list[Hit], subject: PipelineSubject) -> tuple[list[Hit], list[Finding]]:
+    """The hits that no comment silences, and a finding for each comment that silences none."""
+    source = subject.source
+    suppressions = list(_suppressions(source))
+    covering: dict[tuple[str, int], list[_Suppression]] = {}
+    for each in suppressions:
+        for line in each.lines:
+            covering.setdefault((each.rule, line), []).append(each)
+    kept, used = [], set()
+    for hit in hits:
+        place = hit.place(subject)
+        may_be_silenced = place.path == source.path and "spade" not in hit.rule.groups
+        silencers = covering.get((hit.rule.name, place.line), []) if may_be_silenced else []
+        used.update(silencers)
+        if not silencers:
+            kept.append(hit)
+    unused = ((each, _why_unused(each.rule, subject)) for each in suppressions if each not in used)
+    notices = [Finding(UNUSED_SUPPRESSION, "warning", why, why, at.place) for at, why in unused if why]
+    return kept, notices
+
+
+def _why_unused(name: str, subject: PipelineSubject) -> str:
+    rules = subject.project.book.rules
+    if not name:
+        return "this comment silences nothing; write # spade-logic: ignore[rule, rule]"
+    if name not in rules:
+        return f"unused suppression: there is no rule {name}{did_you_mean(name, rules)}"
+    if "spade" in rules[name].groups:
+        return f"unused suppression: {name} is one of Spade's own errors, and cannot be silenced"
+    selected = any(rule.name == name for rule in subject.project.rules)
+    return f"unused suppression: {name} finds nothing here; remove it" if selected else ""
+
+
+def _suppressions(source: Source) -> Iterator[_Suppression]:
+    root = source.outline
+    scalars = [node for node in root.walk() if node.kind == "scalar"]
+    starts = [node.start for node in scalars]
+    listed = root.entries.get("blocks", (root, root))[1]
+    # The last line of the largest entry or item that starts on each line.
+    extents: dict[int, int] = {}
+    for node in root.walk():
+        items = [(item, item) for item in node.children] if node.kind == "list" else []
+        for first, last in items or node.entries.values():
+            line = source.position(first.start)[0]
+            if last is not listed:
+                extents[line] = max(extents.get(line, line), source.position(last.end - 1)[0])
+    lines = sorted(extents)
+    for comment in _COMMENT.finditer(source.text):
+        before = bisect_right(starts, comment.start())
+        line = source.position(comment.start())[0]
+        if before and comment.start() < scalars[before - 1].end:
+            # Text in a value is no comment, except on the header line of a block scalar.
+            opening = scalars[before - 1].start
+            if source.text[opening] not in "|>" or source.position(opening)[0] != line:
+                continue
+        if source.line(line).lstrip(" \t-").startswith("#"):
+            following = bisect_right(lines, line)
+            line = lines[following] if following < len(lines) else line
+        covered = range(line, extents.get(line, line) + 1)
+        for name in {name.strip(): None for name in (comment[1] or "").split(",")}:
+            yield _Suppression(name, covered, source.span(*comment.span()))

@@ -1,0 +1,62 @@
+"""The options that mean the same in every command."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from typing import NoReturn
+
+from spade_logic.checking.settings import Options
+from spade_logic.support.errors import UsageError
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, program: str, description: str | None) -> None:
+        # With a fixed width, argparse does not import shutil to measure the terminal.
+        formatter = partial(argparse.HelpFormatter, width=100, max_help_position=28)
+        super().__init__(program, None, description, formatter_class=formatter, allow_abbrev=False)
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        parsed, left_over = self.parse_known_args(arguments)
+        return self.parse_intermixed_args(arguments) if left_over else parsed
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+    def flag(self, name: str, purpose: str) -> None:
+        self.add_argument(name, action="store_true", help=purpose)
+
+    def repeated(self, name: str, value: str, purpose: str) -> None:
+        self.add_argument(name, action="append", default=[], metavar=value, help=purpose)
+
+    def formats(self, *names: str) -> None:
+        self.add_argument("--format", choices=names, default=names[0], help="default: %(default)s")
+
+    def blocks(self) -> None:
+        self.repeated("--blocks", "PATH", "a collection, a folder of collections, or a snapshot")
+
+    def rules(self) -> None:
+        self.repeated("--rules", "PATH", "a rule file, or a folder of them")
+
+    def selection(self) -> None:
+        self.repeated("--select", "NAMES", "only these rules or groups, separated by commas")
+        self.repeated("--ignore", "NAMES", "not these rules or groups")
+
+    def engine(self, default: str = "compiled") -> None:
+        choices = list(dict.fromkeys([default, "compiled", "pydatalog"]))
+        self.add_argument("--engine", choices=choices, default=default, help="default: %(default)s")
+
+
+def names(values: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name.strip() for value in values for name in value.split(","))
+
+
+def options(parsed: argparse.Namespace) -> Options:
+    given = vars(parsed)
+    return Options(
+        blocks=tuple(given.get("blocks", ())),
+        rules=tuple(given.get("rules", ())),
+        select=names(given.get("select", ())),
+        ignore=names(given.get("ignore", ())),
+        strict=given.get("strict", False),
+        engine="pydatalog" if given.get("engine") == "pydatalog" else "compiled",
+    )

@@ -1,0 +1,83 @@
+"""The entry point: picks the command, and turns every failure into a message and an exit code."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+COMMANDS = {
+    "check": "validate pipelines, or the block collection in this folder",
+    "query": "ask a question of pipelines' facts",
+    "repl": "ask questions interactively",
+    "facts": "export pipelines' facts, or print the schema",
+    "graph": "draw a pipeline's wiring",
+    "blocks": "list or show block types, or save a snapshot of them",
+    "rules": "list, show, copy or export the rules",
+    "explain": "prove a pipeline's findings, or say why a goal holds or fails",
+    "audit": "test the rules: examples, coverage, engines and mutants",
+    "lsp": "run the language server on stdin and stdout",
+}
+_LONG_RUNNING = ("repl", "audit", "lsp")
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def run() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in _LONG_RUNNING:
+        gc.disable()  # Rows and documents form no cycles, and scanning them doubles a large check.
+    for stream in sys.stdout, sys.stderr:
+        if stream is not None:
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        code = main(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    except BrokenPipeError:
+        code = _PIPE_CLOSED
+    except (OSError, MemoryError) as error:
+        with suppress(OSError):
+            print(f"Error: {str(error) or 'out of memory'}", file=sys.stderr)
+        code = 1
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(code)  # Freeing every object one by one would only cost time.
+
+
+def main(arguments: Sequence[str]) -> int:
+    from spade_logic.cli.arguments import Parser
+    from spade_logic.cli.output import report_error
+    from spade_logic.support.errors import SpadeLogicError
+
+    try:
+        if not arguments or arguments[0] not in COMMANDS:
+            return _overview(arguments)
+        command = import_module(f"spade_logic.cli.{arguments[0]}")
+        parser = Parser(f"spade-logic {arguments[0]}", command.__doc__)
+        command.declare(parser)
+        return int(command.execute(parser.read(arguments[1:])))
+    except SpadeLogicError as error:
+        report_error(error)
+        return error.exit_code
+    except SystemExit as stop:
+        return int(stop.code or 0)
+
+
+def _overview(arguments: Sequence[str]) -> int:
+    from spade_logic.support.errors import UsageError
+    from spade_logic.support.nearest import did_you_mean
+    from spade_logic.support.resources import version
+
+    first = arguments[0] if arguments else ""
+    if first in ("--version", "-V"):
+        print(f"spade-logic {version()}")
+        return 0
+    if first not in ("", "-h", "--help", "help"):
+        advice = did_you_mean(first, COMMANDS) or "; see spade-logic --help"
+        raise UsageError(f"no command {first}{advice}")
+    listed = "".join(f"  {name:9}{job}\n" for name, job in COMMANDS.items())
+    usage = f"usage: spade-logic COMMAND [OPTIONS]\n\nA checker for Spade pipelines.\n\n{listed}"
+    print(f"{usage}\nspade-logic COMMAND --help lists its options.", file=sys.stdout if first else sys.stderr)
+    return 0 if first else 2

@@ -1,0 +1,34 @@
+"""Writing to the terminal."""
+
+import os
+import sys
+
+from spade_logic.support.errors import InputError, SpadeLogicError
+from spade_logic.support.text import printable
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def wants_colour() -> bool:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return sys.stderr.isatty() and not plain
+
+
+def report_error(error: SpadeLogicError) -> None:
+    """The message and, for a fault in a rule, a query or a setting, its line with a caret."""
+    note(f"Error: {error}")
+    if error.place is None or isinstance(error, InputError):
+        return
+    from spade_logic.documents.source import Source
+    from spade_logic.reports.snippets import underlined
+
+    path = error.place.path
+    try:
+        source = Source.of_text(path, error.text) if error.text else Source.read_regular(path)
+    except InputError:
+        return
+    if error.place.line <= len(source.line_starts):
+        for line in underlined(source.line(error.place.line), error.place):
+            note(f"  {line}")

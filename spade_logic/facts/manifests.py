@@ -1,0 +1,86 @@
+"""The facts of a set of block manifests."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from spade_logic.datalog.values import Rows
+from spade_logic.documents.manifest import Manifest, Port
+from spade_logic.facts.table import FactTable
+
+
+class Known(NamedTuple):
+    manifests: Mapping[str, Manifest]
+    given: bool = False
+
+    def ports(self, side: str) -> Iterator[tuple[str, int, Port]]:
+        for name, manifest in self.manifests.items():
+            for rank, port in enumerate(getattr(manifest, side), 1):
+                yield name, rank, port
+
+
+MANIFEST_FACTS = fact = FactTable[Known]()
+
+
+@fact
+def kind(known: Known) -> Rows:
+    return [(name, manifest.kind) for name, manifest in known.manifests.items()]
+
+
+@fact
+def uses_network(known: Known) -> Rows:
+    return [(name,) for name, manifest in known.manifests.items() if manifest.network]
+
+
+@fact
+def input_port(known: Known) -> Rows:
+    return [(name, rank, port.name, port.type) for name, rank, port in known.ports("inputs")]
+
+
+@fact
+def output_port(known: Known) -> Rows:
+    return [(name, rank, port.name, port.type) for name, rank, port in known.ports("outputs")]
+
+
+@fact
+def input_format(known: Known) -> Rows:
+    return [(name, port.name, port.format) for name, _, port in known.ports("inputs") if port.format]
+
+
+@fact
+def output_format(known: Known) -> Rows:
+    ports = known.ports("outputs")
+    return [(name, port.name, port.format) for name, _, port in ports if port.format]
+
+
+@fact
+def input_description(known: Known) -> Rows:
+    return [
+        (name, port.name, " ".join(port.description.split()))
+        for name, _, port in known.ports("inputs")
+        if port.description
+    ]
+
+
+@fact
+def type_version(known: Known) -> Rows:
+    return [
+        (name, version, "in use" if version == manifest.version else "unused", rank)
+        for name, manifest in known.manifests.items()
+        for rank, version in enumerate(sorted({manifest.version, *manifest.other_versions}, key=_age))
+    ]
+
+
+def _age(version: str) -> tuple[object, ...]:
+    """Semantic version order: numbers compare as numbers, and a pre-release is older."""
+    release, _, preview = version.partition("+")[0].partition("-")
+
+    def numbers(text: str) -> list[int]:
+        return [int(digits) for digits in re.findall(r"[0-9]{1,30}", text)]
+
+    return numbers(release), not preview, re.sub(r"[0-9]", "", preview), numbers(preview), version
+
+
+@fact
+def manifests_given(known: Known) -> Rows:
+    return [()] if known.given else []

@@ -1,0 +1,57 @@
+"""Spade's own layout."""
+
+from collections.abc import Iterable
+
+from spade_logic.checking.findings import Finding
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.reports.report import Rendered, Report
+from spade_logic.support.text import counted, printable, quote
+
+
+def as_text(lines: Iterable[str]) -> str:
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def one_line(finding: Finding) -> str:
+    return f"{finding.place}: {finding.level}: {finding.readable} [{finding.rule}]"
+
+
+def changes(verdict: Verdict) -> list[str]:
+    """What the check did to files."""
+    fixed = [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
+    return fixed + ([f"Wrote {verdict.wrote}"] if verdict.wrote else [])
+
+
+def outcome(verdict: Verdict, several: bool) -> list[str]:
+    """The lines for stdout."""
+    subject = verdict.subject
+    if not verdict.valid or subject is None:
+        return changes(verdict)
+    if isinstance(subject, PipelineSubject):
+        success = f"Pipeline {quote(subject.pipeline.name)} is valid."
+    else:
+        success = f"Collection is valid. {len(subject.manifests)} block(s) checked."
+    return [*changes(verdict), f"{verdict.path}: {success}" if several else success]
+
+
+def heading(verdict: Verdict, errors: int) -> str:
+    is_collection = verdict.subject and not isinstance(verdict.subject, PipelineSubject)
+    return f"{'Collection' if is_collection else 'Pipeline'} validation failed with {errors} error(s):"
+
+
+class BatchReport(Report):
+    def render(self, verdict: Verdict) -> Rendered:
+        batch, alone = verdict.spade_output()
+        warnings = []
+        if not batch and not alone:
+            for finding in verdict.bare_findings:
+                if verdict.fails(finding.level):
+                    batch.append(f"{finding.place}: {finding.readable} [{finding.rule}]")
+                else:
+                    warnings.append(one_line(finding))
+        lines = [heading(verdict, len(batch)), *(f"  - {line}" for line in batch)] if batch else []
+        named = f"{verdict.path}: " if self.several else ""
+        for part in lines, alone:
+            part[:1] = [named + first for first in part[:1]]
+        return Rendered(as_text(outcome(verdict, self.several)), as_text(lines + alone + warnings))

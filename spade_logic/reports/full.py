@@ -1,0 +1,82 @@
+"""Findings for a person at a terminal: the message, the source, and what to do."""
+
+from spade_logic.checking.findings import Finding
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.source import Source
+from spade_logic.reports.batch import as_text, heading, outcome
+from spade_logic.reports.report import Rendered, Report
+from spade_logic.reports.snippets import underlined, without_secrets
+from spade_logic.support.errors import InputError, Place
+from spade_logic.support.text import counted, printable
+
+_STYLES = {"error": "1;31", "warning": "1;33", "frame": "1;34", "hint": "1;36", "bold": "1"}
+
+
+class FullReport(Report):
+    def render(self, verdict: Verdict) -> Rendered:
+        findings = verdict.findings
+        page = _Page(verdict, self.colour)
+        lines = [line for finding in findings for line in page.finding(finding)]
+        errors = sum(verdict.fails(finding.level) for finding in findings)
+        if errors and not verdict.failure:
+            named = f"{verdict.path}: " if self.several else ""
+            lines.append(printable(named + heading(verdict, errors).rstrip(":") + "."))
+        safe = sum(any(fix.safe for fix in finding.fixes) for finding in findings)
+        guesses = sum(bool(finding.fixes) for finding in findings) - safe
+        if safe:
+            lines.append(f"--fix can mend {counted(safe, 'finding')}.")
+        if guesses:
+            lines.append(f"--fix --unsafe-fixes can guess at {counted(guesses, 'finding')}.")
+        return Rendered(as_text(outcome(verdict, self.several)), "".join(f"{s}\n" for s in lines))
+
+
+class _Page:
+    def __init__(self, verdict: Verdict, colour: bool) -> None:
+        self._subject = verdict.subject
+        self._colour = colour
+        known = [verdict.source, *(verdict.subject.sources() if verdict.subject else ())]
+        self._sources = {source.path: source for source in known if source}
+        self._shown: dict[str, Source | None] = {}
+
+    def finding(self, finding: Finding) -> list[str]:
+        # A load error's own message repeats the place that follows it.
+        message = finding.message if self._subject else finding.readable
+        title = self._paint(f"{finding.level}[{finding.rule}]", finding.level)
+        lines = [f"{title}: {self._paint(message, 'bold')}"]
+        label = finding.readable if finding.readable != message else self._label(finding)
+        margin = max(len(str(each.place.line)) for each in (finding, *finding.related))
+        lines += self._snippet(finding.place, label, finding.level, margin)
+        for each in finding.related:
+            lines += self._snippet(each.place, each.message, "frame", margin)
+        for hint in finding.hints:
+            lines.append(f"{'':{margin}} {self._paint('= hint:', 'hint')} {printable(hint)}")
+        return [*lines, ""]
+
+    def _label(self, finding: Finding) -> str:
+        is_pipeline = isinstance(self._subject, PipelineSubject)
+        named = finding.block and finding.block[0] == "@" and finding.block not in finding.message
+        return f"in {finding.block}" if is_pipeline and named else ""
+
+    def _snippet(self, place: Place, label: str, style: str, margin: int) -> list[str]:
+        bar = self._paint("|", "frame")
+        lines = [f"{'':{margin}}{self._paint('-->', 'frame')} {printable(str(place))}"]
+        source = self._source(place.path)
+        if source is None or not source.data or place.line > len(source.line_starts):
+            return lines + ([f"{'':{margin}} {bar} {printable(label)}"] if label else [])
+        text, carets = underlined(source.line(place.line), place)
+        lines.append(f"{self._paint(f'{place.line:>{margin}}', 'frame')} {bar} {text}")
+        return [*lines, f"{'':{margin}} {bar} {self._paint(f'{carets} {label}'.rstrip(), style)}"]
+
+    def _source(self, path: str) -> Source | None:
+        if path not in self._shown:
+            try:
+                source = self._sources.get(path) or Source.read_regular(path)
+                self._shown[path] = without_secrets(source)
+            except InputError:
+                self._shown[path] = None
+        return self._shown[path]
+
+    def _paint(self, text: str, style: str) -> str:
+        text = printable(text)
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour else text

@@ -1,0 +1,79 @@
+"""SARIF 2.1.0, as GitHub code scanning reads it."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from spade_logic.checking.findings import NOTICES, UNUSED_SUPPRESSION, Finding
+from spade_logic.checking.verdict import Verdict
+from spade_logic.reports.batch import as_text, changes
+from spade_logic.reports.plain import repository_path, with_hints
+from spade_logic.reports.report import Rendered, Report
+from spade_logic.support.errors import Place
+from spade_logic.support.resources import version
+from spade_logic.support.text import to_json
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+
+class SarifReport(Report):
+    def render(self, verdict: Verdict) -> Rendered:
+        rules = verdict.subject.project.rules if verdict.subject else []
+        results = [_result(finding) for finding in verdict.findings]
+        # With one file, every selected rule is described; among many, the rest would only repeat.
+        fired = {finding.rule for finding in verdict.findings}
+        described = [
+            _descriptor(rule.name, rule.summary, rule.explanation, rule.level)
+            for rule in rules
+            if rule.name in fired or not self.several
+        ]
+        return Rendered(err=as_text(changes(verdict)), data=(results, described))
+
+    def finish(self, data: Sequence[Any], invalid: int) -> Rendered:
+        rules = {rule["id"]: rule for _, described in data for rule in described}
+        for name, text in NOTICES.items():
+            level = "warning" if name == UNUSED_SUPPRESSION else "error"
+            rules[name] = _descriptor(name, text, text, level)
+        indexes = {name: index for index, name in enumerate(rules)}
+        results = [{**each, "ruleIndex": indexes[each["ruleId"]]} for one, _ in data for each in one]
+        driver = {"name": "spade-logic", "version": version(), "rules": list(rules.values())}
+        run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+        return Rendered(to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
+
+
+def _descriptor(name: str, summary: str, explanation: str, level: str) -> dict[str, object]:
+    text = " ".join(explanation.split())
+    return {
+        "id": name,
+        "name": name,
+        "shortDescription": {"text": summary[:1024]},
+        "fullDescription": {"text": text[:1024]},
+        "help": {"text": text},
+        "defaultConfiguration": {"level": level},
+    }
+
+
+def _result(finding: Finding) -> dict[str, object]:
+    return {
+        "ruleId": finding.rule,
+        "level": finding.level,
+        "message": _message(with_hints(finding, related=False)),
+        "locations": [_location(finding.place)],
+        "relatedLocations": [
+            {"id": number, "message": _message(each.message), **_location(each.place)}
+            for number, each in enumerate(finding.related, 1)
+        ],
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    # [text](target) in a message would be shown as a link.
+    return {"text": text.replace("](", "\\](")}
+
+
+def _location(place: Place) -> dict[str, object]:
+    names = ("startLine", "startColumn", "endLine", "endColumn")
+    region = dict(zip(names, (*place[1:3], *max(place[1:3], place[3:])), strict=True))
+    uri = quote(os.fsencode(repository_path(place)))
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

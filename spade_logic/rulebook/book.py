@@ -1,0 +1,83 @@
+"""A rule set, ready to evaluate."""
+
+import pickle
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from spade_logic.datalog.model import Solver
+from spade_logic.rulebook.parts import Example, Relation, Rule
+from spade_logic.support.errors import UsageError
+
+if TYPE_CHECKING:
+    from spade_logic.datalog.strata import Stratum
+    from spade_logic.datalog.syntax import Clause
+
+
+class Rulebook:
+    """A check needs only the rules and the compiled strata. The rest stays pickled until used."""
+
+    def __init__(
+        self,
+        rules: dict[str, Rule],
+        compiled: dict[str, Solver],
+        static: frozenset[str],
+        closures: dict[str, str],
+        shelved: dict[str, object],
+    ) -> None:
+        self.rules = rules
+        self.compiled = compiled
+        self.static = static
+        """The relations that rest on manifests alone."""
+        self.closures = closures
+        self._shelved = {name: pickle.dumps(part) for name, part in shelved.items()}
+        self.built_in_only = True
+        self.example_blocks: list[str] = []
+        """The snapshots that supply block types to the examples."""
+
+    def _unshelve(self, name: str) -> Any:
+        return pickle.loads(self._shelved[name])
+
+    @cached_property
+    def relations(self) -> dict[str, Relation]:
+        return dict(self._unshelve("relations"))
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        return list(self._unshelve("examples"))
+
+    @cached_property
+    def clauses(self) -> "list[Clause]":
+        """As written in the rule files."""
+        return list(self._unshelve("clauses"))
+
+    @cached_property
+    def generated(self) -> "list[Clause]":
+        """Those that hints and `finding` stand for."""
+        return list(self._unshelve("generated"))
+
+    @cached_property
+    def strata(self) -> "list[Stratum]":
+        """As evaluated, with closures narrowed."""
+        return list(self._unshelve("strata"))
+
+    def solvers(self, engine: str) -> Mapping[str, Solver]:
+        if engine == "compiled":
+            return self.compiled
+        from spade_logic.datalog.engines import solvers
+
+        return solvers(self.strata, engine)
+
+    def named(self, names: Iterable[str]) -> set[str]:
+        """The rules that these names of rules and groups stand for."""
+        chosen: set[str] = set()
+        for name in names:
+            members = {rule.name for rule in self.rules.values() if name in (rule.name, *rule.groups)}
+            if not members:
+                from spade_logic.support.nearest import did_you_mean
+
+                groups = {group for rule in self.rules.values() for group in rule.groups}
+                advice = did_you_mean(name, [*self.rules, *groups]) or "; see spade-logic rules"
+                raise UsageError(f"no rule or group is called {name or 'nothing'}{advice}")
+            chosen |= members
+        return chosen

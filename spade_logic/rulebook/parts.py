@@ -1,0 +1,92 @@
+"""What rule files declare."""
+
+from typing import NamedTuple
+
+from spade_logic.support.errors import Place
+
+Columns = dict[str, str]
+"""Each column's name and kind, in order."""
+KINDS = ("position", "block", "id", "type", "index", "arg", "finding", "text", "number", "value")
+Template = tuple[tuple[str, str, str], ...]
+"""Runs of literal text, each followed by a variable (or "") and the style to show it in."""
+
+
+class Locator(NamedTuple):
+    """A path in a document. Capitalised words are variables."""
+
+    root: str
+    """A variable, or one of pipeline, lockfile and span."""
+    steps: tuple[str, ...] = ()
+    key: bool = False
+
+
+class Relation(NamedTuple):
+    name: str
+    columns: Columns
+    role: str
+    """input, public, finding, relation or bookkeeping."""
+    meaning: str
+    place: Place
+    at: Locator | None = None
+    from_manifests: bool = False
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(f'{name}: {kind}' for name, kind in self.columns.items())})"
+
+
+class Remedy(NamedTuple):
+    action: str
+    """quote, set, write or rename."""
+    at: Locator
+    value: str
+    safe: bool
+
+
+class Hint(NamedTuple):
+    text: Template
+    relation: str
+    """Holds a row for each time that the hint applies; "" if it always does."""
+    columns: Columns
+    at: Locator | None
+    each: tuple[str, ...]
+    nearest: tuple[str, ...]
+    remedy: Remedy | None
+
+
+class Form(NamedTuple):
+    """How the rows of one relation read as findings."""
+
+    relation: str
+    columns: Columns
+    message: Template
+    alone: Template
+    """What Spade's layout prints outside the batch, if the finding is not part of it."""
+    at: Locator | None
+    each: tuple[str, ...]
+    hints: list[Hint]
+
+
+class Example(NamedTuple):
+    rule: str
+    fails: bool
+    title: str
+    pipeline: str
+    lockfile: str
+    files: str
+    manifests_given: bool
+    place: Place
+
+
+class Rule(NamedTuple):
+    name: str
+    groups: tuple[str, ...]
+    level: str
+    explanation: str
+    place: Place
+    forms: list[Form]
+
+    @property
+    def summary(self) -> str:
+        first = " ".join(self.explanation.split("\n\n")[0].split())
+        return first.split(". ")[0].rstrip(".") + "."

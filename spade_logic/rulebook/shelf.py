@@ -1,0 +1,67 @@
+"""Finding rule files, and keeping their compiled form between runs."""
+
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+
+from spade_logic.documents.source import Source
+from spade_logic.rulebook.book import Rulebook
+from spade_logic.support.cache import cached
+from spade_logic.support.errors import InputError, RuleError, UsageError
+from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, grammar
+
+SCHEMA = "schema.dl"
+
+
+def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
+    """The built-in rules and those at `paths`. A folder with a schema.dl replaces the built-in."""
+    replaced = any(os.path.isfile(os.path.join(path, SCHEMA)) for path in paths)
+    roots = [*([] if replaced else [BUILT_IN_RULES]), *paths]
+    undeclared = undeclared and bool(paths)
+    files = [file for root in roots for file in _rule_files(root)]
+    if paths:
+        files = list({os.path.realpath(file): file for file in files}.values())
+    try:
+        sources = [Source.read(file) for file in files if not file.endswith(".blocks.yaml")]
+    except InputError as error:
+        raise RuleError(error.reason, error.place) from None
+
+    def compile_rules() -> bytes:
+        from spade_logic.rulebook.building import build
+
+        schema = Source.read(os.path.join(BUILT_IN_RULES, SCHEMA))
+        return pickle.dumps(build(sources, schema, undeclared))
+
+    inputs = [(each.path, each.data) for each in sources], grammar("rules.lark"), _compiler_stamp()
+    slot = repr(([os.path.abspath(root) for root in roots], undeclared))
+    book: Rulebook = pickle.loads(cached(slot, inputs, compile_rules))
+    book.built_in_only = not paths
+    book.example_blocks = [file for file in files if file.endswith(".blocks.yaml")]
+    return book
+
+
+def files_under(root: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
+        yield from (os.path.join(folder, name) for name in sorted(names) if name[0] != ".")
+
+
+def _rule_files(root: str) -> list[str]:
+    if os.path.isfile(root):
+        return [root]
+    if not os.path.isdir(root):
+        raise UsageError(f"no rules at {root}: no such file or folder")
+    files = [file for file in files_under(root) if file.endswith((".dl", ".blocks.yaml"))]
+    if not any(file.endswith(".dl") for file in files):
+        raise UsageError(f"no rules in {root}: it holds no *.dl file")
+    return [file for file in files if root == BUILT_IN_RULES or os.path.isfile(file)]
+
+
+def _compiler_stamp() -> list[tuple[str, int, int]]:
+    """Changes when the code that compiles rules is upgraded or edited."""
+    return sorted(
+        (entry.name, status.st_mtime_ns, status.st_size)
+        for package in ("datalog", "rulebook", "support")
+        for entry in os.scandir(os.path.join(PACKAGE, package))
+        if entry.name.endswith(".py") and (status := entry.stat())
+    )
