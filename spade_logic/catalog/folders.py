@@ -16,7 +16,9 @@ def manifest_files(folder: str) -> list[str]:
     from glob import escape, glob
 
     for layout in _LAYOUTS:
-        files = sorted(filter(os.path.isfile, glob(os.path.join(escape(folder), *layout, "*.yaml"))))
+        files = sorted(
+            filter(os.path.isfile, glob(os.path.join(escape(folder), *layout, "*.yaml")))
+        )
         if files:
             return files
     return []

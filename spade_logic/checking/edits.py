@@ -38,9 +38,13 @@ class Editor:
 
     def edits(self, remedy: Remedy, values: Values, kinds: Columns) -> tuple[Edit, ...]:
         """Nothing, where an edit would also change another place through an alias."""
-        value = self._subject.name(kinds[remedy.value], values[remedy.value]) if remedy.value else ""
+        value = (
+            self._subject.name(kinds[remedy.value], values[remedy.value]) if remedy.value else ""
+        )
         if remedy.action == "rename":
-            return self.renaming(self._subject.name(kinds[remedy.at.root], values[remedy.at.root]), value)
+            return self.renaming(
+                self._subject.name(kinds[remedy.at.root], values[remedy.at.root]), value
+            )
         if remedy.at.root == "span":
             node = self._scalars.get(int(steps(remedy.at, values)[1]))
             return (_replacing(node, remedy.action, value),) if node else ()
@@ -59,7 +63,11 @@ class Editor:
             elif step != "block":  # A bare reference is its own block.
                 return ()
         node = key if remedy.at.key else node
-        if node in self._aliases or (node.target or node).kind != "scalar" or node.start == node.end:
+        if (
+            node in self._aliases
+            or (node.target or node).kind != "scalar"
+            or node.start == node.end
+        ):
             return ()
         return (self._keeping_style(node, _replacing(node, remedy.action, value)),)
 
@@ -105,4 +113,6 @@ def _spelling(action: str, value: str) -> str:
 
 
 def _replacing(node: Node, action: str, value: str) -> Edit:
-    return Edit(node.start, node.end, quote(node.text) if action == "quote" else _spelling(action, value))
+    return Edit(
+        node.start, node.end, quote(node.text) if action == "quote" else _spelling(action, value)
+    )

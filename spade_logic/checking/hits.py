@@ -47,4 +47,6 @@ def hits_of(subject: Subject) -> Iterator[Hit]:
         for form in rule.forms:
             rows = subject.model.rows(form.relation)
             if rows:
-                yield from (Hit(rule, form, each) for each in grouped(rows, form.columns, form.each))
+                yield from (
+                    Hit(rule, form, each) for each in grouped(rows, form.columns, form.each)
+                )

@@ -53,11 +53,15 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
                 return subject, False
             added = dict(zip(subject.unbound, uuids.minted(), strict=False))
             # Read back before it is written, so that a file that would not open never lands.
-            written = Lockfile(Source(path, extended(current, added, pipeline.name, pipeline.version)))
+            written = Lockfile(
+                Source(path, extended(current, added, pipeline.name, pipeline.version))
+            )
             write_whole(path, written.source.data)
     except OSError as error:
         remedy = "check with --no-write to leave it alone"
-        raise WriteError(f"cannot write the lockfile: {error.strerror}; {remedy}", Place(path)) from None
+        raise WriteError(
+            f"cannot write the lockfile: {error.strerror}; {remedy}", Place(path)
+        ) from None
     return rebound(written), True
 
 

@@ -68,7 +68,9 @@ def read_settings(path: str) -> Options:
         return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
 
     levels = tuple(table.get("levels", {}).items())
-    return Options(located(blocks), located(rules), select, ignore, levels, table.get("strict", False))
+    return Options(
+        located(blocks), located(rules), select, ignore, levels, table.get("strict", False)
+    )
 
 
 def place_of_word(source: Source, word: str) -> Place:

@@ -85,7 +85,9 @@ class PipelineSubject(Subject):
     def know_all_types(self) -> None:
         if self.model.parent is not self.project.all_types:
             static = self.project.book.static
-            for key in [key for key in self.model if (key if type(key) is str else key[0]) in static]:
+            for key in [
+                key for key in self.model if (key if type(key) is str else key[0]) in static
+            ]:
                 del self.model[key]
             self.model.parent = self.project.all_types
 
@@ -131,7 +133,9 @@ class PipelineSubject(Subject):
 
     def place(self, at: Locator | None, values: Values, kinds: Columns) -> Place:
         if at and at.root == "span":
-            return self.source.span(*(max(0, each) if type(each) is int else 0 for each in steps(at, values)))
+            return self.source.span(
+                *(max(0, each) if type(each) is int else 0 for each in steps(at, values))
+            )
         if at and kinds.get(at.root) == "type" and not at.steps:
             users = self.model.matching("invocation", {3: values[at.root]})
             if users:

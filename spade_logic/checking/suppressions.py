@@ -38,7 +38,9 @@ def suppress(hits: list[Hit], subject: PipelineSubject) -> tuple[list[Hit], list
         if not silencers:
             kept.append(hit)
     unused = ((each, _why_unused(each.rule, subject)) for each in suppressions if each not in used)
-    notices = [Finding(UNUSED_SUPPRESSION, "warning", why, why, at.place) for at, why in unused if why]
+    notices = [
+        Finding(UNUSED_SUPPRESSION, "warning", why, why, at.place) for at, why in unused if why
+    ]
     return kept, notices
 
 

@@ -11,7 +11,11 @@ _LONGEST_LIST = 20
 
 
 def fill(
-    template: Template, rows: Sequence[Values], kinds: Columns, subject: Subject, exact: bool = False
+    template: Template,
+    rows: Sequence[Values],
+    kinds: Columns,
+    subject: Subject,
+    exact: bool = False,
 ) -> str:
     """Several rows feed the list styles. `exact` keeps UUIDs where Spade prints them."""
 

@@ -36,7 +36,9 @@ def declare(parser: Parser) -> None:
     parser.flag("--fix", "make the fixes that keep the pipeline's meaning")
     parser.flag("--diff", "print the fixes as a patch, and write nothing")
     parser.flag("--unsafe-fixes", "with --fix or --diff, also make guesses")
-    parser.flag("--only-pipelines", "skip named files that are not pipelines, as a folder walk does")
+    parser.flag(
+        "--only-pipelines", "skip named files that are not pipelines, as a folder walk does"
+    )
 
 
 class _Outcome(NamedTuple):

@@ -79,5 +79,8 @@ def _overview(arguments: Sequence[str]) -> int:
         raise UsageError(f"no command {first}{advice}")
     listed = "".join(f"  {name:9}{job}\n" for name, job in COMMANDS.items())
     usage = f"usage: spade-logic COMMAND [OPTIONS]\n\nA checker for Spade pipelines.\n\n{listed}"
-    print(f"{usage}\nspade-logic COMMAND --help lists its options.", file=sys.stdout if first else sys.stderr)
+    print(
+        f"{usage}\nspade-logic COMMAND --help lists its options.",
+        file=sys.stdout if first else sys.stderr,
+    )
     return 0 if first else 2

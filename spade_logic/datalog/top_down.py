@@ -85,7 +85,9 @@ class _Resolution:
             predicate = pyEngine.insert(pyEngine.Pred(name, widths[relation]))
             # pyDatalog notices only direct recursion, and schedules the rest depth first.
             predicate.recursive = self.stratum.recursive
-        return {relation: self._ask(name, widths[relation]) for relation, name in self.names.items()}
+        return {
+            relation: self._ask(name, widths[relation]) for relation, name in self.names.items()
+        }
 
     def _assert(self, name: str, clause: Clause) -> None:
         body = [self._literal(condition) for condition in plan(clause.body)]

@@ -42,7 +42,11 @@ def _events_allowing_at(source: Source) -> Events:
     unused = (chr(code) for code in range(0xF0000, 0xF0040) if f"{code:x}" not in lowered)
     stand_in = next((each for each in unused if each not in text), "@")
     # Bytes that did not decode go to libyaml as they are, and it refuses them with their place.
-    data = source.data.replace(b"@", b"_") if source.undecodable else text.replace("@", stand_in).encode()
+    data = (
+        source.data.replace(b"@", b"_")
+        if source.undecodable
+        else text.replace("@", stand_in).encode()
+    )
     for event in _events(data):
         if type(event) is yaml.ScalarEvent:
             event.value = event.value.replace(stand_in, "@")

@@ -71,7 +71,9 @@ def unloadable_manifest(collection: Collection) -> Rows:
 
 @fact
 def manifest_key(collection: Collection) -> Rows:
-    return [(stem, key) for stem, manifest in collection.manifests.items() for key in manifest.given]
+    return [
+        (stem, key) for stem, manifest in collection.manifests.items() for key in manifest.given
+    ]
 
 
 @fact

@@ -44,7 +44,9 @@ def output_port(known: Known) -> Rows:
 
 @fact
 def input_format(known: Known) -> Rows:
-    return [(name, port.name, port.format) for name, _, port in known.ports("inputs") if port.format]
+    return [
+        (name, port.name, port.format) for name, _, port in known.ports("inputs") if port.format
+    ]
 
 
 @fact
@@ -67,7 +69,9 @@ def type_version(known: Known) -> Rows:
     return [
         (name, version, "in use" if version == manifest.version else "unused", rank)
         for name, manifest in known.manifests.items()
-        for rank, version in enumerate(sorted({manifest.version, *manifest.other_versions}, key=_age))
+        for rank, version in enumerate(
+            sorted({manifest.version, *manifest.other_versions}, key=_age)
+        )
     ]
 
 

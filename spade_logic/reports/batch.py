@@ -19,7 +19,9 @@ def one_line(finding: Finding) -> str:
 
 def changes(verdict: Verdict) -> list[str]:
     """What the check did to files."""
-    fixed = [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
+    fixed = (
+        [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
+    )
     return fixed + ([f"Wrote {verdict.wrote}"] if verdict.wrote else [])
 
 
@@ -37,7 +39,9 @@ def outcome(verdict: Verdict, several: bool) -> list[str]:
 
 def heading(verdict: Verdict, errors: int) -> str:
     is_collection = verdict.subject and not isinstance(verdict.subject, PipelineSubject)
-    return f"{'Collection' if is_collection else 'Pipeline'} validation failed with {errors} error(s):"
+    return (
+        f"{'Collection' if is_collection else 'Pipeline'} validation failed with {errors} error(s):"
+    )
 
 
 class BatchReport(Report):

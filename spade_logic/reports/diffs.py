@@ -13,7 +13,9 @@ def diff(before: Source, after: Source, for_terminal: bool) -> str:
     # Starred-out lines would not match the file, so a patch goes without context around them.
     context = 3 if old == before.text else 0
     lines = unified_diff(_lines(old), _lines(new), before.path, before.path, n=context)
-    text = "".join(each if each[-1] == "\n" else each + "\n\\ No newline at end of file\n" for each in lines)
+    text = "".join(
+        each if each[-1] == "\n" else each + "\n\\ No newline at end of file\n" for each in lines
+    )
     if for_terminal:
         return "".join(printable(line.expandtabs()) + "\n" for line in text.splitlines())
     return text

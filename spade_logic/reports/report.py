@@ -49,5 +49,9 @@ def open_report(name: str, several: bool, colour: bool) -> Report:
         return SarifReport(several)
     from spade_logic.reports import plain
 
-    reports = {"concise": plain.ConciseReport, "json": plain.JsonReport, "github": plain.GithubReport}
+    reports = {
+        "concise": plain.ConciseReport,
+        "json": plain.JsonReport,
+        "github": plain.GithubReport,
+    }
     return reports[name](several)

@@ -14,7 +14,9 @@ from spade_logic.support.errors import Place
 from spade_logic.support.resources import version
 from spade_logic.support.text import to_json
 
-_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
 
 
 class SarifReport(Report):
@@ -36,7 +38,9 @@ class SarifReport(Report):
             level = "warning" if name == UNUSED_SUPPRESSION else "error"
             rules[name] = _descriptor(name, text, text, level)
         indexes = {name: index for index, name in enumerate(rules)}
-        results = [{**each, "ruleIndex": indexes[each["ruleId"]]} for one, _ in data for each in one]
+        results = [
+            {**each, "ruleIndex": indexes[each["ruleId"]]} for one, _ in data for each in one
+        ]
         driver = {"name": "spade-logic", "version": version(), "rules": list(rules.values())}
         run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
         return Rendered(to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")

@@ -72,7 +72,9 @@ class Rulebook:
         """The rules that these names of rules and groups stand for."""
         chosen: set[str] = set()
         for name in names:
-            members = {rule.name for rule in self.rules.values() if name in (rule.name, *rule.groups)}
+            members = {
+                rule.name for rule in self.rules.values() if name in (rule.name, *rule.groups)
+            }
             if not members:
                 from spade_logic.support.nearest import did_you_mean
 

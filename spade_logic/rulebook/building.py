@@ -31,7 +31,9 @@ def build(sources: Sequence[Source], schema: Source, undeclared: bool) -> Rulebo
     )
 
 
-def static_relations(strata: Iterable[Stratum], relations: Mapping[str, Relation]) -> frozenset[str]:
+def static_relations(
+    strata: Iterable[Stratum], relations: Mapping[str, Relation]
+) -> frozenset[str]:
     static = {name for name, relation in relations.items() if relation.from_manifests}
     for stratum in strata:
         if stratum.reads <= static:

@@ -71,7 +71,9 @@ class Declarations:
         assert columns is not None
         at = wording.locator(stanza, "at", stanza.words("at"), columns)
         meaning = " ".join(stanza.prose.split())
-        self._declare(Relation(name, columns, stanza.kind, meaning, stanza.place, at, "from" in stanza))
+        self._declare(
+            Relation(name, columns, stanza.kind, meaning, stanza.place, at, "from" in stanza)
+        )
 
     def _read_rules(self, stanzas: list[Stanza]) -> list[tuple[Stanza, str]]:
         """Returns each hint with the finding above it: hints may use any file's relations."""
@@ -127,7 +129,9 @@ class Declarations:
             wording.known(stanza, "each", stanza.words("each"), columns),
             [],
         )
-        self._declare(Relation(name, columns, "finding", f"Reported by {rule.name}.", stanza.place, at))
+        self._declare(
+            Relation(name, columns, "finding", f"Reported by {rule.name}.", stanza.place, at)
+        )
         self.forms[name] = form
         rule.forms.append(form)
         return name

@@ -49,7 +49,9 @@ def template(stanza: Stanza, key: str, columns: Columns, separator: str = " ") -
     return tuple((literal, name or "", style or "") for literal, name, style, _ in parsed)
 
 
-def known(stanza: Stanza, key: str, names: Iterable[str], columns: Collection[str]) -> tuple[str, ...]:
+def known(
+    stanza: Stanza, key: str, names: Iterable[str], columns: Collection[str]
+) -> tuple[str, ...]:
     listed = tuple(names)
     for name in listed:
         if name not in columns:
@@ -65,7 +67,9 @@ def locator(stanza: Stanza, key: str, words: tuple[str, ...], columns: Columns) 
         return None
     known(stanza, key, (word for word in words if word[0].isupper()), columns)
     is_span = words[0] == "span" and [columns.get(word) for word in words[1:]] == ["number"] * 2
-    if not (is_span or words[0] in ("pipeline", "lockfile") or columns.get(words[0]) in _ROOT_KINDS):
+    if not (
+        is_span or words[0] in ("pipeline", "lockfile") or columns.get(words[0]) in _ROOT_KINDS
+    ):
         roots = "a block, a block type, pipeline or lockfile"
         raise stanza.error(key, f"a place starts at {roots}, and {words[0]} is none of them")
     return Locator(words[0], words[1:], on_key)
@@ -90,7 +94,9 @@ def remedy(stanza: Stanza, columns: Columns) -> Remedy | None:
     action, *words = target.split() or [""]
     at = locator(stanza, key, tuple(words), columns)
     if at is None or _ACTIONS.get(action) != bool(value):
-        forms = "quote PLACE, set PLACE = Variable, write PLACE = Variable or rename Code = Variable"
+        forms = (
+            "quote PLACE, set PLACE = Variable, write PLACE = Variable or rename Code = Variable"
+        )
         raise stanza.error(key, f"a {key} is one of {forms}")
     known(stanza, key, [value] if value else [], columns)
     return Remedy(action, at, value, safe=key == "fix")
