@@ -1,0 +1,112 @@
+"""What may be written at the cursor."""
+
+from collections.abc import Iterable, Iterator
+
+from lsprotocol import types
+
+from spade_logic.checking.findings import Edit
+from spade_logic.checking.project import Project
+from spade_logic.documents.manifest import Port
+from spade_logic.documents.outline import Node
+from spade_logic.documents.scalars import spelled
+from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
+from spade_logic.lsp.mending import Mended, word_at
+from spade_logic.lsp.pages import Page
+from spade_logic.lsp.required_args import adding_args
+from spade_logic.lsp.wording import as_text, port_type, ports, signature
+from spade_logic.support.text import printable, quote
+
+Kind = types.CompletionItemKind
+Items = Iterator[types.CompletionItem]
+
+
+class Completer:
+    def __init__(self, page: Page, project: Project | None, offset: int, markdown: bool) -> None:
+        self._page, self._project, self._markdown = page, project, markdown
+        self._word = word_at(page.source, offset)
+        self._mended = Mended(page.source, self._word)
+        self._root = self._mended.source.outline
+
+    def items(self) -> Items:
+        spot = spot_at(self._root, self._mended.cursor)
+        block = spot and value_at(self._root, *spot.path[:2])
+        if spot is None or block is None or spot.path[0] != "blocks":
+            return
+        if self._mended.original(spot.node.start) != self._word.start - len(self._word.quote):
+            return  # The cursor is inside some longer text.
+        project, type_name = self._project, text_at(block, "name")
+        match spot.path[2:], spot.is_key:
+            case ("inputs", int()) | ("inputs", int(), "block"), False:
+                yield from self._ids(text_at(block, "id"))
+            case ("name",), False if project:
+                yield from self._types(project, block)
+            case ("inputs", int(index), "output"), False if project:
+                yield from self._ports(self._outputs(project, block, index).values(), Kind.Field)
+            case ("inputs", int(index), "as"), False if project:
+                yield from self._ports(self._fitting(project, block, index), Kind.Field)
+            case ("args", str()), True if project:
+                needed = ports(project, type_name, "args").values()
+                missing = [port for port in needed if not block.definition(("args", port.name))]
+                yield from self._ports(missing, Kind.Property, self._colon())
+
+    def _ids(self, own: str) -> Items:
+        for name, type_name in block_types(self._root).items():
+            if name != own:
+                yield self._item(name, Kind.Reference, type_name)
+
+    def _types(self, project: Project, block: Node) -> Items:
+        for name in project.catalog.everything:
+            needed = ports(project, name, "args")
+            added = adding_args(self._page.source, self._mended, block, needed)
+            # An additional edit may not touch the main one.
+            joined = added.text if added and added.start == self._end_of_value else ""
+            item = self._item(name, Kind.Class, project.catalog.everything[name].kind, joined)
+            item.documentation = as_text(signature(project, name), self._markdown)
+            if added and not joined:
+                item.additional_text_edits = [self._page.edit(added)]
+            yield item
+
+    def _outputs(self, project: Project, block: Node, index: int) -> dict[str, Port]:
+        source = text_at(block, "inputs", index, "block")
+        return ports(project, block_types(self._root).get(source, ""), "outputs")
+
+    def _fitting(self, project: Project, block: Node, index: int) -> list[Port]:
+        """Until the reference names its output, an input may fit any of them."""
+        outputs, type_name = self._outputs(project, block, index), text_at(block, "name")
+        named = outputs.get(text_at(block, "inputs", index, "output"))
+        fitting = {
+            row[2]
+            for output in ([named] if named else outputs.values())
+            for row in project.all_types.matching("candidate", {0: type_name, 1: output.type})
+        }
+        manifest = project.catalog.everything.get(type_name)
+        return [port for port in manifest.inputs if port.name in fitting] if manifest else []
+
+    def _ports(self, offered: Iterable[Port], kind: Kind, suffix: str = "") -> Items:
+        for port in offered:
+            item = self._item(port.name, kind, port_type(port), suffix)
+            if port.description:
+                item.documentation = as_text(port.description.splitlines(), self._markdown)
+            yield item
+
+    @property
+    def _end_of_value(self) -> int:
+        return self._word.end + (len(self._word.quote) if self._word.closed else 0)
+
+    def _colon(self) -> str:
+        return "" if self._page.source.text.startswith(":", self._end_of_value) else ": "
+
+    def _item(self, name: str, kind: Kind, detail: str, suffix: str = "") -> types.CompletionItem:
+        """The opening quote stays as typed, so that editors filter by the name alone."""
+        word = self._word
+        inner = name.replace("'", "''") if word.quote == "'" else quote(name)[1:-1]
+        text = inner + word.quote if word.quote else spelled(name)
+        edit = self._page.edit(Edit(word.start, self._end_of_value, text + suffix))
+        return types.CompletionItem(
+            label=printable(name),
+            kind=kind,
+            detail=printable(detail),
+            filter_text=name,
+            text_edit=edit,
+            insert_text_mode=types.InsertTextMode.AsIs if "\n" in suffix else None,
+        )

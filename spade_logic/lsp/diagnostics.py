@@ -1,0 +1,94 @@
+"""Findings as diagnostics, and their fixes as code actions."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from spade_logic.checking.findings import LOAD_ERROR, Finding, Fix, Related
+from spade_logic.documents.source import Source
+from spade_logic.lsp.layout import spot_at
+from spade_logic.lsp.pages import Page, workspace_edit
+from spade_logic.lsp.session import Checked, Session
+from spade_logic.reports.snippets import without_secrets
+from spade_logic.support.errors import InputError, Place
+from spade_logic.support.resources import shown_path
+from spade_logic.support.text import printable
+
+_SECRET_READ_AS_ALIAS = "a value under secrets starts with *, so it is read as an alias; quote it"
+
+
+class Presenter:
+    def __init__(self, session: Session, checked: Checked) -> None:
+        self._session = session
+        self._verdict = checked.verdict
+        self._page = checked.page
+        read = checked.subject.sources() if checked.subject else [checked.page.source]
+        self._pages = {source.path: session.page_of(source) for source in read}
+
+    def diagnostics(self) -> list[types.Diagnostic]:
+        return [self._diagnostic(finding) for finding in self._verdict.findings]
+
+    def quick_fixes(self, asked: types.Range, versioned: bool) -> Iterator[types.CodeAction]:
+        for finding in self._verdict.findings:
+            shown = self._range(finding.place)
+            if shown.start.line > asked.end.line or shown.end.line < asked.start.line:
+                continue
+            for fix in finding.fixes:
+                if not self._rewrites_secret(fix):
+                    yield types.CodeAction(
+                        title=printable(fix.title),
+                        kind=types.CodeActionKind.QuickFix,
+                        diagnostics=[self._diagnostic(finding)],
+                        is_preferred=fix.safe,
+                        edit=workspace_edit([(self._page, fix.edits)], versioned),
+                    )
+
+    def _diagnostic(self, finding: Finding) -> types.Diagnostic:
+        message, related, place = finding.readable, list(finding.related), finding.place
+        if place.path != self._page.source.path:
+            message = f"{place._replace(path=shown_path(place.path))}: {message}"
+            related.insert(0, Related(finding.readable, place))
+        elif finding.rule == LOAD_ERROR and self._is_alias_under_secrets(place):
+            message = _SECRET_READ_AS_ALIAS
+        severity = types.DiagnosticSeverity
+        return types.Diagnostic(
+            range=self._range(place),
+            message="\n".join(printable(line) for line in (message, *finding.hints) if line),
+            severity=severity.Error if self._verdict.fails(finding.level) else severity.Warning,
+            code=finding.rule,
+            source="spade-logic",
+            related_information=[*map(self._information, related)] or None,
+        )
+
+    def _range(self, place: Place) -> types.Range:
+        """A fault in another file, or in none, is shown on the pipeline's first line."""
+        page = self._page
+        if place.path != page.source.path or place == Place(place.path):
+            return page.range(0, len(page.source.line(1)))
+        return page.range(*page.span(place))
+
+    def _information(self, related: Related) -> types.DiagnosticRelatedInformation:
+        path = related.place.path
+        if path not in self._pages:
+            self._pages[path] = self._other_page(path)
+        page = self._pages[path]
+        start, end = (min(each, len(page.source.text)) for each in page.span(related.place))
+        location = page.location(start, end)
+        return types.DiagnosticRelatedInformation(location, printable(related.message))
+
+    def _other_page(self, path: str) -> Page:
+        try:
+            source = Source.read_regular(path)
+        except InputError:
+            source = Source(path, b"")
+        return self._session.unsaved(path) or self._session.page_of(source)
+
+    def _is_alias_under_secrets(self, place: Place) -> bool:
+        """The reader's message would name the alias, and so repeat the value."""
+        source = self._page.source
+        spot = spot_at(source.outline, self._page.span(place)[0]) if source.mentions("*") else None
+        return spot is not None and spot.node.kind == "alias" and "secrets" in spot.path
+
+    def _rewrites_secret(self, fix: Fix) -> bool:
+        text, starred = self._page.source.text, without_secrets(self._page.source).text
+        return any(text[start:end] != starred[start:end] for start, end, _ in fix.edits)

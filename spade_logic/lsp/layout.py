@@ -1,0 +1,78 @@
+"""Where blocks and references are written. It needs only the outline, so no valid pipeline."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spade_logic.documents.outline import Node
+from spade_logic.documents.source import Source
+
+
+class Spot(NamedTuple):
+    path: tuple[str | int, ...]
+    node: Node
+    is_key: bool
+
+
+class Mention(NamedTuple):
+    node: Node
+    is_id: bool
+
+
+def spot_at(root: Node, offset: int) -> Spot | None:
+    """The scalar or alias that touches the offset."""
+    path: list[str | int] = []
+    node, is_key = root, False
+    while node.kind in ("mapping", "list"):
+        touching = [at for at, each in enumerate(node.children) if each.start <= offset <= each.end]
+        if not touching:
+            return None
+        at = touching[0]
+        is_key = node.kind == "mapping" and at % 2 == 0
+        path.append(node.children[at - at % 2].text if node.kind == "mapping" else at + 1)
+        node = node.children[at]
+    return Spot(tuple(path), node, is_key)
+
+
+def value_at(node: Node, *path: str | int) -> Node | None:
+    entry = node.definition(path)
+    return entry[1] if entry else None
+
+
+def text_at(node: Node, *path: str | int) -> str:
+    value = value_at(node, *path)
+    return value.text if value else ""
+
+
+def items_at(node: Node, key: str) -> list[Node]:
+    value = value_at(node, key)
+    value = value and (value.target or value)
+    return value.children if value and value.kind == "list" else []
+
+
+def block_types(root: Node) -> dict[str, str]:
+    """Each id's type. Where an id repeats, references see the first block."""
+    found: dict[str, str] = {}
+    for block in items_at(root, "blocks"):
+        found.setdefault(text_at(block, "id"), text_at(block, "name"))
+    found.pop("", None)
+    return found
+
+
+def mentions(root: Node) -> Iterator[Mention]:
+    """Each id and each reference's target, once, however many aliases lead to it."""
+    seen = set()
+    for block in items_at(root, "blocks"):
+        targets = [value_at(each, "block") or each for each in items_at(block, "inputs")]
+        for at, node in enumerate([value_at(block, "id"), *targets]):
+            if node and node.text and node not in seen:
+                seen.add(node)
+                yield Mention(node, is_id=at == 0)
+
+
+def mention_at(root: Node, offset: int) -> Node | None:
+    return next((node for node, _ in mentions(root) if node.start <= offset <= node.end), None)
+
+
+def inside_quotes(source: Source, node: Node) -> tuple[int, int]:
+    quoted = source.text[node.start : node.start + 1] in ("'", '"')
+    return node.start + quoted, node.end - quoted

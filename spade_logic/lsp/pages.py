@@ -1,0 +1,79 @@
+"""A file as the editor sees it: its URI, and positions in the units that the editor counts."""
+
+import codecs
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from spade_logic.checking.findings import Edit
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import Place
+
+# Each position encoding's codec, and the bytes in one of its units.
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Page(NamedTuple):
+    uri: str
+    source: Source
+    encoding: str
+    version: int | None = None
+    """None for a file that is not open in the editor."""
+
+    @classmethod
+    def on_disk(cls, source: Source, encoding: str) -> "Page":
+        return cls(from_fs_path(os.path.abspath(source.path)) or source.path, source, encoding)
+
+    def position(self, offset: int) -> types.Position:
+        line, column = self.source.position(offset)
+        codec, size = _UNITS[self.encoding]
+        before = self._mark(line) + self.source.text[offset - column + 1 : offset]
+        return types.Position(line - 1, len(before.encode(codec)) // size)
+
+    def offset(self, position: types.Position) -> int:
+        line = position.line + 1
+        if line > len(self.source.line_starts):
+            return len(self.source.text)
+        codec, size = _UNITS[self.encoding]
+        mark = self._mark(line)
+        units = (mark + self.source.line(line)).encode(codec)[: position.character * size]
+        before = units.decode(codec, "ignore").removeprefix(mark)
+        return self.source.offset(line, len(before) + 1)
+
+    def range(self, start: int, end: int) -> types.Range:
+        return types.Range(self.position(start), self.position(end))
+
+    def span(self, place: Place) -> tuple[int, int]:
+        offset = self.source.offset
+        return offset(place.line, place.column), offset(place.end_line, place.end_column)
+
+    def location(self, start: int, end: int) -> types.Location:
+        return types.Location(self.uri, self.range(start, end))
+
+    def edit(self, edit: Edit) -> types.TextEdit:
+        return types.TextEdit(self.range(edit.start, edit.end), edit.text)
+
+    def _mark(self, line: int) -> str:
+        """A BOM takes up a position only where the editor sent it as part of the text."""
+        sent = self.version is not None and self.source.data.startswith(codecs.BOM_UTF8)
+        return "\ufeff" if sent and line == 1 else ""
+
+
+Changes = Iterable[tuple[Page, Iterable[Edit]]]
+
+
+def workspace_edit(changes: Changes, versioned: bool) -> types.WorkspaceEdit:
+    """With versions, an editor refuses edits to text that has changed meanwhile."""
+    edited = [(page, [*map(page.edit, edits)]) for page, edits in changes if edits]
+    if not versioned:
+        return types.WorkspaceEdit(changes={page.uri: edits for page, edits in edited})
+    identifier = types.OptionalVersionedTextDocumentIdentifier
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(identifier(uri=page.uri, version=page.version), edits)
+            for page, edits in edited
+        ]
+    )

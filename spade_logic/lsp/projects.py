@@ -1,0 +1,87 @@
+"""Projects kept warm for as long as the files behind them stay as they are."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
+from spade_logic.catalog.folders import manifest_files
+from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.settings import Options, find_settings, read_settings
+from spade_logic.rulebook.shelf import files_under
+from spade_logic.support.errors import SpadeLogicError
+
+Stamp = tuple[int, ...]
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class Opened:
+    """A project, or the reason why it does not open."""
+
+    def __init__(self, options: Options, folder: str, settings: str | None) -> None:
+        self.project: Project | None = None
+        self.failure: SpadeLogicError | None = None
+        self._options: Options | None = None
+        # Files are stamped before they are read, so that a write in between shows as a change.
+        self._stamps = {settings: stamp(settings)} if settings else {}
+        try:
+            self._options = options.over(read_settings(settings)) if settings else options
+            self._stamps.update({path: stamp(path) for path in self._listed()})
+            project = Workspace(options).project_in(folder)
+            for path in _manifest_paths(project.catalog):
+                self._stamps.setdefault(path, stamp(path))
+            self.project = project
+        except SpadeLogicError as error:
+            self.failure = error
+
+    def touched(self) -> bool:
+        return any(stamp(path) != seen for path, seen in self._stamps.items())
+
+    def has_new_files(self) -> bool:
+        return any(path not in self._stamps for path in self._listed())
+
+    def _listed(self) -> Iterable[str]:
+        return _inputs(self._options) if self._options else ()
+
+
+class Projects:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._by_settings: dict[str | None, Opened] = {}
+
+    def current(self, folder: str) -> Opened:
+        """It lists no folder, so it is cheap enough for every keystroke."""
+        settings = find_settings(folder)
+        opened = self._by_settings.get(settings)
+        if opened is None or opened.touched():
+            opened = self._by_settings[settings] = Opened(self._options, folder, settings)
+        return opened
+
+    def drop_outgrown(self) -> None:
+        """Catches a new file in a folder that held none, and so had no stamp."""
+        known = self._by_settings.items()
+        self._by_settings = {path: each for path, each in known if not each.has_new_files()}
+
+
+def _inputs(options: Options) -> Iterator[str]:
+    """The files that these options name, and the folders whose stamps show a new one."""
+    if not options.blocks:
+        yield from (registry_path(), os.path.realpath(registry_path()) + "-wal")
+    files = [file for root in options.blocks for file in manifest_files(root)]
+    files += [file for root in options.rules for file in files_under(root) if file.endswith(".dl")]
+    yield from (*options.blocks, *options.rules, *files, *map(os.path.dirname, files))
+
+
+def _manifest_paths(catalog: Catalog) -> Iterator[str]:
+    """The registry's manifests may lie anywhere."""
+    for name in catalog.names:
+        try:
+            yield from (manifest.source.path for manifest in catalog.some([name]).values())
+        except ManifestError as error:
+            yield from [error.place.path] if error.place else []

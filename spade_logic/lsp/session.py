@@ -1,0 +1,129 @@
+"""The files that are open in the editor, and the latest check of each."""
+
+import os
+import re
+from typing import NamedTuple
+
+from pygls.uris import to_fs_path
+
+from spade_logic.checking.checker import check_pipeline, unreadable
+from spade_logic.checking.discovery import Candidate, open_candidate
+from spade_logic.checking.loading import STRING
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.lockfile import SUFFIX, Lockfile, LockfileError, lockfile_path
+from spade_logic.documents.reader import Document
+from spade_logic.documents.source import Source
+from spade_logic.lsp.pages import Page
+from spade_logic.lsp.projects import Opened, Projects, Stamp, stamp
+from spade_logic.support.errors import InputError
+
+_TOP_LEVEL_BLOCKS = re.compile(r"""(?m)^["']?blocks["']?[ \t]*:""")
+
+
+class Checked(NamedTuple):
+    page: Page
+    project: Project | None
+    verdict: Verdict
+
+    @property
+    def subject(self) -> PipelineSubject | None:
+        subject = self.verdict.subject
+        return subject if isinstance(subject, PipelineSubject) else None
+
+
+class _Surroundings(NamedTuple):
+    """All that a check rests on, besides the pipeline's own text."""
+
+    opened: Opened
+    lockfile: Lockfile | LockfileError
+
+
+class Session:
+    def __init__(self, options: Options) -> None:
+        self.encoding = "utf-16"
+        self.pages: dict[str, Page] = {}
+        self.projects = Projects(options)
+        self._checks: dict[str, tuple[_Surroundings, Checked] | None] = {}
+        self._lockfiles: dict[str, tuple[Source | Stamp, Lockfile | LockfileError]] = {}
+
+    def put(self, uri: str, text: str, version: int) -> None:
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        source = Source.of_text(os.path.normpath(path) if path else STRING, text)
+        self.pages[uri] = Page(uri, source, self.encoding, version)
+        self._checks.pop(uri, None)
+
+    def close(self, uri: str) -> None:
+        page = self.pages.pop(uri, None)
+        self._checks.pop(uri, None)
+        if page:
+            self._lockfiles.pop(lockfile_path(page.source.path), None)
+
+    def unsaved(self, path: str) -> Page | None:
+        return next((page for page in self.pages.values() if page.source.path == path), None)
+
+    def page_of(self, source: Source) -> Page:
+        """The page that holds this very text, be it the editor's or the disk's."""
+        shown = (page for page in self.pages.values() if page.source is source)
+        return next(shown, None) or Page.on_disk(source, self.encoding)
+
+    def checked(self, uri: str) -> Checked | None:
+        """None for what is no pipeline. While nothing changes, the same object comes back."""
+        page = self.pages.get(uri)
+        if page is None:
+            return None
+        if uri in self._checks:
+            last = self._checks[uri]
+            if last is None or last[0] == self._surroundings(page.source.path):
+                return last and last[1]
+        read = _as_pipeline(page.source)
+        if read is None:
+            self._checks[uri] = None
+            return None
+        around = self._surroundings(page.source.path)
+        checked = Checked(page, around.opened.project, _verdict(page.source, read, around))
+        self._checks[uri] = around, checked
+        return checked
+
+    def _surroundings(self, path: str) -> _Surroundings:
+        opened = self.projects.current(os.path.dirname(path))
+        return _Surroundings(opened, self._lockfile(lockfile_path(path)))
+
+    def _lockfile(self, path: str) -> Lockfile | LockfileError:
+        """The editor's text comes first, since a rename leaves the lockfile unsaved."""
+        page = self.unsaved(path)
+        unsaved = page.source if page else None
+        state = unsaved or stamp(path)
+        if path not in self._lockfiles or self._lockfiles[path][0] != state:
+            try:
+                self._lockfiles[path] = state, Lockfile(unsaved) if unsaved else Lockfile.read(path)
+            except InputError as error:
+                self._lockfiles[path] = state, LockfileError(error.reason, error.place)
+        return self._lockfiles[path][1]
+
+
+def _as_pipeline(source: Source) -> Document | InputError | None:
+    """What a folder walk would take for a pipeline, or has a lockfile, or is one half typed."""
+    if source.path.endswith(SUFFIX):
+        return None
+    locked = os.path.exists(lockfile_path(source.path))
+    try:
+        document = open_candidate(Candidate(source.path, named=locked), source)
+    except InputError as error:
+        alike = locked or _TOP_LEVEL_BLOCKS.search(source.text) or source.outline.entry("blocks")
+        return error if alike else None
+    return document if isinstance(document, Document) else None
+
+
+def _verdict(source: Source, read: Document | InputError, around: _Surroundings) -> Verdict:
+    if isinstance(read, InputError):
+        return unreadable(source.path, read, source)
+    if isinstance(around.lockfile, LockfileError):
+        return unreadable(source.path, around.lockfile, source)
+    if around.opened.project:
+        return check_pipeline(around.opened.project, read, lockfile=around.lockfile)
+    verdict = Verdict(source.path, source)
+    verdict.failure = around.opened.failure
+    return verdict

@@ -1,0 +1,136 @@
+import pytest
+from lsp_editor import CURSOR, applied
+from lsprotocol import types
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+ABOVE = """\
+name: a
+description: it's [half typed
+blocks:
+  - {id: "@dem", name: geo.read_raster, args: {uri: "😀"}}
+  - id: "@new"
+"""
+BELOW = """
+  - id: "@stats"
+    name: geo.summarise
+    inputs: ["@dem"]
+"""
+
+
+async def offered(editor, folder, text):
+    at = await editor.point(folder / "new.yaml", text)
+    found = await editor.client.text_document_completion_async(types.CompletionParams(**at))
+    return {item.label: item for item in found.items}
+
+
+def accepted(text, item):
+    return applied(text.replace(CURSOR, ""), [item.text_edit, *(item.additional_text_edits or ())])
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ('inputs: ["@st‸"]', 'inputs: ["@stats"]'),
+        ('inputs: ["@s‸ta"]', 'inputs: ["@stats"]'),
+        ('inputs: ["@st‸', 'inputs: ["@stats"'),
+        ('inputs: ["@st‸]', 'inputs: ["@stats"]'),
+        ("inputs: ['‸", "inputs: ['@stats'"),
+        ("inputs: [@‸", 'inputs: ["@stats"'),
+        ('inputs: ["😀", ‸]', 'inputs: ["😀", "@stats"]'),
+        ("inputs:\n      - ‸", 'inputs:\n      - "@stats"'),
+        ("inputs:\n    - @st‸ # why", 'inputs:\n    - "@stats" # why'),
+        ('inputs:\n      - block: "@‸', 'inputs:\n      - block: "@stats"'),
+        ('inputs: [{block: "@‸, output: "x"}]', 'inputs: [{block: "@stats", output: "x"}]'),
+        (
+            'inputs: [\n      "@dem",\n      ‸\n    ]',
+            'inputs: [\n      "@dem",\n      "@stats"\n    ]',
+        ),
+        ('name: "geo.\n    inputs: [‸', 'name: "geo.\n    inputs: ["@stats"'),
+        ("args: {a: [1\n    inp\n    inputs: [‸", 'args: {a: [1\n    inp\n    inputs: ["@stats"'),
+    ],
+)
+async def test_short_codes(editor, folder, typed, expected):
+    text = f"{ABOVE}    {typed}{BELOW}"
+    items = await offered(editor, folder, text)
+    assert {label: item.detail for label, item in items.items()} == {
+        "@dem": "geo.read_raster",
+        "@stats": "geo.summarise",
+    }
+    assert accepted(text, items["@stats"]) == f"{ABOVE}    {expected}{BELOW}"
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        ('inputs: [{block: "@stats", output: ‸', ["table", "report"]),
+        ("inputs:\n      - output: t‸\n        block: @stats", ["table", "report"]),
+        ('inputs: [{block: "@nowhere", output: ‸}]', []),
+        ('inputs: [{block: "@stats", output: table, as: ‸', ["source", "boundary"]),
+        ('inputs: [{block: "@stats", output: report, as: ‸', []),
+        ('inputs:\n      - block: "@dem"\n        as: "‸', ["source", "boundary"]),
+        ("inputs:\n      - {bl‸", []),
+        ('args: {note: "@‸"}', []),
+        ("secrets: {db: ‸}", []),
+        ('inputs: ["@dem"] # @‸', []),
+    ],
+)
+async def test_ports(editor, folder, typed, labels):
+    text = f"{ABOVE}    name: geo.clip\n    {typed}{BELOW}"
+    assert list(await offered(editor, folder, text)) == labels
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels", "expected"),
+    [
+        ("args:\n      ‸", ["uri", "overwrite"], "args:\n      overwrite: "),
+        ("args:\n      uri: x\n      ov‸", ["overwrite"], "args:\n      uri: x\n      overwrite: "),
+        ("args:\n      ‸\n      uri: x", ["overwrite"], "args:\n      overwrite: \n      uri: x"),
+        ("args:\n      o‸v: true", ["uri", "overwrite"], "args:\n      overwrite: true"),
+        ("args: {uri: x, ‸", ["overwrite"], "args: {uri: x, overwrite: "),
+        ('args: {"o‸}', ["uri", "overwrite"], 'args: {"overwrite": }'),
+    ],
+)
+async def test_missing_args(editor, folder, typed, labels, expected):
+    text = f"{ABOVE}    name: geo.publish\n    {typed}{BELOW}"
+    items = await offered(editor, folder, text)
+    assert list(items) == labels
+    assert accepted(text, items["overwrite"]) == text.replace(typed, expected)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("name: ‸", "name: geo.publish\n    args:\n      uri: \n      overwrite: "),
+        ("name: g‸ # c\n", "name: geo.publish # c\n    args:\n      uri: \n      overwrite: \n"),
+        ('name: "g‸\n    args:', 'name: "geo.publish"\n    args:\n      uri: \n      overwrite: '),
+        (
+            "args:\n        uri: x\n    name: geo.‸",
+            "args:\n        overwrite: \n        uri: x\n    name: geo.publish",
+        ),
+        ("name: ‸\n    args: {}", "name: geo.publish\n    args: {uri: null, overwrite: null}"),
+        ("{name: g‸, args: {uri: x}}", "{name: geo.publish, args: {overwrite: null, uri: x}}"),
+        ("{name: ‸", "{name: geo.publish, args: {uri: null, overwrite: null}"),
+        ('{"name": "‸"}', '{"name": "geo.publish", "args": {"uri": null, "overwrite": null}}'),
+        ("name: ‸\n    args: *shared", "name: geo.publish\n    args: *shared"),
+    ],
+)
+async def test_a_type_brings_its_args(editor, folder, typed, expected, line_end):
+    text = f"blocks:\n  - {typed}".replace("\n", line_end)
+    items = await offered(editor, folder, text)
+    wanted = f"blocks:\n  - {expected}".replace("\n", line_end)
+    assert accepted(text, items["geo.publish"]) == wanted
+
+
+async def test_every_type_is_offered_with_its_signature(editor, folder):
+    text = f"{ABOVE}    name: geo.‸{BELOW}"
+    items = await offered(editor, folder, text)
+    assert list(items) == sorted(f"geo.{each.stem}" for each in folder.glob("collection/blocks/*"))
+    assert items["geo.clip"].documentation.value.split("\n")[1] == "geo.clip 1.0.0 (standard)"
+    assert accepted(text, items["geo.clip"]) == text.replace(CURSOR, "clip")
+
+
+async def test_short_codes_need_no_manifests(editor, folder):
+    (folder / "spade-logic.toml").unlink()
+    assert list(await offered(editor, folder, f"{ABOVE}    inputs: [‸")) == ["@dem"]
