@@ -30,7 +30,7 @@ class Completer:
     def items(self) -> Items:
         spot = spot_at(self._root, self._mended.cursor)
         block = spot and value_at(self._root, *spot.path[:2])
-        if spot is None or block is None or spot.path[0] != "blocks":
+        if spot is None or block is None or spot.path[:1] != ("blocks",):
             return
         if self._mended.original(spot.node.start) != self._word.start - len(self._word.quote):
             return  # The cursor is inside some longer text.

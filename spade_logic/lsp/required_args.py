@@ -38,7 +38,7 @@ def adding_args(typed: Source, mended: Mended, block: Node, names: Iterable[str]
     if args.kind != "mapping":
         return below(key, key, deeper) if args.start == args.end and not block.flow else None
     if not args.flow:
-        return below(key, args.children[0], lines)
+        return below(key, args.children[0], lines) if args.children else None
     if args.children:
         return inserted(args.children[0].start, f"{pairs}, ")
     return inserted(mended.source.text.index("{", args.start) + 1, pairs)

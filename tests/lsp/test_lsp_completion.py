@@ -113,6 +113,7 @@ async def test_missing_args(editor, folder, typed, labels, expected):
         ("{name: g‸, args: {uri: x}}", "{name: geo.publish, args: {overwrite: null, uri: x}}"),
         ("{name: ‸", "{name: geo.publish, args: {uri: null, overwrite: null}"),
         ('{"name": "‸"}', '{"name": "geo.publish", "args": {"uri": null, "overwrite": null}}'),
+        ("name: ‸\n    args:\n      ? }", "name: geo.publish\n    args:\n      ? }"),
         ("name: ‸\n    args: *shared", "name: geo.publish\n    args: *shared"),
     ],
 )
@@ -134,3 +135,9 @@ async def test_every_type_is_offered_with_its_signature(editor, folder):
 async def test_short_codes_need_no_manifests(editor, folder):
     (folder / "spade-logic.toml").unlink()
     assert list(await offered(editor, folder, f"{ABOVE}    inputs: [‸")) == ["@dem"]
+
+
+async def test_a_pipeline_that_is_one_word_so_far_gets_nothing(editor, terrain):
+    at = await editor.point(terrain, "some wo‸rds")
+    found = await editor.client.text_document_completion_async(types.CompletionParams(**at))
+    assert list(found.items) == []
