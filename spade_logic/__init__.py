@@ -1,1 +1,53 @@
+"""A declarative checker for Spade pipelines. docs/python.md describes this interface."""
 
+from typing import TYPE_CHECKING
+
+from spade_logic.support.errors import (
+    InputError,
+    LimitError,
+    Place,
+    RuleError,
+    SpadeLogicError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from spade_logic.api import (
+        Checker,
+        Pipelines,
+        Proof,
+        Result,
+        check,
+        check_text,
+        load,
+        load_text,
+    )
+    from spade_logic.checking.findings import Finding
+
+__all__ = [
+    "Checker",
+    "Finding",
+    "InputError",
+    "LimitError",
+    "Pipelines",
+    "Place",
+    "Proof",
+    "Result",
+    "RuleError",
+    "SpadeLogicError",
+    "UsageError",
+    "check",
+    "check_text",
+    "load",
+    "load_text",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use, because the command line starts through this package too.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from spade_logic import api
+
+        return getattr(api, name)

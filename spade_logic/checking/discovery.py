@@ -87,3 +87,7 @@ def open_candidate(candidate: Candidate, source: Source) -> Document | Skipped:
         return document
     is_manifest = "id" in keys and ("inputs" in keys or "outputs" in keys)
     return Skipped(source.path, "" if is_manifest else "not a pipeline, as it has no blocks")
+
+
+def open_entry(entry: Candidate | Skipped) -> Document | Skipped:
+    return entry if isinstance(entry, Skipped) else open_candidate(entry, read_source(entry.path))

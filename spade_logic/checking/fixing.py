@@ -55,7 +55,8 @@ def _compatible(findings: Iterable[Finding], unsafe: bool) -> tuple[list[Edit], 
 
 
 def _applied(text: str, edits: Iterable[Edit]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, replacement in sorted(edits):
         parts += text[done:start], replacement
         done = end

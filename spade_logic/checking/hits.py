@@ -25,6 +25,10 @@ class Hit(NamedTuple):
         exact = exact and "spade" in self.rule.groups
         return fill(self.form.message, self.rows, self.form.columns, subject, exact)
 
+    def block(self, subject: Subject) -> tuple[int, str, str] | None:
+        root = self.form.at.root if self.form.at else ""
+        return subject.block(self.form.columns.get(root, ""), self.rows[0].get(root, ""))
+
     def place(self, subject: Subject) -> Place:
         return subject.place(self.form.at, self.rows[0], self.form.columns)
 

@@ -19,15 +19,17 @@ class WriteError(InputError):
     """A lockfile or a fixed pipeline cannot be written."""
 
 
+def sibling_lockfile(path: str) -> Lockfile:
+    on_disk = path not in (STDIN, STRING)
+    return Lockfile.read(lockfile_path(path)) if on_disk else Lockfile(Source(path, b""))
+
+
 def load_pipeline(
     project: Project, document: Document, lockfile: Lockfile | None = None, all_types: bool = False
 ) -> PipelineSubject:
     """With no lockfile given, the sibling one is read. Unbound codes get provisional UUIDs."""
     pipeline = Pipeline(document)
-    path = document.source.path
-    if lockfile is None:
-        on_disk = path not in (STDIN, STRING)
-        lockfile = Lockfile.read(lockfile_path(path)) if on_disk else Lockfile(Source(path, b""))
+    lockfile = lockfile or sibling_lockfile(document.source.path)
     used: Iterable[str] = {} if lockfile.faults else {block[2]: None for block in pipeline.blocks}
     types = project.types_for(used, whole=all_types or bool(lockfile.faults))
     return PipelineSubject(project, pipeline, lockfile, types)

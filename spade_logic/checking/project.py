@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog
+from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog, registry_path
 from spade_logic.checking.settings import (
     Options,
     find_settings,
@@ -42,6 +42,11 @@ class Project:
         self._static = {name: solvers[name] for name in solvers if name in book.static}
         self._dynamic = {name: solvers[name] for name in solvers if name not in book.static}
         self._first_pipeline = True
+
+    @property
+    def has_blocks(self) -> bool:
+        """Whether anything says where manifests come from."""
+        return bool(self._catalog or self.options.blocks) or os.path.exists(registry_path())
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -106,8 +106,7 @@ class Verdict:
         subject = self.subject
         assert subject is not None
         for hit in self.hits:
-            root = hit.form.at.root if hit.form.at else ""
-            block = subject.block(hit.form.columns.get(root, ""), hit.rows[0].get(root, ""))
+            block = hit.block(subject)
             messages = hit.message(subject, exact=True), hit.message(subject, exact=False)
             finding = Finding(hit.rule.name, hit.rule.level, *messages, hit.place(subject))
             placed.append((finding._replace(block=block[1]) if block else finding, hit))

@@ -60,3 +60,9 @@ def options(parsed: argparse.Namespace) -> Options:
         strict=given.get("strict", False),
         engine="pydatalog" if given.get("engine") == "pydatalog" else "compiled",
     )
+
+
+def whole_number(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number")
+    return int(text)

@@ -32,3 +32,16 @@ def report_error(error: SpadeLogicError) -> None:
     if error.place.line <= len(source.line_starts):
         for line in underlined(source.line(error.place.line), error.place):
             note(f"  {line}")
+
+
+def write_data(text: str) -> None:
+    """Exact for a file or a pipe. A terminal gets escapes in place of control characters."""
+    if sys.stdout.isatty():
+        text = "\n".join(
+            printable(line.removesuffix("\r").expandtabs()) for line in text.split("\n")
+        )
+    sys.stdout.write(text)
+
+
+def write_lines(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))))

@@ -101,6 +101,7 @@ class Builder:
         if inner:
             raise self._error("in a clause, an aggregate's conditions go after <=", inner)
         keyed = self._atom(head, body)
+        aggregate = self._over_solutions(aggregate, body)
         if aggregate.value is None and not keyed.terms:
             raise self._error("rank_ needs the rows that it numbers between [ and ]", head)
         return Clause(keyed._replace(terms=(*keyed.terms, TOTAL)), tuple(body), place, aggregate)
@@ -143,9 +144,20 @@ class Builder:
             raise self._error(f"in a goal, an aggregate holds its conditions: {example}", call)
         conditions: list[Condition] = []
         self._conditions(inner, conditions, None)
+        aggregate = self._over_solutions(aggregate, conditions)
         result = next(self._fresh)
         body.append(Test(str(operator.children[0]), self._operand(left), result, place))
         return Total(result, aggregate, tuple(conditions), place)
+
+    def _over_solutions(self, aggregate: Aggregate, body: list[Condition]) -> Aggregate:
+        """Without `for_each`, a sum counts every solution, not every distinct value."""
+        if aggregate.function != "sum_" or aggregate.by:
+            return aggregate
+        for at, atom in enumerate(body):
+            if isinstance(atom, Atom) and not atom.negated:
+                named = (next(self._fresh) if term == ANY else term for term in atom.terms)
+                body[at] = atom._replace(terms=tuple(named))
+        return aggregate._replace(by=tuple(dict.fromkeys(variables(*body))))
 
     def _atom(self, node: Node, body: list[Condition]) -> Atom:
         """`f[K] == V` is the atom `f(K, V)`. Arithmetic in a column moves into `body`."""
@@ -171,7 +183,7 @@ class Builder:
 
     def _aggregate(self, node: Node) -> tuple[Aggregate, Node | None]:
         name, *parts = node.children
-        function = "rank_" if name == "rank_" else _FUNCTIONS.get(name.removesuffix("_"))
+        function = "rank_" if name == "rank_" else _FUNCTIONS.get(str(name).removesuffix("_"))
         if function is None:
             raise self._error(f"{name} is no aggregate; use len_, sum_, min_, max_ or rank_", name)
         options = {
@@ -192,14 +204,14 @@ class Builder:
         return Aggregate(function, value, options.get(option, ())), bodies[0] if bodies else None
 
     def _operand(self, node: Node) -> Expression:
-        if any(each == "_" for each in node.scan_values(lambda token: token.type == "VARIABLE")):
+        if any(node.scan_values(lambda token: token == "_")):
             raise self._error("_ has no value to compare or calculate with", node)
         if sum(1 for _ in node.iter_subtrees()) > 2 * MOST_OPERATIONS + 1:
             raise self._error(f"past the limit of {MOST_OPERATIONS} operations", node)
         return self._expression(node)
 
     def _expression(self, node: Node) -> Expression:
-        first = node.children[0]
+        first: Any = node.children[0]
         if node.data == "variable":
             return _WORDS.get(first) or Var(str(first))
         if node.data == "text":

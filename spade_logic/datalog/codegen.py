@@ -7,6 +7,7 @@ as default arguments, so nothing that a user wrote is ever read as Python.
 import marshal
 from collections.abc import Sequence
 from types import CodeType
+from typing import Any
 
 from spade_logic.datalog.compiled import CompiledStratum
 from spade_logic.datalog.planning import assignment, plan
@@ -46,7 +47,7 @@ class _Writer:
 
     def __init__(self, stratum: Stratum) -> None:
         self.stratum = stratum
-        self.constants: dict[object, str] = {}
+        self.constants: dict[Any, str] = {}
         self.own = {relation: number for number, relation in enumerate(stratum.relations)}
         self.tables: dict[object, str] = {}
         self.growing_indexes: dict[tuple[str, tuple[int, ...]], str] = {}

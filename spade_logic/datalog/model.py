@@ -62,6 +62,7 @@ class Model(dict[Any, Any]):
             raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
 
     def __missing__(self, key: Any) -> Any:
+        value: object
         if isinstance(key, str):
             value = self._relation(key)
         else:

@@ -96,8 +96,16 @@ class _Resolution:
         pyEngine.assert_(pyEngine.Clause(_literal(name, clause.collected), body))
 
     def _ask(self, name: str, width: int) -> list[Row]:
-        answers = _literal(name, [ANY] * width).ask()
-        rows: list[Row] = [()] if answers is True else answers
+        """`Literal.ask`, less its SEARCHING tasks. Those only hurry a subgoal on for negation,
+        which is a primitive here, and three subgoals in a ring can pass them round for ever.
+        """
+        logic, goal = Logic.tl.logic, pyEngine.Subgoal(_literal(name, [ANY] * width))
+        logic.Tasks, logic.Recursive_Tasks = pyEngine.TaskList(), pyEngine.TaskDeque()
+        logic.Subgoals, logic.Goal, logic.Recursive = {}, goal, False
+        task, arguments = pyEngine.SEARCH, (goal,)
+        while task is not None:
+            task, arguments = goal.next_step() if task is pyEngine.SEARCHING else task(*arguments)
+        rows = [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
         self.model.spend(0, rows)
         return rows
 
@@ -132,6 +140,7 @@ class _Resolution:
 
     def _spend(self, steps: int) -> None:
         self.steps += steps
+        self.model.spend(steps, ())
         if self.steps > BASE_STEPS + STEPS_PER_ROW_READ * sum(self.rows_read.values()):
             raise LimitError(
                 f"stopped at pyDatalog's limit of {BASE_STEPS:,} steps "

@@ -105,7 +105,7 @@ def read_outline(source: Source) -> Node:
                 if kind == "mapping" or kind == "list":
                     node.flow = bool(event.flow_style)
                     stack.append(node)
-            elif isinstance(event, yaml.CollectionEndEvent):
+            elif type(event) in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
                 node = stack.pop()
                 # A block collection's end mark lies at the next token, past any comments.
                 node.end = event.end_mark.index if node.flow else node.children[-1].end

@@ -87,7 +87,7 @@ class _Reader:
                 if opening.anchor:
                     self._close_anchor(opening, event, value)
             elif kind is AliasEvent:
-                items.append(self._alias(event))
+                items.append(self._alias(event, items))
             elif kind is yaml.DocumentStartEvent and event.version == (1, 2):
                 at = self.source.text.find("%YAML")
                 self.document.notations.append(Notation("version directive", at, at + 9))
@@ -132,7 +132,10 @@ class _Reader:
             size = closing.end_mark.index - opening.start_mark.index + within
             self.anchors[opening.anchor] = value, size
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, items: list[Any]) -> Any:
+        if not self.anchors.get(event.anchor) and "secrets" in self._path(items):
+            reason = "a value under secrets starts with *, which makes it an alias; quote it"
+            raise self._error(reason, event)
         name = shorten(event.anchor)
         if event.anchor not in self.anchors:
             raise self._error(f"unknown alias *{name}; define &{name} above it", event)
@@ -178,8 +181,9 @@ class _Reader:
         at = last.end_mark.index
         try:
             for event in events:
+                start = event.start_mark.index
                 if type(event) is yaml.DocumentStartEvent:
-                    at = event.start_mark.index
+                    at = start
                 elif isinstance(event, yaml.NodeEvent) and (
                     type(event) is not ScalarEvent or kind_of(resolve(event.value)) != "null"
                 ):

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from spade_logic.checking.findings import LOAD_ERROR, Finding, Fix, Related
+from spade_logic.checking.findings import Finding, Fix, Related
 from spade_logic.documents.source import Source
-from spade_logic.lsp.layout import spot_at
 from spade_logic.lsp.pages import Page, workspace_edit
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.reports.snippets import without_secrets
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import printable
-
-_SECRET_READ_AS_ALIAS = "a value under secrets starts with *, so it is read as an alias; quote it"
 
 
 class Presenter:
@@ -48,8 +45,6 @@ class Presenter:
         if place.path != self._page.source.path:
             message = f"{place._replace(path=shown_path(place.path))}: {message}"
             related.insert(0, Related(finding.readable, place))
-        elif finding.rule == LOAD_ERROR and self._is_alias_under_secrets(place):
-            message = _SECRET_READ_AS_ALIAS
         severity = types.DiagnosticSeverity
         return types.Diagnostic(
             range=self._range(place),
@@ -82,12 +77,6 @@ class Presenter:
         except InputError:
             source = Source(path, b"")
         return self._session.unsaved(path) or self._session.page_of(source)
-
-    def _is_alias_under_secrets(self, place: Place) -> bool:
-        """The reader's message would name the alias, and so repeat the value."""
-        source = self._page.source
-        spot = spot_at(source.outline, self._page.span(place)[0]) if source.mentions("*") else None
-        return spot is not None and spot.node.kind == "alias" and "secrets" in spot.path
 
     def _rewrites_secret(self, fix: Fix) -> bool:
         text, starred = self._page.source.text, without_secrets(self._page.source).text

@@ -45,7 +45,7 @@ class _Page:
         title = self._paint(f"{finding.level}[{finding.rule}]", finding.level)
         lines = [f"{title}: {self._paint(message, 'bold')}"]
         label = finding.readable if finding.readable != message else self._label(finding)
-        margin = max(len(str(each.place.line)) for each in (finding, *finding.related))
+        margin = len(str(max([finding.line, *(each.place.line for each in finding.related)])))
         lines += self._snippet(finding.place, label, finding.level, margin)
         for each in finding.related:
             lines += self._snippet(each.place, each.message, "frame", margin)

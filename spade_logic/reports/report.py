@@ -49,9 +49,6 @@ def open_report(name: str, several: bool, colour: bool) -> Report:
         return SarifReport(several)
     from spade_logic.reports import plain
 
-    reports = {
-        "concise": plain.ConciseReport,
-        "json": plain.JsonReport,
-        "github": plain.GithubReport,
-    }
-    return reports[name](several)
+    if name == "json":
+        return plain.JsonReport(several)
+    return plain.GithubReport(several) if name == "github" else plain.ConciseReport(several)

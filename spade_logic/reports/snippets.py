@@ -47,7 +47,7 @@ def _secret_spans(source: Source) -> list[tuple[int, int]]:
             seen.add(node)
             waiting += node.children[1::2] if node.kind == "mapping" else node.children
             waiting += [node.target] if node.target else []
-            spans += [(node.start, node.end)] if node.kind == "scalar" else []
+            spans += [(node.start, node.end)] if node.kind in ("scalar", "alias") else []
     # Where the YAML breaks off, nothing tells a secret from what follows it.
     read = max(node.end for node in nodes if node.kind in ("scalar", "alias")) if nodes[1:] else 0
     opened = [node.start for node in seen if node.end == len(source.text) and node.kind != "scalar"]

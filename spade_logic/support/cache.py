@@ -6,11 +6,12 @@ import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from spade_logic.support.resources import PACKAGE
 
 
-def cached(slot: str, inputs: object, build: Callable[[], bytes]) -> bytes:
+def cached(slot: str, inputs: Any, build: Callable[[], bytes]) -> bytes:
     """What `build` returns, reused while `inputs` (plain data) stay equal."""
     home = os.environ.get("XDG_CACHE_HOME", "")
     if not os.path.isabs(home):

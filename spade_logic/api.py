@@ -1,0 +1,228 @@
+"""The Python interface. It never prints or exits, and writes a lockfile only when asked."""
+
+import gc
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+
+from spade_logic.catalog.catalog import of_manifests
+from spade_logic.checking.checker import Locking, check_pipeline, unreadable
+from spade_logic.checking.discovery import Skipped, discover, open_entry
+from spade_logic.checking.findings import Finding
+from spade_logic.checking.loading import STRING
+from spade_logic.checking.project import Workspace
+from spade_logic.checking.settings import Options
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.manifest import Manifest, read_manifest
+from spade_logic.documents.reader import Document, read_document
+from spade_logic.documents.source import Source
+from spade_logic.reports.batch import BatchReport
+from spade_logic.support.errors import InputError, UsageError
+
+Path = str | os.PathLike[str]
+GivenManifest = str | os.PathLike[str] | Mapping[str, Any]
+"""YAML text, the path of a manifest, or its parsed content."""
+
+
+class Setup(TypedDict, total=False):
+    """The keyword arguments of every entry point. They mean what the command's options do."""
+
+    blocks: Path | Iterable[Path]
+    manifests: Mapping[str, GivenManifest]
+    rules: Path | Iterable[Path]
+    select: str | Iterable[str]
+    ignore: str | Iterable[str]
+    strict: bool
+    engine: Literal["auto", "compiled", "pydatalog"]
+
+
+class Result(NamedTuple):
+    path: str
+    valid: bool
+    findings: list[Finding]
+    output: str
+    """What `spade-logic check` prints when piped: stdout, then stderr."""
+    wrote: str | None
+    """The lockfile, if the check wrote it."""
+
+
+class Proof(NamedTuple):
+    holds: bool
+    """Whether the goal has an answer or, with no goal, whether there is a finding."""
+    text: str
+    record: dict[str, Any]
+    """As from `spade-logic explain --format json`."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Checker:
+    """Reads the settings, rules and manifests once, for any number of checks."""
+
+    def __init__(self, **setup: Unpack[Setup]) -> None:
+        self._workspace = _workspace(setup, for_queries=False)
+
+    def check(self, path: Path, *, write_lockfile: bool = False, locked: bool = False) -> Result:
+        name = os.fspath(path)
+        try:
+            return self._check(Source.read(name), Locking(write_lockfile, locked))
+        except InputError as error:
+            return _result(unreadable(name, error))
+
+    def check_text(self, text: str | bytes) -> Result:
+        try:
+            return self._check(_source(text), Locking())
+        except InputError as error:
+            return _result(unreadable(STRING, error))
+
+    def _check(self, source: Source, locking: Locking) -> Result:
+        with _collector_paused():
+            return _result(check_pipeline(self._workspace.project_of(source.path), source, locking))
+
+
+def check(
+    path: Path, *, write_lockfile: bool = False, locked: bool = False, **setup: Unpack[Setup]
+) -> Result:
+    """Check a pipeline file. One that does not load gives a finding of the rule load-error."""
+    return Checker(**setup).check(path, write_lockfile=write_lockfile, locked=locked)
+
+
+def check_text(text: str | bytes, **setup: Unpack[Setup]) -> Result:
+    """Check a pipeline that is not in a file, and so has no lockfile."""
+    return Checker(**setup).check_text(text)
+
+
+class Pipelines:
+    """Loaded pipelines, to be asked any number of questions. `load` makes one."""
+
+    def __init__(self, documents: Iterable[Document], several: bool, setup: Setup) -> None:
+        from spade_logic.querying.answers import load_for_questions
+
+        workspace = _workspace(setup, for_queries=True)
+        engine = setup.get("engine", "auto")
+        self._engine = "compiled" if several and engine == "auto" else engine
+        self._several = several
+        with _collector_paused():
+            self._subjects = [
+                load_for_questions(workspace.project_of(each.source.path), each, all_types=True)
+                for each in documents
+            ]
+
+    def query(self, goal: str) -> list[dict[str, str | int | float]]:
+        """Sorted, distinct rows by variable. A goal with no variables gives [{}] or []."""
+        from spade_logic.querying.answers import answer
+        from spade_logic.querying.goals import Question
+        from spade_logic.reports.tables import records
+
+        projects = dict.fromkeys(subject.project for subject in self._subjects)
+        questions = {project: Question(goal, project.book) for project in projects}
+        rows: list[dict[str, str | int | float]] = []
+        with _collector_paused():
+            for subject in sorted(self._subjects, key=lambda each: each.path):
+                question = questions[subject.project]
+                found = records(question.columns, answer(question, subject, self._engine))
+                rows += [{"file": subject.path, **row} for row in found] if self._several else found
+        return rows
+
+    def explain(self, goal: str | None = None, depth: int | None = None) -> Proof:
+        """Prove each finding or the goal, or say why the goal fails."""
+        from spade_logic.querying.explanation import Explanation
+        from spade_logic.querying.explanation_record import explanation_record
+        from spade_logic.querying.explanation_text import explanation_text
+        from spade_logic.querying.goals import Question
+
+        subject = self._only("explain")
+        question = None if goal is None else Question(goal, subject.project.book)
+        with _collector_paused():
+            found = Explanation(subject, question, depth)
+            return Proof(bool(found.claims), explanation_text(found), explanation_record(found))
+
+    def logic(self) -> Any:
+        """A pyDatalog Logic with the facts and rules. `Logic(it)` makes it a thread's own."""
+        from spade_logic.querying.logic import pydatalog_logic
+
+        return pydatalog_logic(self._only("logic"))
+
+    def _only(self, method: str) -> PipelineSubject:
+        if len(self._subjects) != 1:
+            raise UsageError(f"{method} is for one pipeline, and {len(self._subjects)} are loaded")
+        return self._subjects[0]
+
+
+def load(*paths: Path, **setup: Unpack[Setup]) -> Pipelines:
+    """Load files and folders for queries. Invalid pipelines load; unreadable ones raise."""
+    names = [os.fspath(path) for path in paths]
+    with _collector_paused():
+        documents = [
+            each for each in map(open_entry, discover(names)) if not isinstance(each, Skipped)
+        ]
+    if not documents:
+        raise InputError(f"no pipeline found in {', '.join(names) or 'no path'}")
+    return Pipelines(documents, len(names) > 1 or any(map(os.path.isdir, names)), setup)
+
+
+def load_text(text: str | bytes, **setup: Unpack[Setup]) -> Pipelines:
+    return Pipelines([read_document(_source(text))], False, setup)
+
+
+def _source(text: str | bytes) -> Source:
+    return Source.of_text(STRING, text) if isinstance(text, str) else Source(STRING, text)
+
+
+def _result(verdict: Verdict) -> Result:
+    out, err, _ = BatchReport(several=False).render(verdict)
+    return Result(verdict.path, verdict.valid, verdict.findings, out + err, verdict.wrote)
+
+
+def _workspace(setup: Setup, for_queries: bool) -> Workspace:
+    unknown = setup.keys() - Setup.__annotations__.keys()
+    if unknown:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    engine = setup.get("engine", "auto")
+    if engine not in ("auto", "compiled", "pydatalog"):
+        raise UsageError(f"no engine {engine}; use compiled or pydatalog")
+    options = Options(
+        blocks=_strings(setup.get("blocks", ())),
+        rules=_strings(setup.get("rules", ())),
+        select=_strings(setup.get("select", ())),
+        ignore=_strings(setup.get("ignore", ())),
+        strict=setup.get("strict", False),
+        engine="pydatalog" if engine == "pydatalog" else "compiled",
+    )
+    if "manifests" not in setup:
+        return Workspace(options, None, for_queries)
+    manifests = {name: _manifest(name, given) for name, given in setup["manifests"].items()}
+    return Workspace(options, of_manifests(manifests, given=True), for_queries)
+
+
+def _strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(str(os.fspath(each)) for each in listed)
+
+
+def _manifest(name: str, given: GivenManifest) -> Manifest:
+    if isinstance(given, os.PathLike):
+        return read_manifest(Source.read(os.fspath(given)))
+    text = (
+        given
+        if isinstance(given, str)
+        else json.dumps(dict(given), ensure_ascii=False, default=str)
+    )
+    return read_manifest(Source.of_text(f"<manifest {name}>", text))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Scanning the rows of a large pipeline for cycles would take as long as checking it."""
+    running = gc.isenabled()
+    if running:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

@@ -1,0 +1,73 @@
+"""An audit's results, for people."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from spade_logic.auditing.audit import Record
+from spade_logic.support.resources import shown_path
+from spade_logic.support.text import counted
+
+
+def audit_lines(record: Record) -> Iterator[str]:
+    examples, coverage = record["examples"], record["coverage"]
+    yield f"Strata: {len(record['strata'])}"
+    for level, names in enumerate(record["strata"]):
+        yield from _wrapped(f"{level}: {' '.join(names)}")
+    yield f"Static faults: {len(record['static']) or 'none'}"
+    yield from _placed(record["static"])
+    yield f"Examples: {examples['count']} run, {len(examples['failures'])} failed"
+    yield from _placed(examples["failures"])
+    idle = [clause for clause in coverage["clauses"] if not clause["fired"]]
+    total = len(coverage["clauses"])
+    share = (
+        f"{total - len(idle)} of {total} clauses ({100 * (total - len(idle)) // max(total, 1)}%)"
+    )
+    yield f"Coverage: {share} fired on {counted(coverage['inputs'], 'input')}"
+    yield from _wrapped(" ".join(f"{rule}={count}" for rule, count in coverage["rules"].items()))
+    yield from (f"  rule {rule} never fired" for rule, n in coverage["rules"].items() if not n)
+    yield from _placed([{**clause, "message": f"{clause['head']} never fired"} for clause in idle])
+    disagreements = record["engines"]["disagreements"]
+    yield f"Engines: {'disagree' if disagreements else 'agree on every input'}"
+    yield from _placed(disagreements)
+    if "mutation" in record:
+        yield from _mutation_lines(record["mutation"])
+    yield f"Audit {'passed' if record['passed'] else 'failed'}."
+
+
+def _mutation_lines(score: Record) -> Iterator[str]:
+    valid = score["caught"] + len(score["survivors"])
+    yield (
+        f"Mutants: {score['caught']} of {valid} caught ({score['percent']:.1f}%, "
+        f"{score['threshold']:g}% needed), {score['runaway']} of them at a limit; "
+        f"{score['invalid']} more are not valid Datalog"
+    )
+    yield from _placed(
+        [{**each, "message": f"survived: {each['message']}"} for each in score["survivors"]]
+    )
+
+
+def comparison_lines(record: Record) -> Iterator[str]:
+    for each in record["differences"]:
+        yield from _wrapped(f"Differ on {', '.join(each['inputs'])}", indent="")
+        yield from (f"    {line}" for line in each["example"].splitlines())
+        yield from (f"  only these rules: {line}" for line in each["only_ours"])
+        yield from (f"  only the others:  {line}" for line in each["only_theirs"])
+        yield ""
+    differing = sum(len(each["inputs"]) for each in record["differences"])
+    yield f"The rule sets differ on {differing or 'none'} of {counted(record['inputs'], 'input')}."
+
+
+def _placed(entries: Sequence[Record]) -> Iterator[str]:
+    for each in entries:
+        yield f"  {shown_path(each['path'])}:{each['line']}:{each['column']}: {each['message']}"
+
+
+def _wrapped(text: str, indent: str = "  ") -> list[str]:
+    return textwrap.wrap(
+        text,
+        100,
+        initial_indent=indent,
+        subsequent_indent="     ",
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,92 @@
+"""The inputs that an audit runs the rules on: examples, given files and generated pipelines."""
+
+import os
+from functools import cached_property
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from spade_logic.catalog.catalog import Catalog, of_manifests, open_catalog
+from spade_logic.checking.loading import STRING, load_collection, load_pipeline
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.documents.fields import as_mapping, as_text
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.reader import read_document
+from spade_logic.documents.source import Source
+from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
+from spade_logic.rulebook.parts import Example
+from spade_logic.support.errors import InputError, RuleError
+from spade_logic.support.resources import BUILT_IN_RULES, shown_path
+
+
+class Case(NamedTuple):
+    name: str
+    subject: Subject
+    example: Example | None = None
+
+    def affordable(self, relation: str) -> bool:
+        """A closure of a large pipeline has too many pairs to compare."""
+        subject = self.subject
+        large = isinstance(subject, PipelineSubject) and (
+            len(subject.pipeline.blocks) > MOST_BLOCKS_FOR_CLOSURES
+        )
+        return not (large and relation in subject.project.book.closures)
+
+
+class Examples:
+    """Examples see the block types of the *.blocks.yaml files, and after those the project's."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        book = project.book
+        built_in = os.path.join(BUILT_IN_RULES, "example.blocks.yaml")
+        self._demo = open_catalog([*reversed(book.example_blocks), built_in])
+
+    @cached_property
+    def demo_project(self) -> Project:
+        return self._variant(self._demo)
+
+    @cached_property
+    def _given_project(self) -> Project:
+        return self._variant(of_manifests(self._demo.everything, given=True))
+
+    @cached_property
+    def _wider_project(self) -> Project:
+        project = self._project
+        return self._variant(self._demo.over(project.catalog) if project.has_blocks else self._demo)
+
+    def _variant(self, catalog: Catalog) -> Project:
+        # Every rule runs, whatever is selected: an example is about its own rule.
+        options = self._project.options._replace(select=(), ignore=(), levels=())
+        return Project(options, self._project.book, catalog)
+
+    def case(self, example: Example) -> Case:
+        name = f"{shown_path(example.place.path)}:{example.place.line}"
+        try:
+            return Case(name, self._subject(example), example)
+        except InputError as error:
+            raise RuleError(f"this example does not load: {error.reason}", example.place) from None
+
+    def _subject(self, example: Example) -> Subject:
+        if example.files:
+            with TemporaryDirectory() as folder:
+                _lay_out(Source.of_text(STRING, example.files), folder)
+                return load_collection(self.demo_project, folder)
+        document = read_document(Source.of_text(STRING, example.pipeline))
+        lockfile = Lockfile(Source.of_text("example.lock.yaml", example.lockfile))
+        project = self._given_project if example.manifests_given else self.demo_project
+        subject = load_pipeline(project, document, lockfile, all_types=True)
+        others = {block[2] for block in subject.pipeline.blocks}.difference(self._demo.names)
+        if others and not others.isdisjoint(self._wider_project.catalog.names):
+            return load_pipeline(self._wider_project, document, lockfile, all_types=True)
+        return subject
+
+
+def _lay_out(source: Source, folder: str) -> None:
+    for name, content in as_mapping(source, (), read_document(source).root).items():
+        path = os.path.normpath(os.path.join(folder, name))
+        if not path.startswith(folder + os.sep):
+            raise InputError(f"the file {name} lies outside the example's folder")
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w", encoding="utf-8") as stream:
+            stream.write(as_text(source, (name,), content))

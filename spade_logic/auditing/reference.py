@@ -1,0 +1,117 @@
+"""A rule set described: one rule in full, or all of it for clingo."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from spade_logic.auditing.faults import visible_relations
+from spade_logic.datalog import clingo
+from spade_logic.datalog.strata import beneath, stratify
+from spade_logic.datalog.values import TEXT_TESTS
+from spade_logic.documents.source import Source
+from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.parts import Rule, Template
+from spade_logic.support.resources import shown_path
+
+
+def rule_summary(rule: Rule) -> dict[str, Any]:
+    return {
+        "name": rule.name,
+        "group": rule.groups[0],
+        "level": rule.level,
+        "summary": rule.summary,
+    }
+
+
+def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
+    reported = [form.relation for form in rule.forms]
+    needed = beneath(reported, stratify(book.clauses)).difference(reported)
+    own = [clause for clause in book.clauses if clause.head.relation in reported]
+    return {
+        **rule_summary(rule),
+        "groups": rule.groups,
+        "explanation": rule.explanation,
+        "path": rule.place.path,
+        "messages": [_template_text(form.message) for form in rule.forms],
+        "clauses": [
+            {"path": each.place.path, "line": each.place.line, "text": _source_text(*each.place)}
+            for each in own
+        ],
+        "uses": sorted({atom.relation for each in own for atom in each.atoms}.difference(reported)),
+        "rests_on": sorted(needed),
+        "examples": [
+            {
+                "fails": each.fails,
+                "title": each.title,
+                "text": each.pipeline or each.files.rstrip() + "\n",
+                "lockfile": each.lockfile,
+            }
+            for each in book.examples
+            if each.rule == rule.name
+        ],
+    }
+
+
+def _template_text(template: Template) -> str:
+    fields = ((text, f"{name}:{style}" if style else name) for text, name, style in template)
+    return "".join(text + (f"{{{field}}}" if field else "") for text, field in fields)
+
+
+def _source_text(path: str, line: int, column: int, end_line: int, end_column: int) -> str:
+    source = Source.read(path)
+    text = source.text[source.offset(line, column) : source.offset(end_line, end_column)]
+    return "\n".join(text.splitlines())
+
+
+def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+    yield f"{record['name']} ({record['level']}, group {', '.join(record['groups'])})"
+    yield f"\n{record['explanation']}\n\nMessage:"
+    yield from (f"  {message}" for message in record["messages"])
+    yield "\nClauses:"
+    for clause in record["clauses"]:
+        yield f"  # {shown_path(clause['path'])}:{clause['line']}"
+        yield textwrap.indent(clause["text"], "  ")
+    yield "\nRests on:"
+    for relation in (book.relations[name] for name in record["uses"]):
+        yield f"  {relation.signature}\n      {relation.meaning}"
+    further = ", ".join(name for name in record["rests_on"] if name not in record["uses"])
+    yield from textwrap.wrap(
+        f"and through those: {further}" * bool(further),
+        100,
+        initial_indent="  ",
+        subsequent_indent="  ",
+    )
+    for example in record["examples"]:
+        yield f"\n{'Fails' if example['fails'] else 'Passes'}: {example['title']}"
+        lockfile = f"# its lockfile\n{example['lockfile']}" if example["lockfile"] else ""
+        yield textwrap.indent(example["text"] + lockfile, "  ").rstrip()
+
+
+def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
+    """Closures are left out unless a rule needs them: clingo would ground their every pair."""
+    reported = [form.relation for rule in rules for form in rule.forms]
+    unselected = {
+        name for name, each in book.relations.items() if each.role == "finding"
+    }.difference(reported)
+    clauses = [
+        *book.clauses,
+        *(
+            c
+            for c in book.generated
+            if c.head.relation == "finding" and c.atoms[0].relation in reported
+        ),
+    ]
+    shown = [
+        name
+        for name in visible_relations(book)
+        if name in book.relations and name not in unselected
+    ]
+    needed = beneath([name for name in shown if name not in book.closures], stratify(clauses))
+    yield "% Run with the output of: spade-logic facts --format clingo PIPELINE"
+    arities = {name: len(relation.columns) for name, relation in book.relations.items()}
+    yield from (
+        f"#defined {name}/{arity}."
+        for name, arity in {**arities, **dict.fromkeys(TEXT_TESTS, 2)}.items()
+    )
+    yield from clingo.rules([clause for clause in clauses if clause.head.relation in needed])
+    yield from (f"#show {name}/{arities[name]}." for name in ("finding", *reported))

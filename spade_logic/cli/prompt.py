@@ -1,0 +1,53 @@
+"""The REPL's line editor."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+
+from spade_logic.querying.session import COMMANDS, Session
+from spade_logic.support.text import printable, quote
+
+
+class SessionCompleter(Completer):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        before, blocks = document.text_before_cursor, self._session.subject.pipeline.blocks
+        if before.count('"') % 2:
+            word = before[before.rindex('"') :]
+            options = {quote(name): type_name for _, name, type_name in blocks}
+            options.update({quote(type_name): "block type" for _, _, type_name in blocks})
+        else:
+            word = re.split(r"[^\w@:]", before)[-1]
+            relations = self._session.relations.values()
+            ordered = sorted(relations, key=lambda each: (each.role != "public", each.name))
+            options = {each.name: f"({', '.join(each.columns)})" for each in ordered}
+            if word.startswith("@"):
+                options = {quote(name): type_name for _, name, type_name in blocks}
+            elif word.startswith(":"):
+                options = COMMANDS
+        for text, about in options.items():
+            if word and (text.startswith(word) or text.startswith('"' + word)):
+                yield Completion(text, -len(word), display_meta=printable(about))
+
+
+def line_editor(session: Session) -> Callable[[str], str]:
+    completer = SessionCompleter(session)
+    return PromptSession[str](history=_history(), completer=completer).prompt
+
+
+def _history() -> History:
+    home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    path = os.path.join(home, "spade-logic", "history")
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+    except OSError:
+        return InMemoryHistory()
+    return FileHistory(path)

@@ -1,0 +1,66 @@
+"""Ask questions about one pipeline, at a prompt or from piped lines. :help lists the commands."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from spade_logic.cli.arguments import Parser
+from spade_logic.cli.output import note, report_error, write_lines
+from spade_logic.cli.pipelines import one_pipeline
+from spade_logic.datalog.parser import is_unfinished
+from spade_logic.querying.session import Session
+from spade_logic.support.errors import SpadeLogicError, UsageError
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument("path", metavar="PATH")
+    parser.blocks()
+    parser.rules()
+    parser.selection()
+    parser.engine("auto")
+
+
+def execute(parsed: Namespace) -> int:
+    if parsed.path == "-":
+        raise UsageError("the REPL reads its entries from stdin, so the pipeline must be a file")
+    session = Session(lambda: one_pipeline(parsed), parsed.engine, note)
+    read_line: Callable[[str], str] = _piped_line
+    if sys.stdin.isatty():
+        from spade_logic.cli.prompt import line_editor
+
+        read_line = line_editor(session)
+        note(f"Loaded {parsed.path}. Enter a goal, or :help.")
+    while True:
+        try:
+            reply = session.respond(_entry(read_line))
+            if reply:
+                write_lines(reply)
+                sys.stdout.flush()
+        except SpadeLogicError as error:
+            report_error(error)
+        except KeyboardInterrupt:
+            if read_line is _piped_line:
+                raise
+        except EOFError:
+            return 0
+
+
+def _piped_line(prompt: str) -> str:
+    line = sys.stdin.buffer.readline()
+    if not line:
+        raise EOFError
+    return line.decode("utf-8-sig", "replace").rstrip("\r\n")
+
+
+def _entry(read_line: Callable[[str], str]) -> str:
+    """An empty line, or the end of the input, ends an entry that is still open."""
+    entry = read_line("?- ")
+    while is_unfinished(entry.removeprefix(":explain")):
+        try:
+            line = read_line("|  ")
+        except EOFError:
+            break
+        if not line.strip():
+            break
+        entry += "\n" + line
+    return entry

@@ -1,0 +1,56 @@
+"""List the rules, show one in full, copy the built-in ones, or export them for clingo."""
+
+import os
+import shutil
+import sys
+from argparse import Namespace
+
+from spade_logic.auditing.reference import clingo_lines, rule_lines, rule_record, rule_summary
+from spade_logic.checking.project import Workspace
+from spade_logic.cli.arguments import Parser, options
+from spade_logic.cli.output import write_data, write_lines
+from spade_logic.reports.tables import table_text
+from spade_logic.support.errors import UsageError
+from spade_logic.support.resources import BUILT_IN_RULES
+from spade_logic.support.text import to_json
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument(
+        "name", nargs="?", metavar="NAME", help="a rule to show, or a group to list"
+    )
+    parser.rules()
+    parser.selection()
+    parser.formats("text", "json")
+    parser.add_argument("--copy", metavar="FOLDER", help="write the built-in rules here, to edit")
+    parser.add_argument("--export", choices=["clingo"], help="print the rules in another language")
+
+
+def execute(parsed: Namespace) -> int:
+    if parsed.copy:
+        _copy(parsed.copy)
+        return 0
+    project = Workspace(options(parsed)).project_in(os.curdir)
+    book, rules = project.book, project.rules
+    if parsed.name:
+        rules = [book.rules[name] for name in sorted(book.named([parsed.name]))]
+    if parsed.export:
+        write_data("".join(line + "\n" for line in clingo_lines(book, rules)))
+    elif parsed.name in book.rules:
+        record = rule_record(book.rules[parsed.name], book)
+        write_lines(
+            to_json(record, 2) if parsed.format == "json" else "\n".join(rule_lines(record, book))
+        )
+    elif parsed.format == "json":
+        print(to_json(list(map(rule_summary, rules)), 2))
+    else:
+        rows = [tuple(rule_summary(rule).values()) for rule in rules]
+        sys.stdout.write(table_text(("Rule", "Group", "Level", "Summary"), rows))
+    return 0
+
+
+def _copy(folder: str) -> None:
+    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise UsageError(f"{folder} is not empty; name a new folder")
+    shutil.copytree(BUILT_IN_RULES, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    write_lines(f"Wrote {folder}. With --rules {folder}, it takes the place of the built-in rules.")

@@ -1,0 +1,84 @@
+"""An explanation as plain data. Steps refer to each other by number, so it stays flat."""
+
+from typing import Any
+
+from spade_logic.datalog.proofs import Fact
+from spade_logic.datalog.syntax import Atom, Bindings, Clause, Condition, evaluate, show
+from spade_logic.querying.explanation import Explanation, Reason
+from spade_logic.querying.goals import ANSWER
+
+Record = dict[str, Any]
+
+
+def explanation_record(explanation: Explanation) -> Record:
+    facts = list(dict.fromkeys(claim.fact for claim in explanation.claims))
+    numbers = {fact: number for number, fact in enumerate(facts)}
+    for fact in facts:
+        way = explanation.prover.proof[fact]
+        for premise in way.premises if way else ():
+            if premise not in numbers:
+                numbers[premise] = len(facts)
+                facts.append(premise)
+    proofs: list[Record] = [
+        {"rule": finding.rule, "message": finding.message, "step": numbers[fact]}
+        if finding
+        else {
+            "answer": dict(zip(explanation.relations[ANSWER].columns, fact.row, strict=True)),
+            "step": numbers[fact],
+        }
+        for fact, finding in explanation.claims
+    ]
+    return {
+        "version": 1,
+        "path": explanation.subject.path,
+        "total": explanation.total,
+        "proofs": proofs,
+        "steps": [_step(explanation, fact, numbers) for fact in facts],
+        "why_not": [_reason(reason) for reason in explanation.reasons],
+    }
+
+
+def _step(explanation: Explanation, fact: Fact, numbers: dict[Fact, int]) -> Record:
+    step = {"step": numbers[fact], "relation": fact.relation, "row": list(fact.row)}
+    way = explanation.prover.proof[fact]
+    if way is None:
+        return {**step, "place": explanation.origin(fact)._asdict()}
+    solutions = [
+        {
+            "bindings": _named(bindings),
+            "premises": [
+                {"step": numbers[used]} if used else _leaf(condition, bindings)
+                for condition, used in zip(way.clause.body, facts, strict=True)
+            ],
+        }
+        for bindings, facts in way.solutions
+    ]
+    return {**step, "clause": _clause(way.clause), "solutions": solutions}
+
+
+def _leaf(condition: Condition, bindings: Bindings) -> Record:
+    if isinstance(condition, Atom):
+        return {
+            "absent": condition.relation,
+            "row": [evaluate(t, bindings) for t in condition.terms],
+        }
+    return {"test": show(condition, bindings)}
+
+
+def _reason(reason: Reason) -> Record:
+    clause, condition, attempts, rows = reason.obstacle
+    return {
+        "clause": _clause(clause),
+        "fails": show(condition) if condition else None,
+        "bindings": [_named(bindings) for bindings in attempts],
+        "rows": [list(row) for row in rows],
+        "causes": [_reason(cause) for cause in reason.causes],
+    }
+
+
+def _clause(clause: Clause) -> Record:
+    return {"path": clause.place.path, "line": clause.place.line, "column": clause.place.column}
+
+
+def _named(bindings: Bindings) -> Record:
+    return {variable.name: value for variable, value in bindings.items()}

@@ -1,0 +1,118 @@
+"""The facts of pipelines, as tables in several formats."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog import clingo
+from spade_logic.datalog.syntax import show_expression
+from spade_logic.datalog.values import Row, Value, in_order
+from spade_logic.reports.tables import csv_text, records
+from spade_logic.rulebook.book import Rulebook
+from spade_logic.support.errors import InputError, Place, UsageError
+from spade_logic.support.files import exclusively, replacing, write_whole
+from spade_logic.support.nearest import did_you_mean
+from spade_logic.support.text import printable, to_json
+
+# A closure can hold a row for every pair of blocks.
+MOST_BLOCKS_FOR_CLOSURES = 500
+_APPLICATION_ID = b"SPLG"
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: dict[Row, None]
+
+
+class Export:
+    """Relations that rest on manifests alone come once, and have no file column."""
+
+    def __init__(self, wanted: Sequence[str], with_file: bool) -> None:
+        self._wanted = wanted
+        self._with_file = with_file
+        self._types_done: list[object] = []
+        self.tables: dict[str, Table] = {}
+        self.left_out: set[str] = set()
+
+    def add(self, subject: PipelineSubject) -> None:
+        book = subject.project.book
+        if len(subject.pipeline.blocks) > MOST_BLOCKS_FOR_CLOSURES and not self._wanted:
+            self.left_out.update(book.closures)
+        fresh_types = not any(subject.model.parent is done for done in self._types_done)
+        self._types_done += [subject.model.parent] if fresh_types else []
+        for name in self._names(book):
+            static = name in book.static
+            if name in self.left_out:
+                self.tables.pop(name, None)
+            elif fresh_types or not static:
+                file = (printable(subject.path),) if self._with_file and not static else ()
+                columns = ["file"] * len(file) + list(book.relations[name].columns)
+                table = self.tables.setdefault(name, Table(columns, {}))
+                table.rows.update({file + row: None for row in in_order(subject.model.rows(name))})
+
+    def _names(self, book: Rulebook) -> Sequence[str]:
+        for name in self._wanted:
+            if name not in book.relations:
+                raise UsageError(f"unknown relation {name}{did_you_mean(name, book.relations)}")
+        shown = ("public", "input", "finding")
+        return self._wanted or [name for name, each in book.relations.items() if each.role in shown]
+
+    def datalog(self) -> Iterator[str]:
+        for name, table in self.tables.items():
+            if table.rows:
+                yield f"# {name}({', '.join(table.columns)})\n"
+            for row in table.rows:
+                yield f"+ {name}({', '.join(map(show_expression, row))})\n"
+
+    def json(self) -> str:
+        relations = {name: records(*table) for name, table in self.tables.items()}
+        return to_json({"version": 1, "relations": relations}) + "\n"
+
+    def write_csv(self, folder: str) -> None:
+        os.makedirs(folder, exist_ok=True)
+        for name, table in self.tables.items():
+            path = os.path.join(folder, f"{name}.csv")
+            with exclusively(path):
+                write_whole(path, csv_text(*_never_empty(table)).encode())
+
+    def write_sqlite(self, path: str) -> None:
+        import sqlite3
+
+        if os.path.isfile(path) and os.path.getsize(path):
+            with open(path, "rb") as existing:
+                if existing.read(72)[68:] != _APPLICATION_ID:
+                    raise UsageError(f"{path} exists and is not an export of facts; name another")
+        try:
+            with exclusively(path), replacing(path) as draft, closing(sqlite3.connect(draft)) as db:
+                db.execute("PRAGMA journal_mode = OFF")
+                db.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
+                for name, table in self.tables.items():
+                    # The grammar limits the names of relations and columns to letters and digits.
+                    columns, rows = _never_empty(table)
+                    listed = ", ".join(f'"{column}"' for column in columns)
+                    db.execute(f'CREATE TABLE "{name}" ({listed})')
+                    insert = f'INSERT INTO "{name}" VALUES ({", ".join("?" * len(columns))})'
+                    db.executemany(insert, ([_storable(cell) for cell in row] for row in rows))
+                db.commit()
+        except sqlite3.Error as error:
+            raise InputError(f"cannot write the database: {error}", Place(path)) from None
+
+
+def _never_empty(table: Table) -> Table:
+    return table if table.columns else Table(["holds"], {(1,): None} if table.rows else {})
+
+
+def _storable(cell: Value) -> Value:
+    return float(cell) if isinstance(cell, int) and abs(cell) >= 2**63 else cell
+
+
+def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
+    """The input facts for `rules --export clingo`, and whether clingo can hold them exactly."""
+    book, model = subject.project.book, subject.model
+    inputs = [name for name, relation in book.relations.items() if relation.role == "input"]
+    rows = [(name, row) for name in inputs for row in in_order(model.rows(name))]
+    lines = [clingo.fact(name, row) for name, row in rows]
+    lines += dict.fromkeys(clingo.text_test_facts(book.clauses, model))
+    return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)
