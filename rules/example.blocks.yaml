@@ -7,6 +7,8 @@ block_types:
   demo.json:   {outputs: {out: {type: json}}}
   demo.pair:   {outputs: {second: {type: file}, first: {type: file}}}
   demo.bundle: {outputs: {data: {type: file}, report: {type: json}, tree: {type: directory}}}
+  demo.twins:
+    outputs: {a: {type: file}, b: {type: file}, c: {type: directory}, d: {type: directory}}
   demo.step:   {version: "1.0.0", inputs: {src: {type: file}}, outputs: {out: {type: file}}}
   demo.walk:   {inputs: {tree: {type: directory}}, outputs: {out: {type: file}}}
   demo.merge:  {inputs: {parts: {type: collection}}, outputs: {out: {type: file}}}

@@ -29,7 +29,7 @@ def run() -> None:
         gc.disable()  # Rows and documents form no cycles, and scanning them doubles a large check.
     for stream in sys.stdout, sys.stderr:
         if stream is not None:
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
     try:
         code = main(arguments)
         sys.stdout.flush()

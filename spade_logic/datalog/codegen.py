@@ -106,7 +106,7 @@ class _Writer:
         if trigger is not None:
             popped = body.pop(trigger)
             assert isinstance(popped, Atom)
-            self._unpack(popped, "{} = row", ())
+            self._match(popped, "row", ())
         ordered = plan(body, self.names)
         for at, condition in enumerate(ordered):
             if isinstance(condition, Test):
@@ -124,7 +124,7 @@ class _Writer:
             keys = clause.head.terms[:-1]
             shape = f"{clause.aggregate.layout(keys)[1]}, {len(keys)}"
             folded = f"fold({self._constant(clause.aggregate.function)}, found, {shape})"
-            self.lines.append(f" rows{number}.update({{}}.fromkeys({folded}))")
+            self.lines.append(f" for row in {folded}: rows{number}[row] = None")
 
     def _atom(self, atom: Atom, later: set[Var]) -> None:
         terms = atom.terms
@@ -151,27 +151,32 @@ class _Writer:
             table = self._table(atom.relation)
             if self.names:
                 self._emit(f"model.spend(len({table}), {self.target})")
-            self._unpack(atom, f"for {{}} in {table}:", ())
+            self._loop(atom, table, ())
             return
         else:
             table = self._table((atom.relation, columns, True))
         self._emit(f"bucket = {table}.get({_key(values)}, ())")
         self._emit(f"if len(bucket) > 1: model.spend(len(bucket), {self.target})")
-        self._unpack(atom, "for {} in bucket:", columns)
+        self._loop(atom, "bucket", columns)
 
-    def _unpack(self, atom: Atom, statement: str, matched: tuple[int, ...]) -> None:
-        """Bind the atom's new variables from a row, and compare the columns not yet matched."""
-        targets, comparisons = [], []
+    def _loop(self, atom: Atom, rows: str, matched: tuple[int, ...]) -> None:
+        row = f"row{self.depth}"
+        self._open(f"for {row} in {rows}")
+        self._match(atom, row, matched)
+
+    def _match(self, atom: Atom, row: str, matched: tuple[int, ...]) -> None:
+        """Bind the atom's new variables to a row's cells, and compare those not yet matched.
+
+        Cells are read where they are used: unpacking would touch every value of every row.
+        """
+        comparisons = []
         for at, term in enumerate(atom.terms):
             if at in matched or term == ANY:
-                targets.append("_")
-            elif isinstance(term, Var) and term not in self.names:
-                targets.append(self._bind(term))
+                continue
+            if isinstance(term, Var) and term not in self.names:
+                self.names[term] = f"{row}[{at}]"
             else:
-                targets.append(f"cell{at}")
-                comparisons.append(f"cell{at} == {self._expression(term)}")
-        self._emit(statement.format(_tuple(targets)))
-        self.depth += statement.endswith(":")
+                comparisons.append(f"{row}[{at}] == {self._expression(term)}")
         if comparisons:
             self._open(f"if {' and '.join(comparisons)}")
 

@@ -1,6 +1,7 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
+from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ Solver = Callable[["Model"], Mapping[str, Rows]]
 """Evaluates one stratum. An engine is a function from a stratum to its solver."""
 Reader = Callable[[str], Rows | None]
 DEFAULT_LIMITS = Limits()
+_SAMPLE = 200
 
 
 class Model(dict[Any, Any]):
@@ -89,8 +91,13 @@ class Model(dict[Any, Any]):
         return () if self.parent is None else self.parent.rows(name)
 
 
-def _group(rows: Iterable[Row], columns: tuple[int, ...]) -> Mapping[object, Rows]:
+def _group(rows: Rows, columns: tuple[int, ...]) -> Mapping[object, Rows]:
     key = itemgetter(*columns)
+    if len(rows) > _SAMPLE and len(set(map(key, islice(rows, _SAMPLE)))) == _SAMPLE:
+        # Most keys name one row, and such an index is built without a Python loop.
+        unique = dict(zip(map(key, rows), zip(rows), strict=True))
+        if len(unique) == len(rows):
+            return unique
     index: dict[object, list[Row]] = {}
     for row in rows:
         value = key(row)

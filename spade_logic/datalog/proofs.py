@@ -113,7 +113,7 @@ class Prover:
             yield from (Derivation(clause, (each,)) for each in collected.values())
             return
         width = len(row) - 1
-        if fold(function, collected, width, width) == [row]:
+        if row in fold(function, collected, width, width):
             if function in ("min_", "max_"):
                 ((*_, best),) = fold(
                     function, [(*each, n) for n, each in enumerate(collected)], width, width

@@ -87,7 +87,7 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
         return sorted(listed, key=lambda row: [(isinstance(cell, str), cell) for cell in row])
 
 
-def fold(function: str, rows: Rows, grouped: int, kept: int) -> list[Row]:
+def fold(function: str, rows: Rows, grouped: int, kept: int) -> Rows:
     """Aggregate distinct rows laid out as `Aggregate.layout` says.
 
     The first `grouped` columns name a row's group, and the head has `kept` key columns.
@@ -95,13 +95,7 @@ def fold(function: str, rows: Rows, grouped: int, kept: int) -> list[Row]:
     if function == "rank_":
         return _ranked(rows, grouped, kept)
     if function in ("min_", "max_"):
-        chosen = {row[:grouped]: row[-1] for row in rows}
-        if len(chosen) < len(rows):
-            ordered = in_order(rows)
-            if function == "min_":
-                ordered.reverse()
-            chosen = {row[:grouped]: row[-1] for row in ordered}
-        return [(*group, value) for group, value in chosen.items()]
+        return _extremes(rows, grouped, greatest=function == "max_")
     totals: dict[Row, Value | None] = {}
     # Sorted, so that a sum of fractions rounds the same way on every engine.
     for row in in_order(rows):
@@ -110,13 +104,26 @@ def fold(function: str, rows: Rows, grouped: int, kept: int) -> list[Row]:
     return [(*group, total) for group, total in totals.items() if total is not None]
 
 
-def _ranked(rows: Rows, grouped: int, kept: int) -> list[Row]:
+def _group_of(grouped: int) -> Callable[[Row], object]:
+    return operator.itemgetter(*range(grouped)) if grouped else lambda row: None
+
+
+def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
+    group_of = _group_of(grouped)
+    if len(set(map(group_of, rows))) < len(rows):
+        ordered = in_order(rows)[:: 1 if greatest else -1]
+        rows = dict(zip(map(group_of, ordered), ordered, strict=True)).values()
+    if len(next(iter(rows), ())) == grouped + 1:
+        return rows
+    return [(*row[:grouped], row[-1]) for row in rows]
+
+
+def _ranked(rows: Rows, grouped: int, kept: int) -> Rows:
     ranked = []
-    group: Row | None = None
-    rank = 0
-    for row in in_order(rows):
-        leading = row[:grouped]
-        rank = rank + 1 if leading == group else 0
-        group = leading
+    ordered = in_order(rows)
+    previous, rank = object(), 0
+    for group, row in zip(map(_group_of(grouped), ordered), ordered, strict=True):
+        rank = rank + 1 if group == previous else 0
+        previous = group
         ranked.append(row[-kept:] + (rank,))  # noqa: RUF005 (faster than unpacking)
     return ranked

@@ -1,6 +1,7 @@
 """The sibling file that binds a pipeline's short codes to UUIDs."""
 
 import os
+from contextlib import suppress
 
 from spade_logic.documents import uuids
 from spade_logic.documents.fields import as_mapping, as_text
@@ -30,6 +31,11 @@ class Lockfile:
         self.bindings: dict[str, str] = {}
         self.faults: dict[str, str] = {}
         """Why each remaining binding is not a UUID."""
+        with suppress(TypeError):
+            # What Spade writes needs no closer look.
+            if all(map(uuids.is_canonical, self.written.values())):
+                self.bindings = self.written
+                return
         for code, value in self.written.items():
             text = value if type(value) is str else as_text(source, ("bindings", code), value)
             try:

@@ -12,6 +12,7 @@ from spade_logic.documents import limits
 from spade_logic.documents.events import Events, consume_events
 from spade_logic.documents.scalars import kind_of, resolve
 from spade_logic.documents.source import Source
+from spade_logic.documents.uuids import is_canonical
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import quote, shorten
 
@@ -101,6 +102,8 @@ class _Reader:
 
     def _plain_scalar(self, event: Any) -> str:
         text: str = event.value
+        if is_canonical(text):
+            return text  # Common, and seldom worth remembering.
         value = resolve(text)
         if text and "?" not in text and text[0] != "@":
             self.plain[text] = value
