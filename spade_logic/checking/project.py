@@ -60,6 +60,10 @@ class Project:
     def types_model(self, manifests: Mapping[str, Manifest], given: bool = False) -> Model:
         return Model(self._static, MANIFEST_FACTS.reader(Known(manifests, given)))
 
+    def deferred_types(self) -> Model:
+        """A model that opens the catalog only if a rule asks for a manifest's facts."""
+        return Model(self._static, lambda relation: self.all_types.rows(relation))
+
     def types_for(self, names: Iterable[str], whole: bool) -> Model:
         """A model that covers these types, which come in file order.
 

@@ -17,11 +17,11 @@ from spade_logic.datalog.model import Model, Solver
 from spade_logic.datalog.planning import plan
 from spade_logic.datalog.strata import Stratum
 from spade_logic.datalog.syntax import ANY, Atom, Clause, Condition, Term, Var, variables
-from spade_logic.datalog.values import Row, Rows, Value, fold
+from spade_logic.datalog.values import Row, Rows, fold
 from spade_logic.support.errors import LimitError
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.
-BASE_STEPS = 50_000
+BASE_STEPS = 300_000
 STEPS_PER_ROW_READ = 20
 
 
@@ -64,8 +64,8 @@ class _Resolution:
         self.model = model
         self.names = {name: f"own{number}" for number, name in enumerate(stratum.relations)}
         self.made = 0
-        self.steps = 0
-        self.rows_read: dict[str, int] = {}
+        self.steps_left = BASE_STEPS
+        self.read: set[Atom] = set()
 
     def solve(self) -> dict[str, Rows]:
         widths = {clause.head.relation: len(clause.head.terms) for clause in self.stratum.clauses}
@@ -91,8 +91,6 @@ class _Resolution:
 
     def _assert(self, name: str, clause: Clause) -> None:
         body = [self._literal(condition) for condition in plan(clause.body)]
-        if self.stratum.recursive and body:
-            body.append(self._primitive(None, list(dict.fromkeys(variables(*clause.body)))))
         pyEngine.assert_(pyEngine.Clause(_literal(name, clause.collected), body))
 
     def _ask(self, name: str, width: int) -> list[Row]:
@@ -105,6 +103,7 @@ class _Resolution:
         task, arguments = pyEngine.SEARCH, (goal,)
         while task is not None:
             task, arguments = goal.next_step() if task is pyEngine.SEARCHING else task(*arguments)
+            self._step(waiting=len(logic.Tasks) + len(logic.Recursive_Tasks))
         rows = [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
         self.model.spend(0, rows)
         return rows
@@ -112,17 +111,19 @@ class _Resolution:
     def _literal(self, condition: Condition) -> Any:
         if isinstance(condition, Atom) and condition.relation in self.names:
             return _literal(self.names[condition.relation], condition.terms)
-        return self._primitive(condition, list(dict.fromkeys(variables(condition))))
+        return self._primitive(condition)
 
-    def _primitive(self, condition: Condition | None, columns: list[Var]) -> Any:
-        """A predicate over the condition's variables. With no condition, it only counts steps."""
+    def _primitive(self, condition: Condition) -> Any:
+        """A predicate over the condition's variables."""
+        columns = list(dict.fromkeys(variables(condition)))
 
         def resolve(literal: Any, subgoal: Any) -> None:
+            if isinstance(condition, Atom) and condition not in self.read:
+                self.read.add(condition)
+                self.steps_left += STEPS_PER_ROW_READ * len(self.model.rows(condition.relation))
             given = zip(columns, literal.terms, strict=True)
             bindings = {column: term.id for column, term in given if term.is_const()}
-            self._spend(1)
-            ways = matches(condition, bindings, self._lookup) if condition else [(bindings, None)]
-            for after, _ in ways:
+            for after, _ in matches(condition, bindings, self.model.matching):
                 row = [pyEngine.Const(after[column]) for column in columns]
                 answer = pyEngine.Literal(literal.pred, row)
                 if literal.unify(answer) is not None:
@@ -132,16 +133,10 @@ class _Resolution:
         pyEngine.insert(literal.pred).prim = resolve
         return literal
 
-    def _lookup(self, relation: str, known: Mapping[int, Value]) -> Rows:
-        self.rows_read[relation] = len(self.model.rows(relation))
-        rows = self.model.matching(relation, known)
-        self._spend(len(rows))
-        return rows
-
-    def _spend(self, steps: int) -> None:
-        self.steps += steps
-        self.model.spend(steps, ())
-        if self.steps > BASE_STEPS + STEPS_PER_ROW_READ * sum(self.rows_read.values()):
+    def _step(self, waiting: int) -> None:
+        self.steps_left -= 1
+        self.model.spend(1, ())
+        if waiting > self.steps_left:
             raise LimitError(
                 f"stopped at pyDatalog's limit of {BASE_STEPS:,} steps "
                 f"plus {STEPS_PER_ROW_READ} for each row read"

@@ -14,6 +14,7 @@ from spade_logic.support.text import quote
 
 Result = TypeVar("Result")
 Events = Iterator[Any]
+TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels"
 _STRAY_CHARACTER = "found character that cannot start any token"
 
 
@@ -61,6 +62,8 @@ def _character_at(source: Source, error: yaml.MarkedYAMLError) -> str:
 def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
     at = error.problem_mark.index if error.problem_mark else 0
     reason = f"{error.problem}"
+    if "nesting depth" in reason:  # The scanner reads ahead, and can meet its own limit first.
+        return InputError(TOO_DEEP, source.span(at, at + 1))
     if error.context_mark and error.context_mark.index != at:
         reason += f" {error.context} from line {source.position(error.context_mark.index)[0]}"
     if "\n<<<<<<< " in "\n" + source.text:

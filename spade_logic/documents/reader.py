@@ -9,7 +9,7 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 from spade_logic.documents import limits
-from spade_logic.documents.events import Events, consume_events
+from spade_logic.documents.events import TOO_DEEP, Events, consume_events
 from spade_logic.documents.scalars import kind_of, resolve
 from spade_logic.documents.source import Source
 from spade_logic.documents.uuids import is_canonical
@@ -70,7 +70,7 @@ class _Reader:
                 stack.append((event, items))
                 items = []
                 if len(stack) > deepest:
-                    raise self._error(f"nesting is past the limit of {deepest} levels", event)
+                    raise self._error(TOO_DEEP, event)
             elif kind is MappingEndEvent or kind is SequenceEndEvent:
                 value: Any = items
                 if kind is MappingEndEvent:

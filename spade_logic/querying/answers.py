@@ -15,7 +15,7 @@ from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote
 
 # About as long as pyDatalog can work before a person would notice.
-_INSTANT = Limits(steps=500)
+_INSTANT = Limits(steps=1500)
 _SMALL_PIPELINE = 50
 
 
@@ -23,7 +23,7 @@ def load_for_questions(project: Project, document: Document, all_types: bool) ->
     """Without any manifests, only the questions that need them fail."""
     if project.has_blocks:
         return load_pipeline(project, document, all_types=all_types)
-    types = Model({}, lambda relation: project.all_types.rows(relation))
+    types = project.deferred_types()
     return PipelineSubject(
         project, Pipeline(document), sibling_lockfile(document.source.path), types
     )

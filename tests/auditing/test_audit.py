@@ -1,0 +1,108 @@
+import json
+from pathlib import Path
+
+import pytest
+from kit import EXAMPLES, chain, write
+
+from spade_logic.datalog import top_down
+
+RULE = """\
+# rule: big
+# message: {Block} is big
+big(Block) <= arg(Block, "size", Size) & (Size > 10)
+
+# fails: big
+#   - {id: "@a", name: demo.tuned, args: {size: 50}}
+
+# passes: small
+#   - {id: "@a", name: demo.tuned, args: {size: 1}}
+"""
+
+
+def audit(run, *options):
+    code, out, err = run("audit", "--format=json", *options)
+    assert err == ""
+    record = json.loads(out)
+    assert code == (not record["passed"])
+    return record
+
+
+def test_built_in_rules_and_policies_pass_with_full_coverage(run):
+    record = audit(run, "--rules", EXAMPLES / "policies", "--generate=20")
+    assert record["passed"]
+    assert all(clause["fired"] for clause in record["coverage"]["clauses"])
+    assert record["coverage"]["inputs"] == record["examples"]["count"] + 20
+
+
+def test_built_in_mutants_are_caught(run):
+    assert audit(run, "--mutate")["mutation"]["percent"] >= 95
+
+
+def test_each_kind_of_fault_is_reported(run):
+    faults = "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(9, _)\n\n"
+    faults += "# rule: bare\n# message: m\nbare(B) <= block(B, _)\n"
+    write("r.dl", RULE.replace("size: 1}", "size: 11}") + faults)
+    record = audit(run, "--rules=r.dl")
+    assert [(each["kind"], each["line"]) for each in record["static"]] == [
+        *(("unused-relation", 10), ("lone-variable", 12), ("no-example", 14), ("no-example", 14)),
+    ]
+    assert [each["message"] for each in record["examples"]["failures"]] == [
+        "big fires on its passing example: small"
+    ]
+    assert [each["line"] for each in record["coverage"]["clauses"] if not each["fired"]] == [12]
+
+
+def test_disagreeing_engines_are_noticed(run, monkeypatch):
+    monkeypatch.setattr(
+        top_down, "_solve", lambda stratum, model: dict.fromkeys(stratum.relations, ())
+    )
+    assert audit(run)["engines"]["disagreements"]
+
+
+def test_survivors_have_their_place_and_runaways_are_stopped(run):
+    counting = "# public: small(N)\n+ small(0)\nsmall(N + 1) <= small(N) & (N < 3)\n"
+    write("r.dl", RULE + counting)
+    score = audit(run, "--rules=r.dl", "--mutate")["mutation"]
+    assert score["runaway"] == 1
+    assert [(each["line"], each["column"], each["message"]) for each in score["survivors"]] == [
+        (3, 43, "(Size > 10) becomes (Size >= 10)"),
+        (3, 43, "(Size > 10) becomes (Size > 11)"),
+    ]
+
+
+@pytest.mark.usefixtures("demo")
+def test_differences_shrink_to_a_smallest_pipeline(run):
+    run("rules", "--copy", "copy")
+    assert audit(run, "--against=copy")["differences"] == []
+    rule = Path("copy/safety/null-arg.dl")
+    rule.write_text(rule.read_text().replace('"null", _', '"none", _'))
+    write(
+        "p.yaml",
+        chain(12) + '  - {id: "@n", name: demo.tuned, args: {size: 1, label: ~, fast: true}}\n',
+    )
+    (ours,) = [
+        each
+        for each in audit(run, "--against=copy", "p.yaml")["differences"]
+        if "p.yaml" in each["inputs"]
+    ]
+    assert (
+        ours["example"] == 'name: p\nblocks:\n  - {id: "@n", name: demo.tuned, args: {label: ~}}\n'
+    )
+    assert (len(ours["only_ours"]), ours["only_theirs"]) == (1, [])
+
+
+def test_rules_are_listed_and_shown(run):
+    groups = [rule["group"] for rule in json.loads(run("rules", "--format=json").out)]
+    assert {group: groups.count(group) for group in groups} == {
+        "spade": 16,
+        "safety": 19,
+        "collection": 6,
+    }
+    shown = run("rules", "missing-arg").out
+    for part in (
+        "missing required arg {Input:q}",
+        "& ~argument(",
+        "scalar_input(Type: type",
+        "Fails: no args",
+    ):
+        assert part in shown

@@ -1,0 +1,75 @@
+import pytest
+from kit import FILE, located, pipeline, write
+
+TEXT = """\
+name: p
+blocks:
+  # above
+  - id: "@a"  # first
+    name: demo.file
+    args:
+      one: 1  # beside
+      # before
+      two: "x # quoted"
+  - {id: "@b", name: demo.file, args: {three: 3}}
+"""
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("spot", "left"),
+    [
+        ("above", [10]),
+        ("first", [10]),
+        ("beside", [9, 10]),
+        ("before", [7, 10]),
+        ("quoted", [7, 9, 10]),
+    ],
+)
+def test_reach_of_a_comment(spot, left, end):
+    text = TEXT.replace(spot, "spade-logic: ignore[unknown-arg]").replace("\n", end)
+    assert [line for _, line, _ in located(text)] == left
+
+
+@pytest.mark.parametrize("comment", ["ignore[null-arg]", "ignore[nul-arg]", "ignore", "ignore[]"])
+def test_comment_that_silences_nothing_is_reported(comment):
+    text = pipeline(f"{FILE} # spade-logic: {comment}")
+    assert located(text) == [("unused-suppression", 3, 33)]
+    assert located(text, select="spade") == []
+
+
+def test_spades_errors_cannot_be_silenced():
+    text = pipeline('{id: "@a", name: demo.fetch} # spade-logic: ignore[missing-arg]')
+    assert [rule for rule, _, _ in located(text)] == ["missing-arg", "unused-suppression"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('# ours\nselct = ["spade"]', "2:1: unknown setting selct; did you mean select?"),
+        (
+            'ignore = ["nul-arg"]',
+            "1:12: no rule or group is called nul-arg; did you mean null-arg?",
+        ),
+        ("strict = 1", "1:1: strict must be true or false"),
+        ('[levels]\ncycle = "warning"', "2:1: cycle fails in Spade"),
+        ("blocks = [\n=", "2:1: invalid TOML"),
+    ],
+)
+def test_wrong_setting(run, text, message):
+    write("spade-logic.toml", text)
+    write("p.yaml", pipeline(FILE))
+    code, _, err = run("check", "p.yaml")
+    assert (code, err.startswith(f"Error: spade-logic.toml:{message}")) == (2, True)
+
+
+@pytest.mark.usefixtures("demo")
+def test_each_file_takes_its_nearest_settings(run):
+    with open("spade-logic.toml") as outer:
+        strict = outer.read() + "strict = true\n"
+    write("inner/spade-logic.toml", strict.replace("\n", "\r\n").encode("utf-8-sig"))
+    for name in "p.yaml", "inner/deep/q.yaml":
+        write(name, "stray: 1\n" + pipeline(FILE))
+    code, out, err = run("check", ".", "--no-write")
+    assert (code, out) == (1, 'p.yaml: Pipeline "p" is valid.\n')
+    assert "inner/deep/q.yaml: Pipeline validation failed with 1 error(s):" in err

@@ -1,0 +1,121 @@
+import os
+import pty
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from kit import COMMAND, FILE, chain, pipeline, process, write
+
+pytestmark = pytest.mark.usefixtures("demo")
+VALID = 'Pipeline "p" is valid.\n'
+
+
+def test_folder_walk(run):
+    for name in "d/b.yml", "d/sub/c.yaml", "d/.hidden/x.yaml":
+        write(name, pipeline(FILE))
+    write("d/a.yaml", "blocks: [")
+    write("d/b.lock.yaml", "")
+    write("d/blocks/m.yaml", "id: x.m\ninputs: {}\n")
+    write("d/other.yaml", "services: {}\n")
+    os.mkfifo("d/pipe.yaml")
+    os.symlink(".", "d/loop")
+    code, out, err = run("check", "d", "--no-write")
+    failure, *notes = err.splitlines()
+    assert (code, out) == (1, f"d/b.yml: {VALID}d/sub/c.yaml: {VALID}")
+    assert failure.startswith("d/a.yaml: Error: loading pipeline: d/a.yaml:")
+    assert notes == [
+        "Skipped d/loop: a link to a folder",
+        "Skipped d/other.yaml: not a pipeline, as it has no blocks",
+        "Skipped d/pipe.yaml: not a regular file",
+        "3 pipelines checked: 1 invalid.",
+    ]
+
+
+def test_finding_no_pipeline_is_an_error_except_in_a_hook(run):
+    write("d/other.yaml", "a: 1")
+    assert run("check", "d").code == 1
+    assert run("check", "d/other.yaml", "--only-pipelines").code == 0
+    assert "cannot read the file: No such file" in run("check", "absent.yaml").err
+
+
+def test_many_files_come_out_in_order():
+    names = [f"d/p{n:03}.yaml" for n in range(150)]
+    for name in names:
+        write(name, pipeline(FILE))
+    assert process("check", "d", "--no-write", text=True).stdout == "".join(
+        f"{n}: {VALID}" for n in names
+    )
+
+
+def test_stdin_in_an_ascii_locale():
+    env = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = process("check", "-", input=pipeline(FILE).replace("p\n", "é\n").encode(), env=env)
+    assert (done.stdout.decode(), os.listdir()) == (
+        VALID.replace('"p"', '"é"'),
+        ["spade-logic.toml"],
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["chek"],
+        ["check", "--nope"],
+        ["check", "--unsafe-fixes"],
+        ["check", "--fix", "-"],
+        ["facts"],
+    ],
+)
+def test_wrong_call(run, arguments):
+    code, out, err = run(*arguments)
+    assert (code, out, bool(err)) == (2, "", True)
+
+
+def test_closed_pipe_ends_quietly():
+    write("p.yaml", chain(2000))
+    with subprocess.Popen(
+        [*COMMAND, "facts", "p.yaml", "--relation=reference"], stdout=-1, stderr=-1
+    ) as facts:
+        facts.stdout.close()
+        assert (facts.stderr.read(), facts.wait()) == (b"", 141)
+
+
+def test_interrupt_ends_quietly():
+    os.mkfifo("p.yaml")
+    with subprocess.Popen([*COMMAND, "check", "p.yaml"], stderr=-1) as check, open("p.yaml", "w"):
+        check.send_signal(signal.SIGINT)
+        assert (check.stderr.read(), check.wait()) == (b"", 130)
+
+
+def on_terminal(*arguments, **variables):
+    screen, terminal = pty.openpty()
+    subprocess.run(
+        [*COMMAND, *arguments], stderr=terminal, env={**os.environ, "TERM": "xterm", **variables}
+    )
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), open(screen, "rb", buffering=0) as stream:
+        while chunk := stream.read(4096):
+            shown += chunk
+    return shown.decode()
+
+
+def test_a_terminal_gets_the_full_format():
+    write("p.yaml", pipeline(FILE, FILE))
+    assert on_terminal("check", "p.yaml").startswith("\x1b[1;31merror[duplicate-code]")
+    assert on_terminal("check", "p.yaml", NO_COLOR="1").startswith("error[duplicate-code]")
+    assert on_terminal("check", "p.yaml", "--select=spade").startswith("Pipeline validation failed")
+
+
+def test_a_warm_check_imports_no_heavy_library():
+    Path("p.yaml").write_text(pipeline(FILE))
+    process("check", "p.yaml")
+    imports = process(
+        "check", "p.yaml", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}, text=True
+    ).stderr
+    names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "yaml" in names
+    assert names.isdisjoint({"lark", "pyDatalog", "rapidfuzz", "spade_logic.datalog.proofs"})

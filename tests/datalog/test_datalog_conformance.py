@@ -1,0 +1,111 @@
+"""The core cases of the datalog-conformance package, translated into the rule language.
+
+Its defeasible/ folder is another logic, and is not run. SKIPPED lists the other files left out.
+"""
+
+import json
+import re
+from pathlib import Path
+
+import datalog_conformance
+import pytest
+import yaml
+from datalog_conformance.runner import YamlTestRunner
+from datalog_conformance.schema import TestCase as Case
+from kit import ENGINES
+
+from spade_logic.datalog.builder import as_clause
+from spade_logic.datalog.engines import arrange, solvers
+from spade_logic.datalog.model import Model
+from spade_logic.datalog.parser import parse
+from spade_logic.datalog.syntax import Atom, Clause
+from spade_logic.datalog.validation import validate
+from spade_logic.support.errors import Place, RuleError
+
+CASES = Path(datalog_conformance.__file__).parent / "_tests"
+SKIPPED = {
+    "souffle_example_hmmer": "a 3 MB benchmark",
+    "souffle_example_lubm": "a 17 MB benchmark",
+}
+# The suite has several names for one refusal.
+REFUSALS = {
+    "arity_mismatch": "takes",
+    "cyclic_negation": "negation through recursion",
+    "unbound_variable": "unsafe variable",
+    "safety_violations": "unsafe variable",
+    "SafetyViolationError": "unsafe variable",
+}
+
+
+def cases():
+    for folder in "basic", "negation", "recursion", "errors":
+        for path in sorted((CASES / folder).glob("*.yaml")):
+            if path.stem not in SKIPPED:
+                suite = yaml.load(path.read_bytes(), yaml.CSafeLoader)
+                for entry in suite.get("tests", [suite]):
+                    shared = {key: suite[key] for key in ("source", "tags") if key in suite}
+                    yield pytest.param(Case.from_dict({**shared, **entry}), id=entry["name"])
+
+
+def translated(rule):
+    """There, any bare word is a variable, and any name may be a relation's."""
+
+    def word(found):
+        text, opening = found[1], found[2]
+        if text == "not":
+            return "~"
+        return f"r_{text}(" if opening else text if text == "_" else f"V{text}"
+
+    parts = re.split(r'("[^"]*")', rule.strip().rstrip("."))
+    parts[::2] = [re.sub(r"\b([A-Za-z_]\w*)(\s*\()?", word, part) for part in parts[::2]]
+    head, _, body = "".join(parts).partition(":-")
+    return f"{head} <= {re.sub(r'[)] *,', ') &', body)}" if body else f"+ {head}"
+
+
+def with_wildcards(rule):
+    """The cases taken from Nemo write a variable, once, where a negation means any value."""
+    return re.sub(
+        r"\bV\w+", lambda v: v[0] if len(re.findall(rf"\b{v[0]}\b", rule)) > 1 else "_", rule
+    )
+
+
+class Evaluator:
+    def __init__(self, engine, expected_error):
+        self.engine = engine
+        self.expected_error = expected_error
+
+    def evaluate(self, given):
+        try:
+            return self.model(given)
+        except RuleError as error:
+            if REFUSALS.get(self.expected_error, "\0") in error.reason:
+                error.code = self.expected_error
+            raise
+
+    def model(self, given):
+        place = Place("case")
+        clauses = [
+            Clause(Atom(f"r_{name}", tuple(map(value, row)), place), (), place)
+            for name, rows in given.facts.items()
+            for row in rows
+        ]
+        rules = map(translated, given.rules)
+        rules = rules if self.expected_error else map(with_wildcards, rules)
+        clauses += map(as_clause, parse("\n".join(rules), "case"))
+        atoms = [atom for clause in clauses for atom in (clause.head, *clause.atoms)]
+        columns = {atom.relation: ["X"] * len(atom.terms) for atom in reversed(atoms)}
+        for clause in clauses:
+            validate(clause, columns)
+        model = Model(solvers(arrange(clauses), self.engine))
+        return {name.removeprefix("r_"): set(model.rows(name)) for name in columns}
+
+
+def value(cell):
+    return json.dumps(cell) if isinstance(cell, bool) else cell
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("case", cases())
+def test_case(case, engine):
+    # The runner raises an AssertionError where the rows, or the refusal, are not the case's.
+    YamlTestRunner(Evaluator(engine, case.expect_error)).run_test_case(case)
