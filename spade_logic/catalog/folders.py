@@ -30,8 +30,11 @@ def read_folder(folder: str) -> dict[str, Loader]:
     for file in manifest_files(folder):
         try:
             manifest = read_manifest(Source.read(file))
-            if manifest.id and "blocks" not in manifest.given:
-                found.setdefault(manifest.id, []).append(manifest)
+            if "blocks" in manifest.given or "bindings" in manifest.given:
+                continue
+            if not manifest.id:
+                raise manifest.source.error("the manifest has no id, so it names no block type", ())
+            found.setdefault(manifest.id, []).append(manifest)
         except InputError as error:
             broken[file] = error
     if not found:

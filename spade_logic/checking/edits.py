@@ -34,7 +34,8 @@ class Editor:
 
     @cached_property
     def _scalars(self) -> dict[int, Node]:
-        return {node.end: node for node in self._source.outline.walk() if node.kind == "scalar"}
+        scalars = (node for node in self._source.outline.walk() if node.kind == "scalar")
+        return {node.end: node for node in scalars if node.start < node.end}
 
     def edits(self, remedy: Remedy, values: Values, kinds: Columns) -> tuple[Edit, ...]:
         """Nothing, where an edit would also change another place through an alias."""

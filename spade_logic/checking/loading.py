@@ -58,6 +58,8 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
             written = Lockfile(
                 Source(path, extended(current, added, pipeline.name, pipeline.version))
             )
+            if written.bindings != {**current.bindings, **added}:
+                raise WriteError("cannot add to a lockfile written in this way", Place(path))
             write_whole(path, written.source.data)
     except OSError as error:
         remedy = "check with --no-write to leave it alone"

@@ -5,24 +5,24 @@ made-up names. Finished relations and tests are its primitives: that keeps its f
 mixed comparisons and its unsound corners of negation out of the result.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from pyDatalog import Logic, pyEngine
 
-from spade_logic.datalog.matching import matches
+from spade_logic.datalog.matching import matches, unify
 from spade_logic.datalog.model import Model, Solver
 from spade_logic.datalog.planning import plan
 from spade_logic.datalog.strata import Stratum
-from spade_logic.datalog.syntax import ANY, Atom, Clause, Condition, Term, Var, variables
-from spade_logic.datalog.values import Row, Rows, fold
+from spade_logic.datalog.syntax import ANY, Atom, Bindings, Clause, Condition, Term, Var, variables
+from spade_logic.datalog.values import Row, Rows, Value, fold
 from spade_logic.support.errors import LimitError
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.
-BASE_STEPS = 300_000
-STEPS_PER_ROW_READ = 20
+BASE_STEPS, STEPS_PER_ROW_READ = 1_000_000, 100
+BASE_ROWS, ROWS_PER_ROW_READ = 50_000, 5
 
 
 @contextmanager
@@ -58,40 +58,120 @@ def _solve(stratum: Stratum, model: Model) -> Mapping[str, Rows]:
         return _Resolution(stratum, model).solve()
 
 
+class _Found:
+    """The rows of one relation that pyDatalog has derived so far."""
+
+    def __init__(self) -> None:
+        self.rows: dict[Row, None] = {}
+        self._indexes: dict[tuple[int, ...], dict[Row, list[Row]]] = {}
+
+    def add(self, row: Row) -> None:
+        if row not in self.rows:
+            self.rows[row] = None
+            for columns, index in self._indexes.items():
+                index.setdefault(tuple(row[at] for at in columns), []).append(row)
+
+    def matching(self, known: Mapping[int, Value]) -> Rows:
+        columns = tuple(known)
+        if columns not in self._indexes:
+            index = self._indexes[columns] = {}
+            for row in self.rows:
+                index.setdefault(tuple(row[at] for at in columns), []).append(row)
+        return self._indexes[columns].get(tuple(known.values()), ())
+
+
 class _Resolution:
+    """pyDatalog opens a new table for each pattern of call, which makes a fold quadratic. So a
+    recursive clause is given once for each of its recursive atoms, with that atom first and all
+    its columns free; the others then look among the rows found so far.
+    """
+
     def __init__(self, stratum: Stratum, model: Model) -> None:
         self.stratum = stratum
         self.model = model
         self.names = {name: f"own{number}" for number, name in enumerate(stratum.relations)}
+        self.found = {name: _Found() for name in stratum.relations}
         self.made = 0
-        self.steps_left = BASE_STEPS
+        self.steps = 0
+        self.rows_read = 0
         self.read: set[Atom] = set()
 
     def solve(self) -> dict[str, Rows]:
-        widths = {clause.head.relation: len(clause.head.terms) for clause in self.stratum.clauses}
         for clause in self.stratum.clauses:
-            name = self.names[clause.head.relation]
-            if clause.aggregate:
-                keys = clause.head.terms[:-1]
-                body = self._made_up_name()
-                self._assert(body, clause)
-                found = self._ask(body, len(clause.collected))
-                grouped = clause.aggregate.layout(keys)[1]
-                for row in fold(clause.aggregate.function, found, grouped, len(keys)):
-                    pyEngine.assert_(pyEngine.Clause(_literal(name, row), []))
-            else:
-                self._assert(name, clause)
-        for relation, name in self.names.items():
-            predicate = pyEngine.insert(pyEngine.Pred(name, widths[relation]))
-            # pyDatalog notices only direct recursion, and schedules the rest depth first.
-            predicate.recursive = self.stratum.recursive
-        return {
-            relation: self._ask(name, widths[relation]) for relation, name in self.names.items()
-        }
+            self._load(clause)
+        goal = self._made_up_name()
+        for head in {clause.head.relation: clause.head for clause in self.stratum.clauses}.values():
+            # Its one column stays free, so pyDatalog never takes the goal for settled.
+            _assert(goal, [0], self._each_row(head._replace(terms=(ANY,) * len(head.terms)))[0])
+        self._ask(goal, 1)
+        return {relation: found.rows for relation, found in self.found.items()}
 
-    def _assert(self, name: str, clause: Clause) -> None:
-        body = [self._literal(condition) for condition in plan(clause.body)]
-        pyEngine.assert_(pyEngine.Clause(_literal(name, clause.collected), body))
+    def _load(self, clause: Clause) -> None:
+        name = self.names[clause.head.relation]
+        recursive = [atom for atom in clause.atoms if atom.relation in self.names]
+        for first in recursive:
+            body, cells = self._each_row(first)
+            others = plan((each for each in clause.body if each is not first), variables(first))
+            _assert(name, clause.head.terms, body + [self._condition(c, cells) for c in others])
+        if recursive:
+            return
+        body = [self._condition(condition, []) for condition in plan(clause.body)]
+        if clause.aggregate is None:
+            _assert(name, clause.head.terms, body)
+            return
+        keys, collected = clause.head.terms[:-1], self._made_up_name()
+        _assert(collected, clause.collected, body)
+        rows = self._ask(collected, len(clause.collected))
+        pyEngine.insert(pyEngine.Pred(name, len(clause.head.terms)))
+        for row in fold(
+            clause.aggregate.function, rows, clause.aggregate.layout(keys)[1], len(keys)
+        ):
+            _assert(name, row, [])
+
+    def _each_row(self, atom: Atom) -> tuple[list[Any], list[Var]]:
+        """Literals that take each derived row, note it as found, and match it to the atom."""
+        cells = [Var(f"#cell{at}") for at in range(len(atom.terms))]
+        found = self.found[atom.relation]
+
+        def note(bindings: Bindings) -> Iterable[Bindings]:
+            row = tuple(bindings[cell] for cell in cells)
+            found.add(row)
+            self._within(len(found.rows), "rows", BASE_ROWS, ROWS_PER_ROW_READ)
+            self.model.spend(0, found.rows)
+            after = unify(atom.terms, row, bindings)
+            return [] if after is None else [after]
+
+        call = _literal(self.names[atom.relation], cells)
+        return [call, self._primitive([*cells, *variables(atom)], note)], cells
+
+    def _condition(self, condition: Condition, cells: list[Var]) -> Any:
+        def holds(bindings: Bindings) -> Iterable[Bindings]:
+            if isinstance(condition, Atom) and condition not in self.read and not growing:
+                self.read.add(condition)
+                self.rows_read += len(self.model.rows(condition.relation))
+            return [after for after, _ in matches(condition, bindings, self._lookup)]
+
+        # Answers are tabled. With the new row among its columns, a look at a growing relation
+        # is never served from an earlier one.
+        growing = isinstance(condition, Atom) and condition.relation in self.found
+        return self._primitive([*variables(condition), *(cells if growing else ())], holds)
+
+    def _lookup(self, relation: str, known: Mapping[int, Value]) -> Rows:
+        found = self.found.get(relation)
+        return found.matching(known) if found else self.model.matching(relation, known)
+
+    def _primitive(self, named: list[Var], extend: Callable[[Bindings], Iterable[Bindings]]) -> Any:
+        columns = list(dict.fromkeys(named))
+
+        def resolve(literal: Any, subgoal: Any) -> None:
+            given = zip(columns, literal.terms, strict=True)
+            for after in extend({column: term.id for column, term in given if term.is_const()}):
+                row = [pyEngine.Const(after[column]) for column in columns]
+                subgoal.fact(pyEngine.Literal(literal.pred, row))
+
+        literal = _literal(self._made_up_name(), columns)
+        pyEngine.insert(literal.pred).prim = resolve
+        return literal
 
     def _ask(self, name: str, width: int) -> list[Row]:
         """`Literal.ask`, less its SEARCHING tasks. Those only hurry a subgoal on for negation,
@@ -103,44 +183,16 @@ class _Resolution:
         task, arguments = pyEngine.SEARCH, (goal,)
         while task is not None:
             task, arguments = goal.next_step() if task is pyEngine.SEARCHING else task(*arguments)
-            self._step(waiting=len(logic.Tasks) + len(logic.Recursive_Tasks))
-        rows = [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
-        self.model.spend(0, rows)
-        return rows
+            self.steps += 1
+            self.model.spend(1, goal.facts)
+            waiting = len(logic.Tasks) + len(logic.Recursive_Tasks)
+            self._within(self.steps + waiting, "steps", BASE_STEPS, STEPS_PER_ROW_READ)
+        return [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
 
-    def _literal(self, condition: Condition) -> Any:
-        if isinstance(condition, Atom) and condition.relation in self.names:
-            return _literal(self.names[condition.relation], condition.terms)
-        return self._primitive(condition)
-
-    def _primitive(self, condition: Condition) -> Any:
-        """A predicate over the condition's variables."""
-        columns = list(dict.fromkeys(variables(condition)))
-
-        def resolve(literal: Any, subgoal: Any) -> None:
-            if isinstance(condition, Atom) and condition not in self.read:
-                self.read.add(condition)
-                self.steps_left += STEPS_PER_ROW_READ * len(self.model.rows(condition.relation))
-            given = zip(columns, literal.terms, strict=True)
-            bindings = {column: term.id for column, term in given if term.is_const()}
-            for after, _ in matches(condition, bindings, self.model.matching):
-                row = [pyEngine.Const(after[column]) for column in columns]
-                answer = pyEngine.Literal(literal.pred, row)
-                if literal.unify(answer) is not None:
-                    subgoal.fact(answer)
-
-        literal = _literal(self._made_up_name(), columns)
-        pyEngine.insert(literal.pred).prim = resolve
-        return literal
-
-    def _step(self, waiting: int) -> None:
-        self.steps_left -= 1
-        self.model.spend(1, ())
-        if waiting > self.steps_left:
-            raise LimitError(
-                f"stopped at pyDatalog's limit of {BASE_STEPS:,} steps "
-                f"plus {STEPS_PER_ROW_READ} for each row read"
-            )
+    def _within(self, count: int, what: str, base: int, per_row: int) -> None:
+        if count > base + per_row * self.rows_read:
+            limit = f"{base:,} {what} plus {per_row} for each row read"
+            raise LimitError(f"stopped at pyDatalog's limit of {limit}")
 
     def _made_up_name(self) -> str:
         self.made += 1
@@ -149,3 +201,7 @@ class _Resolution:
 
 def _literal(name: str, terms: Sequence[Term]) -> Any:
     return pyEngine.Literal(name, engine_terms(terms))
+
+
+def _assert(name: str, terms: Sequence[Term], body: list[Any]) -> None:
+    pyEngine.assert_(pyEngine.Clause(_literal(name, terms), body))

@@ -68,6 +68,11 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
         reason += f" {error.context} from line {source.position(error.context_mark.index)[0]}"
     if "\n<<<<<<< " in "\n" + source.text:
         remedy = "resolve the merge conflict in the file"
+    elif source.text.lstrip().startswith("```"):
+        remedy = "remove the Markdown fence (```) around the text"
+    elif "\u00a0" in source.text:
+        line = source.position(source.text.index("\u00a0"))[0]
+        remedy = f"line {line} has a no-break space, which YAML does not take for a space"
     elif _character_at(source, error) == "\t" or "tab" in reason:
         remedy = "indent with spaces, not tabs"
     elif error.problem == _STRAY_CHARACTER:

@@ -21,7 +21,7 @@ def extended(lockfile: Lockfile, added: Mapping[str, str], name: str, version: s
         if not lockfile.root:
             lines += [f"pipeline: {spelled(name)}", f"version: {quote(version)}"]
         lines += [
-            f"{text[key.start : key.end]}: {text[value.start : value.end]}"
+            f"{spelled(key.text)}: {text[value.start : value.end]}"
             for key, value in root.entries.values()
             if key.text != "bindings"
         ]

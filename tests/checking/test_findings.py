@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from kit import DEMO, FILE, STEP, findings, located, pipeline
+from kit import DEMO, FILE, STEP, chain, findings, located, pipeline
 
 import spade_logic
 from spade_logic.auditing.generator import generate
@@ -142,3 +142,7 @@ def test_findings_depend_on_neither_the_engine_nor_the_other_known_types():
         assert alone == shared.check_text(text) == other.check_text(text), text
         verdicts.add(alone.valid)
     assert verdicts == {True, False}
+
+
+def test_pydatalog_checks_a_long_chain_within_its_limit():
+    assert findings(chain(600), engine="pydatalog") == []

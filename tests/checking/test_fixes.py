@@ -79,3 +79,9 @@ def test_json_stays_json(run):
     write("p.json", f'{{"name": "p", "blocks": [{blocks}]}}')
     run("check", "--fix", "p.json")
     assert '"output": "first", "as": "a"}' in Path("p.json").read_text()
+
+
+def test_key_without_a_value_is_quoted_once(run):
+    write("p.yaml", pipeline('{id: "@a", name: demo.file, a? b}'))
+    run("check", "--fix", "p.yaml")
+    assert Path("p.yaml").read_text() == pipeline('{id: "@a", name: demo.file, "a? b"}')

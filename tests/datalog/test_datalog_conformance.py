@@ -18,7 +18,7 @@ from spade_logic.datalog.builder import as_clause
 from spade_logic.datalog.engines import arrange, solvers
 from spade_logic.datalog.model import Model
 from spade_logic.datalog.parser import parse
-from spade_logic.datalog.syntax import Atom, Clause
+from spade_logic.datalog.syntax import Atom, Clause, variables
 from spade_logic.datalog.validation import validate
 from spade_logic.support.errors import Place, RuleError
 
@@ -62,11 +62,17 @@ def translated(rule):
     return f"{head} <= {re.sub(r'[)] *,', ') &', body)}" if body else f"+ {head}"
 
 
-def with_wildcards(rule):
-    """The cases taken from Nemo write a variable, once, where a negation means any value."""
-    return re.sub(
-        r"\bV\w+", lambda v: v[0] if len(re.findall(rf"\b{v[0]}\b", rule)) > 1 else "_", rule
-    )
+def with_projections(clause):
+    """In the cases taken from Nemo, a variable found only in a negation means any value."""
+    bound = variables(*(atom for atom in clause.atoms if not atom.negated))
+    body = list(clause.body)
+    for at, atom in enumerate(body):
+        if atom.negated and not set(variables(atom)) <= set(bound):
+            kept = tuple(each for each in variables(atom) if each in bound)
+            helper = Atom(f"some{atom.place.line}_{at}", kept, atom.place)
+            yield Clause(helper, (atom._replace(negated=False),), atom.place)
+            body[at] = helper._replace(negated=True)
+    yield clause._replace(body=tuple(body))
 
 
 class Evaluator:
@@ -89,9 +95,8 @@ class Evaluator:
             for name, rows in given.facts.items()
             for row in rows
         ]
-        rules = map(translated, given.rules)
-        rules = rules if self.expected_error else map(with_wildcards, rules)
-        clauses += map(as_clause, parse("\n".join(rules), "case"))
+        for rule in map(as_clause, parse("\n".join(map(translated, given.rules)), "case")):
+            clauses += [rule] if self.expected_error else with_projections(rule)
         atoms = [atom for clause in clauses for atom in (clause.head, *clause.atoms)]
         columns = {atom.relation: ["X"] * len(atom.terms) for atom in reversed(atoms)}
         for clause in clauses:

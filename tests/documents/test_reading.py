@@ -72,6 +72,8 @@ def test_unquoted_codes_are_read_with_their_positions():
         (pipeline("{args: &x {a: *x}}"), 3, 19, "inside its own anchor"),
         (pipeline("{args: {<<: 1}}"), 3, 17, "<< merges a mapping"),
         (pipeline("{args: {[a]: 1}}"), 3, 12, "a key must be text"),
+        ("```yaml\nname: p\n```\n", 1, 1, "remove the Markdown fence"),
+        ("name:\u00a0p\nblocks: []\n", 2, 7, "line 1 has a no-break space"),
         ("name: p\nblocks:\n\t- a\n", 3, 1, "indent with spaces"),
         ("name: p\n<<<<<<< HEAD\nblocks: []\n", 3, 1, "merge conflict"),
         ("name: café\n".encode("latin-1"), 1, 10, "save the file as UTF-8"),
