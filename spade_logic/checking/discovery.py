@@ -83,10 +83,19 @@ def open_candidate(candidate: Candidate, source: Source) -> Document | Skipped:
             return Skipped(source.path, "a manifest, it seems, that does not load")
         raise
     keys = document.root if isinstance(document.root, dict) else {}
-    if candidate.named or "blocks" in keys:
+    if candidate.named or "blocks" in keys or any(map(_lists_blocks, keys.values())):
         return document
     is_manifest = "id" in keys and ("inputs" in keys or "outputs" in keys)
     return Skipped(source.path, "" if is_manifest else "not a pipeline, as it has no blocks")
+
+
+def _lists_blocks(value: object) -> bool:
+    """A pipeline that says `steps:` is a pipeline with a fault, not another tool's file."""
+    first = value[0] if isinstance(value, list) and value else None
+    if not isinstance(first, dict) or "name" not in first:
+        return False
+    name = first.get("id")
+    return isinstance(name, str) and (name[:1] == "@" or {"inputs", "args"} <= first.keys())
 
 
 def open_entry(entry: Candidate | Skipped) -> Document | Skipped:

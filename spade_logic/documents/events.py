@@ -77,6 +77,8 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
         remedy = "indent with spaces, not tabs"
     elif error.problem == _STRAY_CHARACTER:
         remedy = f"quote a value that starts with {quote(_character_at(source, error))}"
+    elif "unexpected ':'" in reason:
+        remedy = "put a space and a value after the colon, or quote the text"
     elif "quoted scalar" in f"{error.context}":
         remedy = "close the quote, and double each backslash inside double quotes"
     else:

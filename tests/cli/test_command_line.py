@@ -119,3 +119,8 @@ def test_a_warm_check_imports_no_heavy_library():
     names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "yaml" in names
     assert names.isdisjoint({"lark", "pyDatalog", "rapidfuzz", "spade_logic.datalog.proofs"})
+
+
+def test_a_walk_does_not_pass_over_a_pipeline_that_says_steps(run):
+    write("d/p.yaml", pipeline(FILE).replace("blocks", "steps"))
+    assert "the pipeline has no blocks [missing-field]" in run("check", "d").err
