@@ -11,7 +11,7 @@ from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.parts import Locator
-from spade_logic.support.errors import InputError, LimitError
+from spade_logic.support.errors import InputError, LimitError, UsageError
 
 
 class Locking(NamedTuple):
@@ -48,6 +48,8 @@ def check_pipeline(
 
 def check_collection(project: Project, folder: str) -> Verdict:
     subject = load_collection(project, folder)
+    if not subject.rules:
+        raise UsageError("no selected rule is about collections; name a pipeline to check")
     return Verdict(subject.path).evaluate(subject)
 
 

@@ -102,7 +102,7 @@ class Editor:
         if not mapping.flow:
             line = source.position(end - 1)[0]
             end = source.line_starts[line - 1] + len(source.line(line))
-            indent = " " * (source.position(mapping.children[0].start)[1] - 1)
+            indent = source.indent_of(mapping)
             return (Edit(end, end, f"{source.line_end}{indent}{key}: {value}"),)
         if source.text[mapping.start] not in "{&!":  # [block: x] is a mapping without braces.
             return ()

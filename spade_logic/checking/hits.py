@@ -47,7 +47,7 @@ def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[
 
 
 def hits_of(subject: Subject) -> Iterator[Hit]:
-    for rule in subject.project.rules:
+    for rule in subject.rules:
         for form in rule.forms:
             rows = subject.model.rows(form.relation)
             if rows:

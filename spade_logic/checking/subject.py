@@ -12,7 +12,7 @@ from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path, Source
 from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
-from spade_logic.rulebook.parts import Columns, Locator
+from spade_logic.rulebook.parts import Columns, Locator, Rule
 from spade_logic.support.errors import Place
 
 Values = Mapping[str, Value]
@@ -28,6 +28,10 @@ class Subject:
         self.model = model
         self.manifests: Mapping[str, Manifest] = {}
         self.unloadable: Mapping[str, Place | None] = {}
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in self.project.rules if "collection" in rule.groups]
 
     def manifest(self, name: str) -> Manifest | None:
         return self.manifests.get(name)
@@ -78,6 +82,10 @@ class PipelineSubject(Subject):
         self.ids.update({code: uuids.provisional(code) for code in self.unbound})
         read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.ids))
         super().__init__(project, pipeline.source.path, project.model(read, types))
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in self.project.rules if "collection" not in rule.groups]
 
     def manifest(self, name: str) -> Manifest | None:
         return self.project.catalog.everything.get(name)

@@ -28,7 +28,12 @@ def declare(parser: Parser) -> None:
 
 def execute(parsed: Namespace) -> int:
     settings = None if parsed.blocks else find_settings(os.curdir)
-    catalog = open_catalog(read_settings(settings).blocks if settings else parsed.blocks)
+    paths = read_settings(settings).blocks if settings else parsed.blocks
+    if parsed.snapshot and settings:
+        # Refreshing the project's snapshot from itself would change nothing.
+        target = os.path.realpath(parsed.snapshot)
+        paths = [path for path in paths if os.path.realpath(path) != target]
+    catalog = open_catalog(paths)
     if parsed.snapshot:
         if parsed.type:
             raise UsageError("--snapshot saves every type, so it takes no TYPE")

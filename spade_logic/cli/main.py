@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 COMMANDS = {
     "check": "validate pipelines, or the block collection in this folder",
@@ -27,9 +28,10 @@ def run() -> None:
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in _LONG_RUNNING:
         gc.disable()  # Rows and documents form no cycles, and scanning them doubles a large check.
-    for stream in sys.stdout, sys.stderr:
-        if stream is not None:
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        stream: Any = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115 (stands in for a closed one)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        setattr(sys, name, stream)
     try:
         code = main(arguments)
         sys.stdout.flush()

@@ -27,7 +27,7 @@ def extended(lockfile: Lockfile, added: Mapping[str, str], name: str, version: s
         ]
         head = end.join([*lines, "bindings:"])
     else:
-        indent = " " * (source.position(root.children[0].start)[1] - 1)
+        indent = source.indent_of(root)
         if "bindings" in root.entries:
             key, value = root.entries["bindings"]
             head = f"{text[: key.end]}:{_comment(source, key.end)}"

@@ -104,6 +104,12 @@ class Source:
         start, end, *_ = *self.line_starts[number - 1 : number + 1], len(self.text), 0
         return self.text[start:end].rstrip("\r\n")
 
+    def indent_of(self, mapping: "Node") -> str:
+        """The spaces that line a new key up with those of a block mapping."""
+        line, column = self.position(mapping.children[0].start)
+        before = self.line(line)[: column - 1]
+        return " " * (len(before) - len(before.lstrip(" -")))
+
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1

@@ -21,7 +21,7 @@ _SCHEMA = (
 
 class SarifReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        rules = verdict.subject.project.rules if verdict.subject else []
+        rules = verdict.subject.rules if verdict.subject else []
         results = [_result(finding) for finding in verdict.findings]
         # With one file, every selected rule is described; among many, the rest would only repeat.
         fired = {finding.rule for finding in verdict.findings}

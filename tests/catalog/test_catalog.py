@@ -97,3 +97,11 @@ def test_snapshot_never_replaces_another_kind_of_file(run):
     before = Path("terrain.yaml").read_text()
     assert run("blocks", "--snapshot", "terrain.yaml").code == 2
     assert Path("terrain.yaml").read_text() == before
+
+
+def test_the_projects_own_snapshot_is_refreshed_from_the_registry(run):
+    install("spade", ("demo.file", "1", manifest("fresh")))
+    write("s.json", json.dumps({"spade_logic_snapshot": 1}))
+    write("spade-logic.toml", 'blocks = "s.json"')
+    run("blocks", "--snapshot", "s.json")
+    assert outputs(run) == ["fresh"]

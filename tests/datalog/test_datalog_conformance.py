@@ -110,7 +110,7 @@ def value(cell):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", list(cases()))
 def test_case(case, engine):
     # The runner raises an AssertionError where the rows, or the refusal, are not the case's.
     YamlTestRunner(Evaluator(engine, case.expect_error)).run_test_case(case)

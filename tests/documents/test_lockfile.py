@@ -55,6 +55,7 @@ def test_rewrite_keeps_everything_else(run, end):
         "pipeline: p",
         '{"pipeline": "p"}',
         "{a:$b, !x:s }",
+        "&anchor key:",
         "---\n",
     ],
 )

@@ -99,3 +99,11 @@ def test_the_cache_never_changes_a_result(run, monkeypatch, tmp_path):
     assert concise(run, "--rules", "r.dl").out == FOUND.replace("fetches", "gathers")
     monkeypatch.setenv("XDG_CACHE_HOME", str(rule.resolve()))
     assert concise(run, "--rules", "r.dl").out == FOUND.replace("fetches", "gathers")
+
+
+def test_pipeline_rules_leave_a_collection_alone(run):
+    write("r.dl", "# rule: empty\n# message: no blocks\nempty() <= ~block(_, _)\n")
+    write("blocks/a.yaml", "{id: x.a, version: 1, inputs: {}, outputs: {}}")
+    write("R/a.R", "")
+    assert run("check", "--rules", "r.dl").code == 0
+    assert run("check", "--rules", "r.dl", "--select", "empty").code == 2

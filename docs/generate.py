@@ -1,0 +1,93 @@
+"""Bring the generated parts of the manual up to date. With --check, fail if any is stale.
+
+A `<!-- generated: NAME -->` region is rewritten from the rules. Each command in a `console` block
+is run in a copy of examples/, after the blocks marked `<!-- file: NAME -->` above it are saved.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from spade_logic.auditing.reference import rule_record
+from spade_logic.querying.schema import by_role
+from spade_logic.rulebook.shelf import open_rulebook
+from spade_logic.support.resources import shown_path
+
+ROOT = Path(__file__).resolve().parents[1]
+REGION = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```\n", re.S)
+
+
+def prose(text):
+    return re.sub(r"`[^`]*`|[<*]", lambda m: m[0] if m[0][0] == "`" else "\\" + m[0], text)
+
+
+def rules():
+    book = open_rulebook()
+    for group in "spade", "safety", "collection":
+        yield f"\n## Group `{group}`\n"
+        for rule in (each for each in book.rules.values() if each.groups[0] == group):
+            record, path = rule_record(rule, book), shown_path(rule.place.path)
+            yield f"### {rule.name}\n\n{rule.level.capitalize()}, in [{path}](../{path}).\n"
+            yield prose(rule.explanation) + "\n"
+            yield "```text\n" + "\n".join(record["messages"]) + "\n```\n"
+            failing = next(each for each in record["examples"] if each["fails"])
+            yield f"Fails: {failing['title']}\n\n```yaml\n{failing['text']}```\n"
+
+
+def schema():
+    for heading, relations in list(by_role(open_rulebook().relations.values()).items())[:3]:
+        yield f"\n### {heading}\n\n| Relation | Meaning |\n| --- | --- |"
+        yield from (f"| `{each.signature}` | {prose(each.meaning)} |" for each in relations)
+    yield ""
+
+
+def replayed(block, folder):
+    name, language, text = block.groups()
+    if name:
+        Path(folder, name).parent.mkdir(exist_ok=True)
+        Path(folder, name).write_text(text, "utf-8")
+    if language != "console":
+        return block[0]
+    lines = []
+    for command in re.findall(r"(?m)^\$ (.*)", text):
+        done = subprocess.run(
+            [sys.executable, "-m", "spade_logic", *shlex.split(command)[1:]],
+            cwd=folder,
+            env={**os.environ, "SPADE_DIR": folder},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        lines.append(f"$ {command}\n{done.stdout}")
+    return f"```console\n{''.join(lines)}```\n"
+
+
+def current(text):
+    regions = {"rules": rules, "schema": schema}
+    text = REGION.sub(lambda m: m[1] + "\n".join(regions[m[2]]()) + "\n" + m[3], text)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
+        return BLOCK.sub(lambda block: replayed(block, folder), text)
+
+
+def main():
+    stale = False
+    for page in ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")):
+        written = page.read_text("utf-8")
+        wanted = current(written)
+        if wanted != written and "--check" in sys.argv:
+            print(f"{page.relative_to(ROOT)} is stale; run python docs/generate.py")
+            stale = True
+        elif wanted != written:
+            page.write_text(wanted, "utf-8")
+    return int(stale)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
