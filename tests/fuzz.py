@@ -38,9 +38,9 @@ def pipeline(data):
         report = open_report(name, several=False, colour=False)
         out, err, record = report.render(verdict)
         assert (out + err + report.finish([record], 0).out).replace("\n", "").isprintable()
-    mended, _ = fixed(PROJECT, source, unsafe=True)
+    mended, _ = fixed(PROJECT, verdict, unsafe=True)
     diff(source, mended, for_terminal=True)
-    assert fixed(PROJECT, mended, unsafe=True)[1] == 0
+    assert fixed(PROJECT, check_pipeline(PROJECT, mended), unsafe=True)[1] == 0
 
 
 def manifest(data):

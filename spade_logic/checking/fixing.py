@@ -6,6 +6,7 @@ from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.findings import Edit, Finding
 from spade_logic.checking.loading import WriteError
 from spade_logic.checking.project import Project
+from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.files import exclusively, write_whole
@@ -14,9 +15,10 @@ from spade_logic.support.files import exclusively, write_whole
 _MOST_PASSES = 25
 
 
-def fixed(project: Project, source: Source, unsafe: bool) -> tuple[Source, int]:
-    """The source with its fixes made, and how many those were."""
-    verdict, count = check_pipeline(project, source), 0
+def fixed(project: Project, verdict: Verdict, unsafe: bool) -> tuple[Source, int]:
+    """The verdict's source with its fixes made, and how many those were."""
+    source, count = verdict.source, 0
+    assert source is not None
     for _ in range(_MOST_PASSES):
         edits, chosen = _compatible(verdict.findings, unsafe)
         if not edits or source.undecodable:

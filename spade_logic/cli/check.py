@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
 from spade_logic.checking.discovery import Candidate, Skipped, discover, open_candidate, read_source
 from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import wants_colour
@@ -107,14 +108,16 @@ class _Run:
         from spade_logic.reports.diffs import diff
 
         before = document.source
-        after, count = fixed(project, before, self.parsed.unsafe_fixes)
+        verdict = check_pipeline(project, document, self.locking._replace(write=False))
+        after, count = fixed(project, verdict, self.parsed.unsafe_fixes)
         if self.parsed.diff:
-            rendered, code = self._outcome(check_pipeline(project, document, self.locking))
+            rendered, code = self._outcome(verdict)
             patch = diff(before, after, for_terminal=sys.stdout.isatty())
             return _Outcome(Rendered(patch, rendered.err), code or int(count > 0))
         if count:
             save(before, after)
-        verdict = check_pipeline(project, after if count else document, self.locking)
+        if count or (isinstance(verdict.subject, PipelineSubject) and verdict.subject.unbound):
+            verdict = check_pipeline(project, after if count else document, self.locking)
         verdict.fixed = count
         return self._outcome(verdict)
 
