@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from spade_logic.checking.findings import UNLOCKED_CODE, Finding
-from spade_logic.checking.loading import STDIN, STRING, bind_codes, load_collection, load_pipeline
+from spade_logic.checking.loading import bind_codes, has_folder, load_collection, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
@@ -37,7 +37,7 @@ def check_pipeline(
         subject = load_pipeline(project, document, lockfile)
         if subject.unbound and locking.required:
             verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
-        elif subject.unbound and locking.write and source.path not in (STDIN, STRING):
+        elif subject.unbound and locking.write and has_folder(source.path):
             subject, wrote = bind_codes(subject)
             verdict.wrote = subject.lockfile.source.path if wrote else None
         verdict.evaluate(subject)

@@ -13,15 +13,20 @@ from spade_logic.support.errors import InputError, Place
 
 STDIN = "<stdin>"
 STRING = "<string>"
+_DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 
 
 class WriteError(InputError):
     """A lockfile or a fixed pipeline cannot be written."""
 
 
+def has_folder(path: str) -> bool:
+    """A stream has nowhere to keep a lockfile, even when the system gives it a path."""
+    return path not in (STDIN, STRING, "/dev/stdin") and not path.startswith(_DESCRIPTORS)
+
+
 def sibling_lockfile(path: str) -> Lockfile:
-    on_disk = path not in (STDIN, STRING)
-    return Lockfile.read(lockfile_path(path)) if on_disk else Lockfile(Source(path, b""))
+    return Lockfile.read(lockfile_path(path)) if has_folder(path) else Lockfile(Source(path, b""))
 
 
 def load_pipeline(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
 from spade_logic.checking.discovery import Candidate, Skipped, discover, open_candidate, read_source
+from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
@@ -69,7 +70,11 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
     if parsed.diff and parsed.format not in (None, "spade", "full"):
         raise UsageError(f"--diff and --format {parsed.format} both need stdout")
-    if parsed.fix and not parsed.diff and (parsed.no_write or "-" in parsed.paths):
+    if (
+        parsed.fix
+        and not parsed.diff
+        and (parsed.no_write or "-" in parsed.paths or not all(map(has_folder, parsed.paths)))
+    ):
         raise UsageError("--fix rewrites files; with --no-write or -, use --diff")
 
 

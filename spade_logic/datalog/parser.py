@@ -91,7 +91,7 @@ def _unexpected(error: lark.UnexpectedToken, path: str) -> RuleError:
         place = place._replace(line=place.end_line, column=place.end_column)
         reason = 'a ")" is missing' if "_CLOSE" in error.expected else "the text ends too soon"
     elif error.expected == {"_OPEN", "_OPEN_KEY"} or error.expected == {"_OPEN"}:
-        reason = 'expected "(" after a relation\'s name; text needs quotes'
+        reason = 'expected "(" after a relation\'s name; text needs quotes, and negation is ~'
     elif token.type == "NAME" and "TEXT" in error.expected:
         reason = f"{_stray(token)}; quote text, or start a variable with a capital"
     elif re.fullmatch(r"\s", token):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from kit import COMMAND, FILE, chain, pipeline, process, write
+from kit import COMMAND, DEMO, FILE, chain, pipeline, process, write
 
 pytestmark = pytest.mark.usefixtures("demo")
 VALID = 'Pipeline "p" is valid.\n'
@@ -124,3 +124,11 @@ def test_a_warm_check_imports_no_heavy_library():
 def test_a_walk_does_not_pass_over_a_pipeline_that_says_steps(run):
     write("d/p.yaml", pipeline(FILE).replace("blocks", "steps"))
     assert "the pipeline has no blocks [missing-field]" in run("check", "d").err
+
+
+def test_a_pipe_with_a_path_has_no_lockfile(run):
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write(pipeline(FILE))
+    with open(reading):
+        assert run("check", f"/dev/fd/{reading}", "--blocks", DEMO) == (0, VALID, "")
