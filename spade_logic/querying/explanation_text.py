@@ -94,10 +94,16 @@ class _Writer:
             seen.add(line)
             if isinstance(line, Fact) and self.folding and self._is_bookkeeping(line.relation):
                 way = self.proof[line]
-                stack += reversed(way.premises if way else [])
+                # A rule's own tally would bring up every row that it counted.
+                if way and (len(way.solutions) == 1 or "#" in line.relation):
+                    stack += reversed(way.premises)
             else:
                 lines.append(line)
-        return lines
+        # Leaves first, so that a proof cut short still shows what each step read.
+        return sorted(lines, key=self._has_premises) if self.folding else lines
+
+    def _has_premises(self, line: Line) -> bool:
+        return isinstance(line, Fact) and bool((way := self.proof[line]) and way.clause.body)
 
     def _is_bookkeeping(self, relation: str) -> bool:
         return self.explanation.relations[relation].role == "bookkeeping"
