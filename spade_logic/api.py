@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from spade_logic.catalog.catalog import of_manifests
 from spade_logic.checking.checker import Locking, check_pipeline, unreadable
-from spade_logic.checking.discovery import Skipped, discover, open_entry
+from spade_logic.checking.discovery import Skipped, discover, means_several, open_entry
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Workspace
@@ -162,7 +162,7 @@ def load(*paths: Path, **setup: Unpack[Setup]) -> Pipelines:
         ]
     if not documents:
         raise InputError(f"no pipeline found in {', '.join(names) or 'no path'}")
-    return Pipelines(documents, len(names) > 1 or any(map(os.path.isdir, names)), setup)
+    return Pipelines(documents, means_several(names), setup)
 
 
 def load_text(text: str | bytes, **setup: Unpack[Setup]) -> Pipelines:

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import visible_relations
+from spade_logic.checking.hits import batch_keys
 from spade_logic.datalog.engines import solvers
 from spade_logic.datalog.model import Limits, Model
 from spade_logic.datalog.mutants import Mutant, mutants_of
 from spade_logic.datalog.strata import stratify
 from spade_logic.datalog.syntax import Clause
 from spade_logic.datalog.validation import validate
-from spade_logic.datalog.values import Row, in_order
+from spade_logic.datalog.values import Row
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.parts import column_names
 from spade_logic.support.errors import LimitError, RuleError
 from spade_logic.support.workers import spread, with_progress
 
@@ -45,7 +47,7 @@ class _Judge:
     """Only the mutated stratum is compiled, and what lies above it runs only if it changed."""
 
     def __init__(self, book: Rulebook, cases: Sequence[Case]) -> None:
-        self._columns = {name: list(relation.columns) for name, relation in book.relations.items()}
+        self._columns = column_names(book.relations)
         self._strata = stratify([*book.clauses, *book.generated])
         self._solvers = solvers(self._strata, "compiled")
         self._visible = visible_relations(book)
@@ -106,6 +108,5 @@ class _Judge:
                 row[:2] == key[1:] for row in model.rows(str(key[0]))
             )
 
-        lines = in_order((row, *key, name) for row, name, *key in model.rows("batch_line"))
-        printed = [(line[-1], *line[1:-1]) for line in lines]
+        printed = batch_keys(model)
         return list(filter(exists, printed)), set(filter(exists, model.rows("consequence")))

@@ -28,9 +28,7 @@ class Bench:
             for number, clause in enumerate(book.clauses)
         ]
         self._counters = solvers(arrange(apart, book.closures), "compiled")
-        other = book.solvers("pydatalog")
-        self._static = {name: other[name] for name in other if name in book.static}
-        self._dynamic = {name: other[name] for name in other if name not in book.static}
+        self._static, self._dynamic = book.solvers("pydatalog")
         self._types: dict[int, Model] = {}
 
     def run(self, case: Case) -> Trial:

@@ -43,6 +43,11 @@ def discover(paths: Sequence[str], trust_names: bool = True) -> list[Candidate |
     return list(found.values())
 
 
+def means_several(paths: Sequence[str]) -> bool:
+    """Whether results must name their files. A folder counts, however few files it holds."""
+    return len(paths) > 1 or any(map(os.path.isdir, paths))
+
+
 def _walk(root: str) -> Iterator[Candidate | Skipped]:
     waiting = [root]
     while waiting:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill
+from spade_logic.datalog.model import Model
 from spade_logic.datalog.values import Row, in_order
 from spade_logic.rulebook.parts import Columns, Form, Rule
 from spade_logic.support.errors import Place
@@ -44,6 +45,12 @@ def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[
         values = dict(zip(names, row, strict=True))
         groups.setdefault(row[: -len(each)], []).append({name: values[name] for name in columns})
     return list(groups.values())
+
+
+def batch_keys(model: Model) -> list[Row]:
+    """The key of each finding that Spade prints, in its order."""
+    lines = in_order((row, *key, name) for row, name, *key in model.rows("batch_line"))
+    return [(name, *key) for _, *key, name in lines]
 
 
 def hits_of(subject: Subject) -> Iterator[Hit]:

@@ -38,9 +38,7 @@ class Project:
             if name in chosen
         ]
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
-        solvers = book.solvers(options.engine)
-        self._static = {name: solvers[name] for name in solvers if name in book.static}
-        self._dynamic = {name: solvers[name] for name in solvers if name not in book.static}
+        self._static, self._dynamic = book.solvers(options.engine)
         self._first_pipeline = True
 
     @property

@@ -4,11 +4,11 @@ from functools import cached_property
 
 from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.findings import LOAD_ERROR, Finding
-from spade_logic.checking.hits import Hit, hits_of
+from spade_logic.checking.hits import Hit, batch_keys, hits_of
 from spade_logic.checking.loading import WriteError
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.checking.templates import fill
-from spade_logic.datalog.values import Row, in_order
+from spade_logic.datalog.values import Row
 from spade_logic.documents.lockfile import LockfileError
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import LimitError, Place, SpadeLogicError
@@ -71,9 +71,8 @@ class Verdict:
         for hit in self._every_hit:
             by_key.setdefault(hit.key, []).append(hit)
         batch, alone = [], []
-        lines = ((row, *key, name) for row, name, *key in subject.model.rows("batch_line"))
-        for _, *key, name in in_order(lines):
-            for hit in by_key.get((name, *key), [])[:1]:
+        for key in batch_keys(subject.model):
+            for hit in by_key.get(key, [])[:1]:
                 message = hit.message(subject, exact=True)
                 if hit.form.alone:
                     values = {**hit.rows[0], "message": message, "place": str(hit.place(subject))}

@@ -9,7 +9,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
-from spade_logic.checking.discovery import Candidate, Skipped, discover, open_candidate, read_source
+from spade_logic.checking.discovery import (
+    Candidate,
+    Skipped,
+    discover,
+    means_several,
+    open_candidate,
+    read_source,
+)
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
@@ -83,7 +90,7 @@ class _Run:
         self.parsed = parsed
         self.workspace = Workspace(options(parsed))
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
-        several = len(parsed.paths) > 1 or any(map(os.path.isdir, parsed.paths))
+        several = means_several(parsed.paths)
         as_spade = self.workspace.options.select == ("spade",) or not sys.stderr.isatty()
         name = parsed.format or ("spade" if as_spade else "full")
         self.report = open_report(name, several, wants_colour())

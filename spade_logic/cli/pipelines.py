@@ -5,7 +5,14 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from spade_logic.checking.discovery import Candidate, Skipped, discover, open_entry, read_source
+from spade_logic.checking.discovery import (
+    Candidate,
+    Skipped,
+    discover,
+    means_several,
+    open_entry,
+    read_source,
+)
 from spade_logic.checking.loading import STDIN
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
@@ -34,7 +41,7 @@ class Pipelines:
         self._paths = parsed.paths
         self._entries = discover(parsed.paths)
         self.workspace = Workspace(options(parsed), for_queries=for_queries)
-        self.several = len(parsed.paths) > 1 or any(map(os.path.isdir, parsed.paths))
+        self.several = means_several(parsed.paths)
         self.exit_code = 0
 
     def each(

@@ -26,19 +26,19 @@ def adding_args(typed: Source, mended: Mended, block: Node, names: Iterable[str]
     def inserted(offset: int, text: str) -> Edit:
         return Edit(mended.original(offset), mended.original(offset), text)
 
-    def below(above: Node, aligned: Node, lines: list[str]) -> Edit:
-        indent = " " * (mended.source.position(aligned.start)[1] - 1)
+    def below(above: Node, mapping: Node, lines: list[str]) -> Edit:
+        indent = mended.source.indent_of(mapping)
         return _lines_below(typed, mended.original(above.end), [indent + each for each in lines])
 
     deeper = [f"  {line}" for line in lines]
     if key is None or args is None:
         if block.flow:
             return inserted(name.end, f", {spell('args')}: {{{pairs}}}")
-        return below(name, name_key, [f"{spell('args')}:", *deeper])
+        return below(name, block, [f"{spell('args')}:", *deeper])
     if args.kind != "mapping":
-        return below(key, key, deeper) if args.start == args.end and not block.flow else None
+        return below(key, block, deeper) if args.start == args.end and not block.flow else None
     if not args.flow:
-        return below(key, args.children[0], lines) if args.children else None
+        return below(key, args, lines) if args.children else None
     if args.children:
         return inserted(args.children[0].start, f"{pairs}, ")
     return inserted(mended.source.text.index("{", args.start) + 1, pairs)

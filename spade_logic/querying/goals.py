@@ -15,7 +15,7 @@ from spade_logic.datalog.validation import validate
 from spade_logic.querying.tuning import tuned
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.inference import inferred_columns
-from spade_logic.rulebook.parts import Relation
+from spade_logic.rulebook.parts import Relation, column_names
 from spade_logic.support.errors import Place, RuleError
 
 ANSWER = "#answer"
@@ -51,7 +51,7 @@ class Question:
             columns = inferred_columns(clause, self.relations)
             role = "bookkeeping" if "#" in name else "public"
             self.relations.setdefault(name, Relation(name, columns, role, "", clause.place))
-        names = {name: list(relation.columns) for name, relation in self.relations.items()}
+        names = column_names(self.relations)
         for clause in self.clauses:
             validate(clause, names)
         self.closures = {**self.book.closures, **find_closures(stratify(self.clauses))}

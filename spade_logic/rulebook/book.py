@@ -1,7 +1,7 @@
 """A rule set, ready to evaluate."""
 
 import pickle
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -61,12 +61,15 @@ class Rulebook:
         """As evaluated, with closures narrowed."""
         return list(self._unshelve("strata"))
 
-    def solvers(self, engine: str) -> Mapping[str, Solver]:
-        if engine == "compiled":
-            return self.compiled
-        from spade_logic.datalog.engines import solvers
+    def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
+        """Those of the static relations, and those of the rest."""
+        every = self.compiled
+        if engine != "compiled":
+            from spade_logic.datalog.engines import solvers
 
-        return solvers(self.strata, engine)
+            every = solvers(self.strata, engine)
+        static = {name: solver for name, solver in every.items() if name in self.static}
+        return static, {name: solver for name, solver in every.items() if name not in static}
 
     def named(self, names: Iterable[str]) -> set[str]:
         """The rules that these names of rules and groups stand for."""

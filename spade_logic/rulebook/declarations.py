@@ -12,7 +12,7 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook import wording
 from spade_logic.rulebook.hints import attach_hint, finding_clause
 from spade_logic.rulebook.inference import inferred_columns
-from spade_logic.rulebook.parts import Columns, Example, Form, Relation, Rule
+from spade_logic.rulebook.parts import Columns, Example, Form, Relation, Rule, column_names
 from spade_logic.rulebook.stanzas import Stanza, read_stanzas
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
@@ -152,7 +152,7 @@ class Declarations:
                 self._declare(relation)
             if self.relations[head.relation].role == "input" or head.relation == ALL_FINDINGS.name:
                 raise RuleError(f"no clause may add to {head.relation}", head.place)
-        names = {name: list(relation.columns) for name, relation in self.relations.items()}
+        names = column_names(self.relations)
         for clause in self.clauses:
             validate(clause, names)
             for atom in clause.head, *clause.atoms:

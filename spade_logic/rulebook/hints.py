@@ -8,7 +8,7 @@ from spade_logic.datalog.syntax import ANY, Atom, Clause, Condition, Var, variab
 from spade_logic.datalog.validation import validate
 from spade_logic.rulebook import wording
 from spade_logic.rulebook.inference import variable_kinds
-from spade_logic.rulebook.parts import Form, Hint, Relation, Rule
+from spade_logic.rulebook.parts import Form, Hint, Relation, Rule, column_names
 from spade_logic.rulebook.stanzas import Stanza
 
 
@@ -41,7 +41,7 @@ def attach_hint(stanza: Stanza, form: Form, relations: dict[str, Relation]) -> l
     place = stanza.places["when"]
     found = Atom(form.relation, tuple(Var(n) if n in own else ANY for n in form.columns), place)
     clause = Clause(Atom(relation, tuple(map(Var, columns)), place), (found, *body), place)
-    names = {name: list(each.columns) for name, each in relations.items()}
+    names = column_names(relations)
     validate(clause, {**names, relation: list(columns)})
     return [clause]
 

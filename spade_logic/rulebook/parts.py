@@ -35,6 +35,11 @@ class Relation(NamedTuple):
         return f"{self.name}({', '.join(f'{name}: {kind}' for name, kind in self.columns.items())})"
 
 
+def column_names(relations: dict[str, Relation]) -> dict[str, list[str]]:
+    """The relations as clause validation knows them."""
+    return {name: list(relation.columns) for name, relation in relations.items()}
+
+
 class Remedy(NamedTuple):
     action: str
     """quote, set, write or rename."""
