@@ -35,11 +35,13 @@ class Verdict:
         if self.hits:
             consequences = set(subject.model.rows("consequence"))
             self.hits = [hit for hit in self.hits if hit.key not in consequences]
-        commentable = isinstance(subject, PipelineSubject) and not subject.project.only_spade
-        if commentable and self.source and self.source.mentions("spade-logic:"):
+        if (
+            isinstance(subject, PipelineSubject)
+            and not subject.project.only_spade
+            and subject.source.mentions("spade-logic:")
+        ):
             from spade_logic.checking.suppressions import suppress
 
-            assert isinstance(subject, PipelineSubject)
             self.hits, unused = suppress(self.hits, subject)
             self.notices += unused
         return self

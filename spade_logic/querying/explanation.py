@@ -48,7 +48,7 @@ class Explanation:
         )
         self.reasons: list[Reason] = []
         if question is None:
-            found = Verdict(subject.path, subject.source).evaluate(subject).placed_hits
+            found = Verdict(subject.path).evaluate(subject).placed_hits
             self.claims = [
                 Claim(Fact(hit.form.relation, tuple(hit.rows[0].values())), finding)
                 for finding, hit in found

@@ -134,3 +134,12 @@ def test_repl_completion(typed, offered):
     assert [each.text for each in completer.get_completions(Document(typed), CompleteEvent())][
         :1
     ] == offered
+
+
+@pytest.mark.usefixtures("demo")
+def test_graph_does_not_mark_what_a_comment_silences(run):
+    block = '{id: "@a", name: demo.file, args: {x: 1}}'
+    write("p.yaml", pipeline(block))
+    assert run("graph", "p.yaml").out == "@a (demo.file)  [warning: unknown-arg]\n"
+    write("p.yaml", pipeline(f"{block} # spade-logic: ignore[unknown-arg]"))
+    assert run("graph", "p.yaml").out == "@a (demo.file)\n"
