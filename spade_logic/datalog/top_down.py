@@ -21,7 +21,8 @@ from spade_logic.datalog.values import Row, Rows, Value, fold
 from spade_logic.support.errors import LimitError
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.
-BASE_STEPS, STEPS_PER_ROW_READ = 1_000_000, 100
+# It also keeps about a kilobyte for each, so only recursion, which needs them, gets many.
+BASE_STEPS, STEPS_PER_ROW_READ, RECURSIVE_STEPS_PER_ROW_READ = 500_000, 20, 100
 BASE_ROWS, ROWS_PER_ROW_READ = 50_000, 5
 
 
@@ -180,13 +181,14 @@ class _Resolution:
         logic, goal = Logic.tl.logic, pyEngine.Subgoal(_literal(name, [ANY] * width))
         logic.Tasks, logic.Recursive_Tasks = pyEngine.TaskList(), pyEngine.TaskDeque()
         logic.Subgoals, logic.Goal, logic.Recursive = {}, goal, False
+        per_row = RECURSIVE_STEPS_PER_ROW_READ if self.stratum.recursive else STEPS_PER_ROW_READ
         task, arguments = pyEngine.SEARCH, (goal,)
         while task is not None:
             task, arguments = goal.next_step() if task is pyEngine.SEARCHING else task(*arguments)
             self.steps += 1
             self.model.spend(1, goal.facts)
             waiting = len(logic.Tasks) + len(logic.Recursive_Tasks)
-            self._within(self.steps + waiting, "steps", BASE_STEPS, STEPS_PER_ROW_READ)
+            self._within(self.steps + waiting, "steps", BASE_STEPS, per_row)
         return [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
 
     def _within(self, count: int, what: str, base: int, per_row: int) -> None:

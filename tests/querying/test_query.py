@@ -6,6 +6,8 @@ import os
 import pytest
 from kit import FILE, STEP, chain, pipeline, process, write
 
+from spade_logic.datalog import top_down
+
 
 def rows(run, goal, *arguments):
     code, out, err = run("query", goal, *arguments, "--format=json")
@@ -153,3 +155,12 @@ def test_piped_repl_goes_on_after_an_error():
         "Defined first.\nB\n----\n@dem\n1 row\nLoaded 5 blocks.\nfirst(B: block)\nno\n"
     )
     assert 'because of depends_on("@slope", "@each_tile")' in done.stdout
+
+
+@pytest.mark.usefixtures("demo")
+def test_a_cross_product_with_no_rows_stops_on_pydatalog(run, monkeypatch):
+    monkeypatch.setattr(top_down, "BASE_STEPS", 20_000)
+    write("p.yaml", chain(200))
+    goal = "block(A, _) & block(B, _) & A < B & B < A"
+    error = "Error: stopped at pyDatalog's limit of 20,000 steps plus 20 for each row read\n"
+    assert run("query", goal, "p.yaml", "--engine=pydatalog") == (2, "", error)
