@@ -15,7 +15,7 @@ from pathlib import Path
 
 from spade_logic.auditing.reference import rule_record
 from spade_logic.querying.schema import by_role
-from spade_logic.rulebook.shelf import open_rulebook
+from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
 
 ROOT = Path(__file__).resolve().parents[1]

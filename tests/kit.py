@@ -8,11 +8,11 @@ from pathlib import Path
 from textwrap import dedent
 
 import spade_logic
-from spade_logic.datalog.builder import as_clause
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.model import DEFAULT_LIMITS, Model
-from spade_logic.datalog.parser import parse
-from spade_logic.datalog.validation import validate
+from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
+from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.language.builder import as_clause
+from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.validation import validate
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"

@@ -10,8 +10,8 @@ from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
 from spade_logic.auditing.mutation import Score
 from spade_logic.auditing.trials import Bench
 from spade_logic.checking.project import Project
-from spade_logic.datalog.strata import beneath, stratify
-from spade_logic.datalog.syntax import Clause, show
+from spade_logic.datalog.language.syntax import Clause, show
+from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.support.errors import Place
 from spade_logic.support.resources import BUILT_IN_RULES
 from spade_logic.support.workers import spread, with_progress

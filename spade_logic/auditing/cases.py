@@ -14,7 +14,7 @@ from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
 from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
-from spade_logic.rulebook.parts import Example
+from spade_logic.rulebook.definitions import Example
 from spade_logic.support.errors import InputError, RuleError
 from spade_logic.support.resources import BUILT_IN_RULES, shown_path
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spade_logic.datalog.strata import beneath, stratify
-from spade_logic.datalog.validation import lone_variables
+from spade_logic.datalog.language.validation import lone_variables
+from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import Place
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import visible_relations
 from spade_logic.checking.hits import batch_keys
-from spade_logic.datalog.engines import solvers
-from spade_logic.datalog.model import Limits, Model
-from spade_logic.datalog.mutants import Mutant, mutants_of
-from spade_logic.datalog.strata import stratify
-from spade_logic.datalog.syntax import Clause
-from spade_logic.datalog.validation import validate
-from spade_logic.datalog.values import Row
+from spade_logic.datalog.engines.model import Limits, Model
+from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.mutants import Mutant, mutants_of
+from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.language.values import Row
+from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.parts import column_names
+from spade_logic.rulebook.definitions import column_names
 from spade_logic.support.errors import LimitError, RuleError
 from spade_logic.support.workers import spread, with_progress
 

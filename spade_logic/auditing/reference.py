@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spade_logic.auditing.faults import visible_relations
-from spade_logic.datalog import clingo
-from spade_logic.datalog.strata import beneath, stratify
-from spade_logic.datalog.values import TEXT_TESTS
+from spade_logic.datalog.engines import clingo
+from spade_logic.datalog.language.values import TEXT_TESTS
+from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.parts import Rule, Template
+from spade_logic.rulebook.definitions import Rule, Template
 from spade_logic.support.resources import shown_path
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import Fault
 from spade_logic.checking.verdict import Verdict
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.model import Model
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import LimitError, Place
 

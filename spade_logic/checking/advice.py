@@ -7,8 +7,8 @@ from spade_logic.checking.findings import Finding, Fix, Related
 from spade_logic.checking.hits import Hit, grouped
 from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.checking.templates import fill
-from spade_logic.datalog.values import Row
-from spade_logic.rulebook.parts import Hint
+from spade_logic.datalog.language.values import Row
+from spade_logic.rulebook.definitions import Hint
 from spade_logic.support.nearest import Names
 
 _MOST_PER_HINT = 8

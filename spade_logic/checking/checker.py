@@ -10,7 +10,7 @@ from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
-from spade_logic.rulebook.parts import Locator
+from spade_logic.rulebook.definitions import Locator
 from spade_logic.support.errors import InputError, LimitError, UsageError
 
 

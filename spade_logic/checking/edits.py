@@ -7,7 +7,7 @@ from spade_logic.checking.subject import PipelineSubject, Values, steps
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Path
-from spade_logic.rulebook.parts import Columns, Remedy
+from spade_logic.rulebook.definitions import Columns, Remedy
 from spade_logic.support.text import quote
 
 

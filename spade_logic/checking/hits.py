@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.values import Row, in_order
-from spade_logic.rulebook.parts import Columns, Form, Rule
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.language.values import Row, in_order
+from spade_logic.rulebook.definitions import Columns, Form, Rule
 from spade_logic.support.errors import Place
 
 

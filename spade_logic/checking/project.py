@@ -12,13 +12,13 @@ from spade_logic.checking.settings import (
     place_of_word,
     read_settings,
 )
-from spade_logic.datalog.model import Model, Reader
+from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.source import Source
 from spade_logic.facts.manifests import MANIFEST_FACTS, Known
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.parts import Rule
-from spade_logic.rulebook.shelf import open_rulebook
+from spade_logic.rulebook.definitions import Rule
+from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.errors import UsageError
 
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from spade_logic.checking.project import Project
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.values import Value
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.language.values import Value
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path, Source
 from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
-from spade_logic.rulebook.parts import Columns, Locator, Rule
+from spade_logic.rulebook.definitions import Columns, Locator, Rule
 from spade_logic.support.errors import Place
 
 Values = Mapping[str, Value]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spade_logic.checking.subject import Subject, Values
 from spade_logic.documents.scalars import spelled
-from spade_logic.rulebook.parts import Columns, Template
+from spade_logic.rulebook.definitions import Columns, Template
 from spade_logic.support.text import quote
 
 _LONGEST_LIST = 20

@@ -8,7 +8,7 @@ from spade_logic.checking.hits import Hit, batch_keys, hits_of
 from spade_logic.checking.loading import WriteError
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.checking.templates import fill
-from spade_logic.datalog.values import Row
+from spade_logic.datalog.language.values import Row
 from spade_logic.documents.lockfile import LockfileError
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import LimitError, Place, SpadeLogicError

@@ -17,7 +17,7 @@ from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
-from spade_logic.rulebook.shelf import open_rulebook
+from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.errors import UsageError
 from spade_logic.support.text import to_json
 

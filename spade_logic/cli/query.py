@@ -9,8 +9,8 @@ from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, write_data
 from spade_logic.cli.pipelines import Pipelines
-from spade_logic.datalog.model import DEFAULT_LIMITS
-from spade_logic.datalog.values import Row, in_order
+from spade_logic.datalog.engines.model import DEFAULT_LIMITS
+from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents.reader import Document
 from spade_logic.querying.answers import answer, load_for_questions, unknown_codes
 from spade_logic.querying.goals import Question

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, report_error, write_lines
 from spade_logic.cli.pipelines import one_pipeline
-from spade_logic.datalog.parser import is_unfinished
+from spade_logic.datalog.language.parser import is_unfinished
 from spade_logic.querying.session import Session
 from spade_logic.support.errors import SpadeLogicError, UsageError
 

@@ -3,7 +3,7 @@
 import os
 from glob import escape, glob
 
-from spade_logic.datalog.values import Rows
+from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
 from spade_logic.facts.table import FactTable

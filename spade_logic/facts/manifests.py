@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from spade_logic.datalog.values import Rows
+from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, Port
 from spade_logic.facts.table import FactTable
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
-from spade_logic.datalog.values import LARGEST_NUMBER, Rows, Value, number
+from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
 from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline

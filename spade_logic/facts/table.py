@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from spade_logic.datalog.model import Reader
-from spade_logic.datalog.values import Rows
+from spade_logic.datalog.engines.model import Reader
+from spade_logic.datalog.language.values import Rows
 
 Origin = TypeVar("Origin")
 

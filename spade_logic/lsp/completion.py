@@ -9,11 +9,11 @@ from spade_logic.checking.project import Project
 from spade_logic.documents.manifest import Port
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
+from spade_logic.lsp.code_actions import Mended, word_at
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
-from spade_logic.lsp.mending import Mended, word_at
 from spade_logic.lsp.pages import Page
 from spade_logic.lsp.required_args import adding_args
-from spade_logic.lsp.wording import as_text, port_type, ports, signature
+from spade_logic.lsp.type_descriptions import as_text, port_type, ports, signature
 from spade_logic.support.text import printable, quote
 
 Kind = types.CompletionItemKind

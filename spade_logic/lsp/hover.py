@@ -4,11 +4,11 @@ from lsprotocol import types
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.values import in_order
+from spade_logic.datalog.language.values import in_order
 from spade_logic.documents.outline import Node
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.session import Checked
-from spade_logic.lsp.wording import as_text, port_line, ports, signature
+from spade_logic.lsp.type_descriptions import as_text, port_line, ports, signature
 
 
 def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:

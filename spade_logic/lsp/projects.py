@@ -7,7 +7,7 @@ from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
 from spade_logic.catalog.folders import manifest_files
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.settings import Options, find_settings, read_settings
-from spade_logic.rulebook.shelf import files_under
+from spade_logic.rulebook.rule_files import files_under
 from spade_logic.support.errors import SpadeLogicError
 
 Stamp = tuple[int, ...]

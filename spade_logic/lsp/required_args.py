@@ -6,7 +6,7 @@ from spade_logic.checking.findings import Edit
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
-from spade_logic.lsp.mending import Mended
+from spade_logic.lsp.code_actions import Mended
 from spade_logic.support.text import quote
 
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from spade_logic.checking.loading import load_pipeline, sibling_lockfile
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.model import Limits, Model
-from spade_logic.datalog.values import Row, in_order
+from spade_logic.datalog.engines.model import Limits, Model
+from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
 from spade_logic.querying.goals import ANSWER, Question

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.datalog.lookups import Lookups
-from spade_logic.datalog.matching import known_columns
-from spade_logic.datalog.proofs import Fact, Prover
-from spade_logic.datalog.syntax import Atom
-from spade_logic.datalog.values import in_order
-from spade_logic.datalog.why_not import Obstacle, obstacles
+from spade_logic.datalog.engines.matching import known_columns
+from spade_logic.datalog.language.syntax import Atom
+from spade_logic.datalog.language.values import in_order
+from spade_logic.datalog.proofs.lookups import Lookups
+from spade_logic.datalog.proofs.prover import Fact, Prover
+from spade_logic.datalog.proofs.why_not import Obstacle, obstacles
 from spade_logic.querying.answers import question_model
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.support.errors import Place

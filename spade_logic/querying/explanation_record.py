@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from spade_logic.datalog.proofs import Fact
-from spade_logic.datalog.syntax import Atom, Bindings, Clause, Condition, evaluate, show
+from spade_logic.datalog.language.syntax import Atom, Bindings, Clause, Condition, evaluate, show
+from spade_logic.datalog.proofs.prover import Fact
 from spade_logic.querying.explanation import Explanation, Reason
 from spade_logic.querying.goals import ANSWER
 

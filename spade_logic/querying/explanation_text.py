@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from spade_logic.datalog.proofs import Derivation, Fact
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.language.syntax import (
     Atom,
     Bindings,
     Clause,
@@ -13,7 +12,8 @@ from spade_logic.datalog.syntax import (
     show,
     show_expression,
 )
-from spade_logic.datalog.values import Value
+from spade_logic.datalog.language.values import Value
+from spade_logic.datalog.proofs.prover import Derivation, Fact
 from spade_logic.querying.explanation import Explanation, Reason
 from spade_logic.querying.goals import ANSWER
 from spade_logic.reports.batch import one_line

@@ -6,9 +6,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog import clingo
-from spade_logic.datalog.syntax import show_expression
-from spade_logic.datalog.values import Row, Value, in_order
+from spade_logic.datalog.engines import clingo
+from spade_logic.datalog.language.syntax import show_expression
+from spade_logic.datalog.language.values import Row, Value, in_order
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import InputError, Place, UsageError

@@ -3,19 +3,28 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from spade_logic.datalog.builder import Goal, Total, as_clause
-from spade_logic.datalog.closures import find_closures
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.model import Solver
-from spade_logic.datalog.parser import parse
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.strata import stratify
-from spade_logic.datalog.syntax import ANY, TOTAL, Atom, Clause, Condition, Var, operands, variables
-from spade_logic.datalog.validation import validate
+from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.language.builder import Goal, Total, as_clause
+from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    TOTAL,
+    Atom,
+    Clause,
+    Condition,
+    Var,
+    operands,
+    variables,
+)
+from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.passes.closures import find_closures
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.strata import stratify
 from spade_logic.querying.tuning import tuned
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.inference import inferred_columns
-from spade_logic.rulebook.parts import Relation, column_names
 from spade_logic.support.errors import Place, RuleError
 
 ANSWER = "#answer"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.datalog.values import Value, in_order
+from spade_logic.datalog.language.values import Value, in_order
 
 # Deeper maps are drawn inside the deepest box, so that indentation stays bounded.
 _DEEPEST_BOX = 8

@@ -5,10 +5,10 @@ from typing import Any
 from pyDatalog import pyEngine
 
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.strata import Stratum
-from spade_logic.datalog.syntax import Atom
-from spade_logic.datalog.top_down import engine_terms, isolated_logic
+from spade_logic.datalog.engines.pydatalog import engine_terms, isolated_logic
+from spade_logic.datalog.language.syntax import Atom
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.strata import Stratum
 
 
 def pydatalog_logic(subject: PipelineSubject) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from spade_logic.rulebook.parts import Relation
+from spade_logic.rulebook.definitions import Relation
 
 HEADINGS = {
     "public": "Public relations",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.syntax import Clause
+from spade_logic.datalog.language.syntax import Clause
 from spade_logic.querying.answers import answer, unknown_codes
 from spade_logic.querying.explanation import Explanation
 from spade_logic.querying.explanation_text import explanation_text

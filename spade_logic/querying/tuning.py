@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from spade_logic.datalog.syntax import ANY, Atom, Clause, Var, variables, variables_in
-from spade_logic.rulebook.parts import Relation
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables, variables_in
+from spade_logic.rulebook.definitions import Relation
 
 _IDENTIFYING = ("block", "id", "position")
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 
-from spade_logic.datalog.values import Row, Value
+from spade_logic.datalog.language.values import Row, Value
 from spade_logic.support.text import printable, to_json, width
 
 _WIDEST_COLUMN = 80

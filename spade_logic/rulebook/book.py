@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from spade_logic.datalog.model import Solver
-from spade_logic.rulebook.parts import Example, Relation, Rule
+from spade_logic.datalog.engines.model import Solver
+from spade_logic.rulebook.definitions import Example, Relation, Rule
 from spade_logic.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from spade_logic.datalog.strata import Stratum
-    from spade_logic.datalog.syntax import Clause
+    from spade_logic.datalog.language.syntax import Clause
+    from spade_logic.datalog.passes.strata import Stratum
 
 
 class Rulebook:
@@ -65,7 +65,7 @@ class Rulebook:
         """Those of the static relations, and those of the rest."""
         every = self.compiled
         if engine != "compiled":
-            from spade_logic.datalog.engines import solvers
+            from spade_logic.datalog.engines.solvers import solvers
 
             every = solvers(self.strata, engine)
         static = {name: solver for name, solver in every.items() if name in self.static}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from spade_logic.datalog.closures import find_closures
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.strata import Stratum
+from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.passes.closures import find_closures
+from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations
-from spade_logic.rulebook.parts import Relation
+from spade_logic.rulebook.definitions import Relation
 from spade_logic.support.errors import RuleError
 
 

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from spade_logic.datalog.builder import as_clause
-from spade_logic.datalog.parser import parse
-from spade_logic.datalog.syntax import Clause
-from spade_logic.datalog.validation import validate
-from spade_logic.datalog.values import TEXT_TESTS
+from spade_logic.datalog.language.builder import as_clause
+from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.documents.source import Source
-from spade_logic.rulebook import wording
+from spade_logic.rulebook import header_fields
+from spade_logic.rulebook.definitions import Columns, Example, Form, Relation, Rule, column_names
+from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, finding_clause
 from spade_logic.rulebook.inference import inferred_columns
-from spade_logic.rulebook.parts import Columns, Example, Form, Relation, Rule, column_names
-from spade_logic.rulebook.stanzas import Stanza, read_stanzas
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
 
@@ -42,20 +42,20 @@ class Declarations:
         for source in sources:
             text = _text_of(source)
             self.clauses += map(as_clause, parse(text, source.path))
-            files.append(list(read_stanzas(text, source.path)))
-        for stanza in (stanza for stanzas in files for stanza in stanzas):
-            if stanza.kind in ("input", "public", "relation", "bookkeeping"):
-                self._declare_relation(stanza)
-        hints = [hint for stanzas in files for hint in self._read_rules(stanzas)]
+            files.append(list(read_headers(text, source.path)))
+        for header in (header for headers in files for header in headers):
+            if header.kind in ("input", "public", "relation", "bookkeeping"):
+                self._declare_relation(header)
+        hints = [hint for headers in files for hint in self._read_rules(headers)]
         self._check_clauses(undeclared)
-        for stanza, last in hints:
-            names = stanza.words("for") or [last]
-            if not last and "for" not in stanza:
-                raise stanza.error("hint", "a hint follows its finding, or names it with for:")
+        for header, last in hints:
+            names = header.words("for") or [last]
+            if not last and "for" not in header:
+                raise header.error("hint", "a hint follows its finding, or names it with for:")
             for name in names:
                 if name not in self.forms:
-                    raise stanza.error("for", f"no finding {name}{did_you_mean(name, self.forms)}")
-                self.generated += attach_hint(stanza, self.forms[name], self.relations)
+                    raise header.error("for", f"no finding {name}{did_you_mean(name, self.forms)}")
+                self.generated += attach_hint(header, self.forms[name], self.relations)
         for rule in self.rules.values():
             self.generated += [finding_clause(rule, form, self.relations) for form in rule.forms]
 
@@ -66,71 +66,71 @@ class Declarations:
             raise RuleError(f"{relation.name} is already declared {where}", relation.place)
         self.relations[relation.name] = relation
 
-    def _declare_relation(self, stanza: Stanza) -> None:
-        name, columns = wording.signature(stanza)
+    def _declare_relation(self, header: Header) -> None:
+        name, columns = header_fields.signature(header)
         assert columns is not None
-        at = wording.locator(stanza, "at", stanza.words("at"), columns)
-        meaning = " ".join(stanza.prose.split())
+        at = header_fields.locator(header, "at", header.words("at"), columns)
+        meaning = " ".join(header.prose.split())
         self._declare(
-            Relation(name, columns, stanza.kind, meaning, stanza.place, at, "from" in stanza)
+            Relation(name, columns, header.kind, meaning, header.place, at, "from" in header)
         )
 
-    def _read_rules(self, stanzas: list[Stanza]) -> list[tuple[Stanza, str]]:
+    def _read_rules(self, headers: list[Header]) -> list[tuple[Header, str]]:
         """Returns each hint with the finding above it: hints may use any file's relations."""
         hints, rule, last = [], None, ""
-        for stanza in stanzas:
-            if stanza.kind == "rule":
-                rule = self._declare_rule(stanza)
-                if "message" in stanza:
-                    last = self._declare_form(stanza, rule, rule.name.replace("-", "_"), None)
-            elif stanza.kind == "hint":
-                hints.append((stanza, last))
-            elif stanza.kind in ("finding", "fails", "passes"):
+        for header in headers:
+            if header.kind == "rule":
+                rule = self._declare_rule(header)
+                if "message" in header:
+                    last = self._declare_form(header, rule, rule.name.replace("-", "_"), None)
+            elif header.kind == "hint":
+                hints.append((header, last))
+            elif header.kind in ("finding", "fails", "passes"):
                 if rule is None:
-                    raise stanza.error("", f"{stanza.kind}: belongs below a # rule: header")
-                if stanza.kind == "finding":
-                    last = self._declare_form(stanza, rule, *wording.signature(stanza))
+                    raise header.error("", f"{header.kind}: belongs below a # rule: header")
+                if header.kind == "finding":
+                    last = self._declare_form(header, rule, *header_fields.signature(header))
                 else:
-                    self.examples.append(_example(stanza, rule))
+                    self.examples.append(_example(header, rule))
         return hints
 
-    def _declare_rule(self, stanza: Stanza) -> Rule:
-        name, level = stanza.text("rule"), stanza.text("level") or "error"
-        groups = stanza.words("group") or ("custom",)
+    def _declare_rule(self, header: Header) -> Rule:
+        name, level = header.text("rule"), header.text("level") or "error"
+        groups = header.words("group") or ("custom",)
         for key, word in ("rule", name), *(("group", group) for group in groups):
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", word):
-                raise stanza.error(key, f"a {key}'s name is lower-case words joined by hyphens")
+                raise header.error(key, f"a {key}'s name is lower-case words joined by hyphens")
         if name in self.rules:
-            raise stanza.error("rule", f"{name} is already a rule, at {self.rules[name].place}")
+            raise header.error("rule", f"{name} is already a rule, at {self.rules[name].place}")
         if level not in LEVELS:
-            raise stanza.error("level", "a level is error or warning")
-        explanation = stanza.prose or name.replace("-", " ").capitalize()
-        self.rules[name] = Rule(name, groups, level, explanation, stanza.place, [])
+            raise header.error("level", "a level is error or warning")
+        explanation = header.prose or name.replace("-", " ").capitalize()
+        self.rules[name] = Rule(name, groups, level, explanation, header.place, [])
         return self.rules[name]
 
-    def _declare_form(self, stanza: Stanza, rule: Rule, name: str, columns: Columns | None) -> str:
+    def _declare_form(self, header: Header, rule: Rule, name: str, columns: Columns | None) -> str:
         if columns is None and name in self.relations and self.relations[name].role == "relation":
             columns = self.relations.pop(name).columns
         if columns is None:
             first = next((each for each in self.clauses if each.head.relation == name), None)
             if first is None:
-                raise stanza.error("", f"rule {rule.name} needs a clause with the head {name}(...)")
+                raise header.error("", f"rule {rule.name} needs a clause with the head {name}(...)")
             columns = inferred_columns(first, self.relations)
-        if "message" not in stanza:
-            raise stanza.error("", f"finding {name} needs a message")
-        at = wording.locator(stanza, "at", stanza.words("at"), columns)
-        at = at or wording.default_locator(columns)
+        if "message" not in header:
+            raise header.error("", f"finding {name} needs a message")
+        at = header_fields.locator(header, "at", header.words("at"), columns)
+        at = at or header_fields.default_locator(columns)
         form = Form(
             name,
             columns,
-            wording.template(stanza, "message", columns),
-            wording.template(stanza, "alone", {**columns, "message": "", "place": ""}, "\n"),
+            header_fields.template(header, "message", columns),
+            header_fields.template(header, "alone", {**columns, "message": "", "place": ""}, "\n"),
             at,
-            wording.known(stanza, "each", stanza.words("each"), columns),
+            header_fields.known(header, "each", header.words("each"), columns),
             [],
         )
         self._declare(
-            Relation(name, columns, "finding", f"Reported by {rule.name}.", stanza.place, at)
+            Relation(name, columns, "finding", f"Reported by {rule.name}.", header.place, at)
         )
         self.forms[name] = form
         rule.forms.append(form)
@@ -169,13 +169,13 @@ def _text_of(source: Source) -> str:
     return re.sub(r"\r\n?", "\n", source.text)
 
 
-def _example(stanza: Stanza, rule: Rule) -> Example:
-    pipeline = stanza.indented(stanza.kind)
+def _example(header: Header, rule: Rule) -> Example:
+    pipeline = header.indented(header.kind)
     if pipeline.startswith("- "):
         pipeline = "name: example\nblocks:\n" + pipeline
-    lockfile, files = (stanza.indented(key) or stanza.text(key) for key in ("lockfile", "files"))
+    lockfile, files = (header.indented(key) or header.text(key) for key in ("lockfile", "files"))
     if not pipeline and not files:
-        raise stanza.error("", "an example needs a pipeline on indented lines below its title")
-    title, given = stanza.fields[stanza.kind][0], stanza.text("manifests") == "given"
-    fails = stanza.kind == "fails"
-    return Example(rule.name, fails, title, pipeline, lockfile, files, given, stanza.place)
+        raise header.error("", "an example needs a pipeline on indented lines below its title")
+    title, given = header.fields[header.kind][0], header.text("manifests") == "given"
+    fails = header.kind == "fails"
+    return Example(rule.name, fails, title, pipeline, lockfile, files, given, header.place)

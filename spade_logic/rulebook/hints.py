@@ -2,43 +2,43 @@
 
 import re
 
-from spade_logic.datalog.builder import Goal
-from spade_logic.datalog.parser import parse
-from spade_logic.datalog.syntax import ANY, Atom, Clause, Condition, Var, variables
-from spade_logic.datalog.validation import validate
-from spade_logic.rulebook import wording
+from spade_logic.datalog.language.builder import Goal
+from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Var, variables
+from spade_logic.datalog.language.validation import validate
+from spade_logic.rulebook import header_fields
+from spade_logic.rulebook.definitions import Form, Hint, Relation, Rule, column_names
+from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.inference import variable_kinds
-from spade_logic.rulebook.parts import Form, Hint, Relation, Rule, column_names
-from spade_logic.rulebook.stanzas import Stanza
 
 
-def attach_hint(stanza: Stanza, form: Form, relations: dict[str, Relation]) -> list[Clause]:
+def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> list[Clause]:
     """Add the hint to its form. Returns the clause for its `when`, if it has one."""
-    body = _conditions(stanza)
+    body = _conditions(header)
     kinds = variable_kinds([each for each in body if isinstance(each, Atom)], relations)
     own = {each.name: kinds.get(each.name, "value") for each in variables(*body)}
     visible = {**own, **form.columns}
     # Leaving the finding's other columns out lets many findings share one list of candidates.
-    shown = " ".join(stanza.text(key) for key in stanza.fields if key != "when")
+    shown = " ".join(header.text(key) for key in header.fields if key != "when")
     wanted = {*form.columns, *re.findall(r"\w+", shown)}
     columns = {name: visible[name] for name in own if name in wanted}
     relation = f"{form.relation}#hint{len(form.hints)}" if body else ""
-    nearest = stanza.words("nearest")
+    nearest = header.words("nearest")
     if nearest and (len(nearest) != 3 or nearest[1] != "to" or nearest[0] not in own):
-        raise stanza.error("nearest", "write nearest: Candidate to Word, with Candidate from when")
+        raise header.error("nearest", "write nearest: Candidate to Word, with Candidate from when")
     hint = Hint(
-        wording.template(stanza, "hint", visible),
+        header_fields.template(header, "hint", visible),
         relation,
         columns,
-        wording.locator(stanza, "at", stanza.words("at"), visible),
-        wording.known(stanza, "each", stanza.words("each"), own),
-        wording.known(stanza, "nearest", nearest[::2], visible),
-        wording.remedy(stanza, visible),
+        header_fields.locator(header, "at", header.words("at"), visible),
+        header_fields.known(header, "each", header.words("each"), own),
+        header_fields.known(header, "nearest", nearest[::2], visible),
+        header_fields.remedy(header, visible),
     )
     form.hints.append(hint)
     if not body:
         return []
-    place = stanza.places["when"]
+    place = header.places["when"]
     found = Atom(form.relation, tuple(Var(n) if n in own else ANY for n in form.columns), place)
     clause = Clause(Atom(relation, tuple(map(Var, columns)), place), (found, *body), place)
     names = column_names(relations)
@@ -46,13 +46,13 @@ def attach_hint(stanza: Stanza, form: Form, relations: dict[str, Relation]) -> l
     return [clause]
 
 
-def _conditions(stanza: Stanza) -> tuple[Condition, ...]:
-    if "when" not in stanza:
+def _conditions(header: Header) -> tuple[Condition, ...]:
+    if "when" not in header:
         return ()
-    path, line, column, _, _ = stanza.places["when"]
-    statements = parse("\n ".join(stanza.fields["when"]), path, line, column)
+    path, line, column, _, _ = header.places["when"]
+    statements = parse("\n ".join(header.fields["when"]), path, line, column)
     if len(statements) != 1 or not isinstance(statements[0], Goal) or statements[0].totals:
-        raise stanza.error("when", "when takes conditions joined by &")
+        raise header.error("when", "when takes conditions joined by &")
     return statements[0].body
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from spade_logic.datalog.syntax import TOTAL, Atom, Clause, Var
-from spade_logic.rulebook.parts import Columns, Relation
+from spade_logic.datalog.language.syntax import TOTAL, Atom, Clause, Var
+from spade_logic.rulebook.definitions import Columns, Relation
 
 
 def variable_kinds(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> Columns:

@@ -4,10 +4,10 @@ import clingo
 import pytest
 from kit import ENGINES, program
 
-from spade_logic.datalog import clingo as export
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.strata import stratify
+from spade_logic.datalog.engines import clingo as export
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.passes.strata import stratify
 
 CONSTANTS = ["0", "1", "2", "-3", '"a"', '"b"']
 

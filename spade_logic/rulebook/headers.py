@@ -23,7 +23,7 @@ FIELDS = {
 _FIELD = re.compile(r"#\s?([a-z]+):(?:\s+|$)(.*)")
 
 
-class Stanza:
+class Header:
     def __init__(self, kind: str, place: Place) -> None:
         self.kind = kind
         self.place = place
@@ -52,45 +52,45 @@ class Stanza:
         return RuleError(reason, self.places.get(key, self.place))
 
 
-def read_stanzas(text: str, path: str) -> Iterator[Stanza]:
-    """A stanza runs from its opening key to the next, or to the end of the comment."""
-    stanzas: list[Stanza] = []
-    stanza: Stanza | None = None
+def read_headers(text: str, path: str) -> Iterator[Header]:
+    """A header runs from its opening key to the next, or to the end of the comment."""
+    headers: list[Header] = []
+    header: Header | None = None
     field = ""
     for number, line in enumerate(text.split("\n"), 1):
         keyed = _FIELD.fullmatch(line.strip())
         comment = line.strip()[1:]
         if not line.lstrip().startswith("#"):
-            stanza = None
-        elif keyed and (keyed[1] in FIELDS or _is_field(keyed[1], stanza, field)):
+            header = None
+        elif keyed and (keyed[1] in FIELDS or _is_field(keyed[1], header, field)):
             field = keyed[1]
             column = len(line.rstrip()) - len(keyed[2]) + 1
             place = Place(path, number, column, number, len(line) + 1)
             if field in FIELDS:
-                stanza = Stanza(field, place)
-                stanzas.append(stanza)
-            stanza = _checked(stanza, field, place._replace(column=line.index(field) + 1))
-            stanza.fields[field], stanza.places[field] = [keyed[2]], place
-        elif stanza and field and comment.startswith(("  ", "\t", " \t")):
-            stanza.fields[field].append(comment)
-        elif stanza:
+                header = Header(field, place)
+                headers.append(header)
+            header = _checked(header, field, place._replace(column=line.index(field) + 1))
+            header.fields[field], header.places[field] = [keyed[2]], place
+        elif header and field and comment.startswith(("  ", "\t", " \t")):
+            header.fields[field].append(comment)
+        elif header:
             field = ""
-            stanza.prose_lines.append(comment.removeprefix(" "))
-    return iter(stanzas)
+            header.prose_lines.append(comment.removeprefix(" "))
+    return iter(headers)
 
 
-def _is_field(key: str, stanza: Stanza | None, current: str) -> bool:
+def _is_field(key: str, header: Header | None, current: str) -> bool:
     # A header whose first key is misspelt must not pass for an ordinary comment.
-    return bool(stanza and current) or key in ("level", "message", "when")
+    return bool(header and current) or key in ("level", "message", "when")
 
 
-def _checked(stanza: Stanza | None, field: str, place: Place) -> Stanza:
-    if stanza is None:
+def _checked(header: Header | None, field: str, place: Place) -> Header:
+    if header is None:
         raise RuleError(f"{field}: belongs under a header such as # rule: NAME", place)
-    allowed = (stanza.kind, *FIELDS[stanza.kind])
+    allowed = (header.kind, *FIELDS[header.kind])
     if field not in allowed:
         advice = did_you_mean(field, [*allowed, *FIELDS])
-        raise RuleError(f"a {stanza.kind} header has no field {field}{advice}", place)
-    if field in stanza:
+        raise RuleError(f"a {header.kind} header has no field {field}{advice}", place)
+    if field in header:
         raise RuleError(f"{field} is given twice", place)
-    return stanza
+    return header

@@ -5,7 +5,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from spade_logic.datalog.values import Row, Rows, Value
+from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.support.errors import LimitError
 
 

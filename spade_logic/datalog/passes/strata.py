@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from spade_logic.datalog.syntax import Clause
+from spade_logic.datalog.language.syntax import Clause
 from spade_logic.support.errors import RuleError
 
 # Evaluation on demand follows a chain of strata on Python's stack.

@@ -12,12 +12,21 @@ from typing import Any
 
 from pyDatalog import Logic, pyEngine
 
-from spade_logic.datalog.matching import matches, unify
-from spade_logic.datalog.model import Model, Solver
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.strata import Stratum
-from spade_logic.datalog.syntax import ANY, Atom, Bindings, Clause, Condition, Term, Var, variables
-from spade_logic.datalog.values import Row, Rows, Value, fold
+from spade_logic.datalog.engines.matching import matches, unify
+from spade_logic.datalog.engines.model import Model, Solver
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    Atom,
+    Bindings,
+    Clause,
+    Condition,
+    Term,
+    Var,
+    variables,
+)
+from spade_logic.datalog.language.values import Row, Rows, Value, fold
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.support.errors import LimitError
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Set
 
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.language.syntax import (
     Atom,
     Condition,
     Expression,

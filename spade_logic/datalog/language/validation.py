@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.syntax import ANY, Atom, Clause, Var, variables, variables_in
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables, variables_in
+from spade_logic.datalog.passes.planning import plan
 from spade_logic.support.errors import RuleError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted

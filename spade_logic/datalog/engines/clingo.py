@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.syntax import ANY, Arithmetic, Atom, Clause, Expression, Test, Var
-from spade_logic.datalog.values import TEXT_TESTS, Row, Value
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Clause, Expression, Test, Var
+from spade_logic.datalog.language.values import TEXT_TESTS, Row, Value
 from spade_logic.support.errors import RuleError
 
 _WHOLE_NUMBERS = range(-(2**31), 2**31)

@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from spade_logic.datalog.planning import assignment
-from spade_logic.datalog.syntax import ANY, Atom, Bindings, Condition, Term, Test, Var, evaluate
-from spade_logic.datalog.values import TESTS, Row, Rows, Value
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    Atom,
+    Bindings,
+    Condition,
+    Term,
+    Test,
+    Var,
+    evaluate,
+)
+from spade_logic.datalog.language.values import TESTS, Row, Rows, Value
+from spade_logic.datalog.passes.planning import assignment
 
 Lookup = Callable[[str, Mapping[int, Value]], Rows]
 """The rows of a relation that have given values in given columns."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import lark
 
-from spade_logic.datalog.builder import Builder, Statement, place_of
+from spade_logic.datalog.language.builder import Builder, Statement, place_of
 from spade_logic.support.cache import cached
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import grammar

@@ -9,10 +9,8 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from spade_logic.datalog.compiled import CompiledStratum
-from spade_logic.datalog.planning import assignment, plan
-from spade_logic.datalog.strata import Stratum
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.engines.compiled import CompiledStratum
+from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,
     Atom,
@@ -23,6 +21,8 @@ from spade_logic.datalog.syntax import (
     variables,
     variables_in,
 )
+from spade_logic.datalog.passes.planning import assignment, plan
+from spade_logic.datalog.passes.strata import Stratum
 
 
 def compile_stratum(stratum: Stratum) -> CompiledStratum:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from spade_logic.datalog.closures import find_closures, narrow_closures
-from spade_logic.datalog.model import Solver
-from spade_logic.datalog.strata import Stratum, stratify
-from spade_logic.datalog.syntax import Clause
+from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.passes.closures import find_closures, narrow_closures
+from spade_logic.datalog.passes.strata import Stratum, stratify
 
 
 def arrange(clauses: Iterable[Clause], closures: Mapping[str, str] | None = None) -> list[Stratum]:
@@ -23,9 +23,9 @@ def solvers(strata: Iterable[Stratum], engine: str) -> dict[str, Solver]:
 
 def solver(stratum: Stratum, engine: str) -> Solver:
     if engine == "pydatalog":
-        from spade_logic.datalog.top_down import pydatalog_solver
+        from spade_logic.datalog.engines.pydatalog import pydatalog_solver
 
         return pydatalog_solver(stratum)
-    from spade_logic.datalog.codegen import compile_stratum
+    from spade_logic.datalog.engines.codegen import compile_stratum
 
     return compile_stratum(stratum)

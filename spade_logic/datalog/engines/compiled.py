@@ -4,8 +4,8 @@ import marshal
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.values import ARITHMETIC, TESTS, Rows, fold
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Rows, fold
 
 OPERATIONS = {**ARITHMETIC, **TESTS}
 # Generated code can name these and nothing else.

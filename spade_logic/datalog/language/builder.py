@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree
 
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.language.syntax import (
     ANY,
     TOTAL,
     Aggregate,
@@ -20,7 +20,7 @@ from spade_logic.datalog.syntax import (
     Var,
     variables,
 )
-from spade_logic.datalog.values import LARGEST_NUMBER, TEXT_TESTS, number
+from spade_logic.datalog.language.values import LARGEST_NUMBER, TEXT_TESTS, number
 from spade_logic.support.errors import Place, RuleError
 
 MOST_OPERATIONS = 50

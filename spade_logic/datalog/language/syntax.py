@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from spade_logic.datalog.values import ARITHMETIC, TEXT_TESTS, Value
+from spade_logic.datalog.language.values import ARITHMETIC, TEXT_TESTS, Value
 from spade_logic.support.errors import Place
 from spade_logic.support.text import quote
 

@@ -11,6 +11,7 @@ from spade_logic.support.errors import InputError, RuleError, UsageError
 from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, grammar
 
 SCHEMA = "schema.dl"
+_COMPILER = ("datalog/language", "datalog/passes", "datalog/engines", "rulebook", "support")
 
 
 def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
@@ -61,7 +62,7 @@ def _compiler_stamp() -> list[tuple[str, int, int]]:
     """Changes when the code that compiles rules is upgraded or edited."""
     return sorted(
         (entry.name, status.st_mtime_ns, status.st_size)
-        for package in ("datalog", "rulebook", "support")
+        for package in _COMPILER
         for entry in os.scandir(os.path.join(PACKAGE, package))
         if entry.name.endswith(".py") and (status := entry.stat())
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Atom,
     Clause,

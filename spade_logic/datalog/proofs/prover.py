@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from spade_logic.datalog.matching import Lookup, known_columns, matches, unify
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.syntax import (
+from spade_logic.datalog.engines.matching import Lookup, known_columns, matches, unify
+from spade_logic.datalog.language.syntax import (
     TOTAL,
     Atom,
     Bindings,
@@ -15,7 +14,8 @@ from spade_logic.datalog.syntax import (
     evaluate,
     variables,
 )
-from spade_logic.datalog.values import Row, Value, fold
+from spade_logic.datalog.language.values import Row, Value, fold
+from spade_logic.datalog.passes.planning import plan
 from spade_logic.support.errors import LimitError
 
 MOST_DERIVATIONS = 1_000_000

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from spade_logic.datalog.matching import known_columns, matches, unify
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.proofs import Prover
-from spade_logic.datalog.syntax import TOTAL, Atom, Bindings, Clause, Condition
-from spade_logic.datalog.values import Row, Value, in_order
+from spade_logic.datalog.engines.matching import known_columns, matches, unify
+from spade_logic.datalog.language.syntax import TOTAL, Atom, Bindings, Clause, Condition
+from spade_logic.datalog.language.values import Row, Value, in_order
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.proofs.prover import Prover
 
 _SHOWN = 3
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from spade_logic.datalog.engines import arrange, solvers
-from spade_logic.datalog.model import Model
-from spade_logic.datalog.syntax import Atom, Clause, Term, Var
-from spade_logic.datalog.values import Rows, Value
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.language.syntax import Atom, Clause, Term, Var
+from spade_logic.datalog.language.values import Rows, Value
 from spade_logic.support.errors import Place
 
 

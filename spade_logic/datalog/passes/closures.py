@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from spade_logic.datalog.planning import plan
-from spade_logic.datalog.strata import Stratum
-from spade_logic.datalog.syntax import ANY, Atom, Clause, Condition, Term, Var, variables
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Term, Var, variables
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.strata import Stratum
 
 _START, _MIDDLE, _END = Var("Start"), Var("Middle"), Var("End")
 

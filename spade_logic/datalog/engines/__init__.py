@@ -1,0 +1,1 @@
+"""The ways to evaluate a program: compiled Python, pyDatalog, and an export to clingo."""

@@ -1,0 +1,1 @@
+"""What clauses and values are, and how text becomes clauses."""

@@ -1,0 +1,1 @@
+"""Analyses and rewrites of a program, which change its cost and never its meaning."""
