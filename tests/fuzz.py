@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.documents.lockfile_text import extended
     from spade_logic.documents.source import Source
     from spade_logic.reports.diffs import diff
-    from spade_logic.reports.report import FORMATS, open_report
+    from spade_logic.reports.formats import FORMATS, open_report
     from spade_logic.rulebook.declarations import Declarations
 
 from kit import DEMO, EXAMPLES, ROOT, UUID_A, write

@@ -30,7 +30,9 @@ def run() -> None:
         gc.disable()  # Rows and documents form no cycles, and scanning them doubles a large check.
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         stream: Any = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115 (stands in for a closed one)
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # CSV and patches bring their own line ends, which Windows would otherwise translate again.
+        newline = None if name == "stdin" else "\n"
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline=newline)
         setattr(sys, name, stream)
     try:
         code = main(arguments)

@@ -8,6 +8,7 @@ from spade_logic.support.text import printable
 
 
 def note(text: str) -> None:
+    sys.stdout.flush()  # Keeps the order where both streams go to one place.
     print(printable(text), file=sys.stderr)
 
 

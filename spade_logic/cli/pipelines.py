@@ -1,8 +1,9 @@
-"""Going through the pipelines at some paths, for the commands that only read them."""
+"""Going through the pipelines at some paths."""
 
+import gc
 import os
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from spade_logic.checking.discovery import (
@@ -10,7 +11,7 @@ from spade_logic.checking.discovery import (
     Skipped,
     discover,
     means_several,
-    open_entry,
+    open_candidate,
     read_source,
 )
 from spade_logic.checking.loading import STDIN
@@ -19,14 +20,18 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.cli.arguments import options
 from spade_logic.cli.output import note
 from spade_logic.documents.reader import Document, read_document
-from spade_logic.querying.answers import load_for_questions
+from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
 
 Result = TypeVar("Result")
+Failure = TypeVar("Failure")
 _FILES_WORTH_A_WORKER = 100
+_BYTES_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def one_pipeline(parsed: Namespace, all_types: bool = True) -> PipelineSubject:
+    from spade_logic.querying.answers import load_for_questions
+
     if os.path.isdir(parsed.path):
         raise UsageError(f"{parsed.path} is a folder; name one pipeline")
     source = read_source(STDIN if parsed.path == "-" else parsed.path)
@@ -47,31 +52,67 @@ class Pipelines:
     def each(
         self, work: Callable[[Project, Document], Result], in_workers: bool = False
     ) -> Iterator[Result]:
-        def attempt(entry: Candidate | Skipped) -> tuple[Result] | Skipped | InputError:
-            try:
-                opened = open_entry(entry)
-                if isinstance(opened, Skipped):
-                    return opened
-                return (work(self.workspace.project_of(entry.path), opened),)
-            except InputError as error:
-                return error
-
-        outcomes: Iterator[tuple[Result] | Skipped | InputError] = map(attempt, self._entries)
-        if in_workers and self.several and "-" not in self._paths:
-            from spade_logic.support.workers import spread
-
-            outcomes = spread(attempt, self._entries, _FILES_WORTH_A_WORKER)
+        worth = _FILES_WORTH_A_WORKER if in_workers else None
         found = False
-        for outcome in outcomes:
+        for outcome in for_each(self._entries, self.workspace, work, _error_of, worth):
             if isinstance(outcome, InputError):
                 note(f"Error: {outcome}")
                 self.exit_code = 1
-            elif not isinstance(outcome, Skipped):
+            else:
                 found = True
-                yield outcome[0]
-            elif outcome.reason:
-                note(str(outcome))
+                yield outcome
         if not found:
             if self.exit_code:
                 raise SystemExit(self.exit_code)
-            raise InputError(f"no pipeline found in {', '.join(self._paths)}")
+            raise none_found(self._paths)
+
+
+def _error_of(_path: str, error: InputError, _source: Source | None) -> InputError:
+    return error
+
+
+def for_each(
+    entries: Sequence[Candidate | Skipped],
+    workspace: Workspace,
+    work: Callable[[Project, Document], Result],
+    failed: Callable[[str, InputError, Source | None], Failure],
+    files_worth_a_worker: int | None,
+) -> Iterator[Result | Failure]:
+    """`work` for each pipeline, or `failed` if it does not load. What is skipped gets a note."""
+    uncollected = 0
+
+    def attempt(entry: Candidate | Skipped) -> Result | Failure | Skipped:
+        nonlocal uncollected
+        if isinstance(entry, Skipped):
+            return entry
+        if uncollected > _BYTES_BETWEEN_COLLECTIONS:
+            uncollected = 0
+            gc.collect()
+        source = None
+        try:
+            source = read_source(entry.path)
+            uncollected += len(source.data)
+            opened = open_candidate(entry, source)
+            if isinstance(opened, Skipped):
+                return opened
+            return work(workspace.project_of(entry.path), opened)
+        except InputError as error:
+            return failed(entry.path, error, source)
+
+    outcomes: Iterable[Result | Failure | Skipped] = map(attempt, entries)
+    many = files_worth_a_worker is not None and len(entries) >= files_worth_a_worker
+    if files_worth_a_worker and many and all(entry.path != STDIN for entry in entries):
+        from spade_logic.support.workers import spread, with_progress
+
+        # On a terminal the bar comes first, and the results after it.
+        spread_out = spread(attempt, entries, files_worth_a_worker)
+        outcomes = list(with_progress(spread_out, len(entries), "file"))
+    for outcome in outcomes:
+        if not isinstance(outcome, Skipped):
+            yield outcome
+        elif outcome.reason:
+            note(str(outcome))
+
+
+def none_found(paths: Sequence[str]) -> InputError:
+    return InputError(f"no pipeline found in {', '.join(paths)}")

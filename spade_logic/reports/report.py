@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 from spade_logic.checking.verdict import Verdict
 from spade_logic.support.text import counted
 
-FORMATS = ("spade", "full", "concise", "json", "sarif", "github")
-
 
 class Rendered(NamedTuple):
     """One file's part of the output. It is plain data, as it may come from a worker process."""
@@ -16,6 +14,11 @@ class Rendered(NamedTuple):
     out: str = ""
     err: str = ""
     data: Any = None
+
+
+class Outcome(NamedTuple):
+    rendered: Rendered
+    exit_code: int
 
 
 class Report(ABC):
@@ -28,27 +31,10 @@ class Report(ABC):
     @abstractmethod
     def render(self, verdict: Verdict) -> Rendered: ...
 
+    def outcome(self, verdict: Verdict) -> Outcome:
+        return Outcome(self.render(verdict), verdict.exit_code)
+
     def finish(self, data: Sequence[Any], invalid: int) -> Rendered:
         """The end of the output, given each file's `data`."""
         tally = f"{counted(len(data), 'pipeline')} checked: {invalid:,} invalid.\n"
         return Rendered(err=tally if self.several and invalid else "")
-
-
-def open_report(name: str, several: bool, colour: bool) -> Report:
-    if name == "spade":
-        from spade_logic.reports.batch import BatchReport
-
-        return BatchReport(several)
-    if name == "full":
-        from spade_logic.reports.full import FullReport
-
-        return FullReport(several, colour)
-    if name == "sarif":
-        from spade_logic.reports.sarif import SarifReport
-
-        return SarifReport(several)
-    from spade_logic.reports import plain
-
-    if name == "json":
-        return plain.JsonReport(several)
-    return plain.GithubReport(several) if name == "github" else plain.ConciseReport(several)

@@ -3,6 +3,7 @@ import pty
 import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -85,9 +86,23 @@ def test_closed_pipe_ends_quietly():
 
 def test_interrupt_ends_quietly():
     os.mkfifo("p.yaml")
-    with subprocess.Popen([*COMMAND, "check", "p.yaml"], stderr=-1) as check, open("p.yaml", "w"):
+    # A background job ignores SIGINT, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*COMMAND, "check", "p.yaml"]
+    with subprocess.Popen(command, stderr=-1, preexec_fn=heed) as check, open("p.yaml", "w"):
         check.send_signal(signal.SIGINT)
-        assert (check.stderr.read(), check.wait()) == (b"", 130)
+        assert (check.communicate(timeout=60)[1], check.returncode) == (b"", 130)
+
+
+def test_csv_keeps_its_line_ends_where_stdout_translates_them():
+    write("p.yaml", pipeline(FILE))
+    as_on_windows = (
+        "import sys; from spade_logic.cli.main import run;"
+        "sys.stdout.reconfigure(newline='\\r\\n'); run()"
+    )
+    query = ["query", "block(B, T)", "p.yaml", "--format=csv"]
+    done = subprocess.run([COMMAND[0], "-c", as_on_windows, *query], capture_output=True)
+    assert done.stdout == b"B,T\r\n'@a,demo.file\r\n"
 
 
 def on_terminal(*arguments, **variables):
