@@ -11,6 +11,7 @@ from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Columns, Example, Form, Relation, Rule, column_names
+from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example
 from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, finding_clause
 from spade_logic.rulebook.inference import inferred_columns
@@ -85,13 +86,12 @@ class Declarations:
                     last = self._declare_form(header, rule, rule.name.replace("-", "_"), None)
             elif header.kind == "hint":
                 hints.append((header, last))
-            elif header.kind in ("finding", "fails", "passes"):
+            elif header.kind == "finding":
                 if rule is None:
-                    raise header.error("", f"{header.kind}: belongs below a # rule: header")
-                if header.kind == "finding":
-                    last = self._declare_form(header, rule, *header_fields.signature(header))
-                else:
-                    self.examples.append(_example(header, rule))
+                    raise header.error("", "finding: belongs below a # rule: header")
+                last = self._declare_form(header, rule, *header_fields.signature(header))
+            elif header.kind in EXAMPLE_KINDS:
+                self.examples.append(read_example(header, rule.name if rule else ""))
         return hints
 
     def _declare_rule(self, header: Header) -> Rule:
@@ -167,15 +167,3 @@ def _text_of(source: Source) -> str:
     if source.undecodable:
         raise RuleError("not readable as text; save the file as UTF-8", source.undecodable)
     return re.sub(r"\r\n?", "\n", source.text)
-
-
-def _example(header: Header, rule: Rule) -> Example:
-    pipeline = header.indented(header.kind)
-    if pipeline.startswith("- "):
-        pipeline = "name: example\nblocks:\n" + pipeline
-    lockfile, files = (header.indented(key) or header.text(key) for key in ("lockfile", "files"))
-    if not pipeline and not files:
-        raise header.error("", "an example needs a pipeline on indented lines below its title")
-    title, given = header.fields[header.kind][0], header.text("manifests") == "given"
-    fails = header.kind == "fails"
-    return Example(rule.name, fails, title, pipeline, lockfile, files, given, header.place)

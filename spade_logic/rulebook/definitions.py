@@ -72,15 +72,34 @@ class Form(NamedTuple):
     hints: list[Hint]
 
 
+class Answers(NamedTuple):
+    """A goal, and every row that it has in an example."""
+
+    goal: str
+    rows: tuple[str, ...]
+    place: Place
+
+
 class Example(NamedTuple):
     rule: str
-    fails: bool
+    """The rule above it; "" in a file that has none."""
+    kind: str
+    """fails, passes or shows."""
     title: str
     pipeline: str
     lockfile: str
     files: str
     manifests_given: bool
+    select: tuple[str, ...]
+    ignore: tuple[str, ...]
+    expected: str | None
+    """What it reports, if it says so itself and not in a golden file."""
+    answers: tuple[Answers, ...]
     place: Place
+
+    @property
+    def fails(self) -> bool:
+        return self.kind == "fails"
 
 
 class Rule(NamedTuple):

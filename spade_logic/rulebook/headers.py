@@ -8,7 +8,7 @@ from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
 
 _WORDING = ("message", "alone", "at", "each")
-_EXAMPLE = ("lockfile", "files", "manifests")
+_EXAMPLE = ("lockfile", "files", "manifests", "select", "ignore", "expect", "answers")
 FIELDS = {
     "rule": ("group", "level", *_WORDING),
     "finding": _WORDING,
@@ -19,8 +19,13 @@ FIELDS = {
     "bookkeeping": (),
     "fails": _EXAMPLE,
     "passes": _EXAMPLE,
+    "shows": _EXAMPLE,
 }
+_REPEATABLE = ("answers",)
+# No ordinary comment starts with these, so they are fields even where no header is open.
+_TELLING = ("level", "message", "when")
 _FIELD = re.compile(r"#\s?([a-z]+):(?:\s+|$)(.*)")
+_LABEL = re.compile(r"#\s?([A-Za-z]{3,})\s*:(?!//)")
 
 
 class Header:
@@ -33,6 +38,10 @@ class Header:
 
     def __contains__(self, key: str) -> bool:
         return key in self.fields
+
+    def repeats(self, key: str) -> list[str]:
+        """The names under which each use of a repeatable field is kept."""
+        return [name for name in self.fields if name.partition(" ")[0] == key]
 
     def text(self, key: str, separator: str = " ") -> str:
         return separator.join(line.strip() for line in self.fields.get(key, ())).strip()
@@ -70,18 +79,45 @@ def read_headers(text: str, path: str) -> Iterator[Header]:
                 header = Header(field, place)
                 headers.append(header)
             header = _checked(header, field, place._replace(column=line.index(field) + 1))
+            if field in _REPEATABLE:
+                field = f"{field} {number}"
             header.fields[field], header.places[field] = [keyed[2]], place
         elif header and field and comment.startswith(("  ", "\t", " \t")):
             header.fields[field].append(comment)
-        elif header:
+        else:
+            _refuse_misspelt_key(line, header, Place(path, number))
             field = ""
-            header.prose_lines.append(comment.removeprefix(" "))
+            if header:
+                header.prose_lines.append(comment.removeprefix(" "))
     return iter(headers)
 
 
 def _is_field(key: str, header: Header | None, current: str) -> bool:
-    # A header whose first key is misspelt must not pass for an ordinary comment.
-    return bool(header and current) or key in ("level", "message", "when")
+    return key in _TELLING or (header is not None and (bool(current) or key in FIELDS[header.kind]))
+
+
+def _refuse_misspelt_key(line: str, header: Header | None, place: Place) -> None:
+    """A comment may start with a word and a colon, unless the word is a slip for a key."""
+    label = _LABEL.match(line.strip())
+    if label is None:
+        return
+    from rapidfuzz.distance import OSA
+
+    word = label[1].lower()
+    keys = (*FIELDS, *_TELLING, *(FIELDS[header.kind] if header else ()))
+    # Another first letter makes another word, as in "lint" or "then", unless it only moved or fell.
+    distances = [
+        (OSA.distance(word, key), key)
+        for key in keys
+        if word[0] in key[:2] and OSA.distance(word, key) <= (2 if len(key) > 5 else 1)
+    ]
+    if distances:
+        key = min(distances)[1]
+        slip = f"no header key {label[1]}; did you mean {key}?"
+        if key == label[1]:
+            slip = f'write "# {key}: ", with one space, after the colon.'
+        reason = f"{slip} If the line is a comment, start it with ##"
+        raise RuleError(reason, place._replace(column=line.index(label[1]) + 1))
 
 
 def _checked(header: Header | None, field: str, place: Place) -> Header:
@@ -89,7 +125,7 @@ def _checked(header: Header | None, field: str, place: Place) -> Header:
         raise RuleError(f"{field}: belongs under a header such as # rule: NAME", place)
     allowed = (header.kind, *FIELDS[header.kind])
     if field not in allowed:
-        advice = did_you_mean(field, [*allowed, *FIELDS])
+        advice = did_you_mean(field, [*allowed, *FIELDS, *_TELLING])
         raise RuleError(f"a {header.kind} header has no field {field}{advice}", place)
     if field in header:
         raise RuleError(f"{field} is given twice", place)

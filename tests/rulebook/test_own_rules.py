@@ -47,7 +47,7 @@ def test_settings_name_rules_and_levels(run):
         ("{Block}", "{Blok}", "2:12: message uses the unknown variable Blok; did you mean Block?"),
         ("{Block}", "{Block.__class__}", "2:12: message uses the unknown variable Block.__class__"),
         ("# message", "# mesage", "2:3: a rule header has no field mesage; did you mean message?"),
-        ("# rule", "# rul", "2:3: message: belongs under a header"),
+        ("# rule", "# rul", "1:3: no header key rul; did you mean rule?"),
         ("no-fetch\n", "no-fetch\n# level: fatal\n", "2:10: a level is error or warning"),
         ("no-fetch\n", "cycle\n", "1:9: cycle is already a rule"),
         ("\nno_", '\n+ pin(1, "x")\nno_', "3:3: no clause may add to pin"),
