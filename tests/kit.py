@@ -11,7 +11,9 @@ import spade_logic
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.datalog.language.builder import as_clause
+from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.validation import validate
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -61,8 +63,10 @@ def process(*arguments, **options):
 def program(text, columns=None):
     clauses = [as_clause(statement) for statement in parse(text, "test.dl")]
     known = {each.head.relation: ["X"] * len(each.head.terms) for each in reversed(clauses)}
+    known |= columns or {}
+    clauses = lowered([resolved(clause, known) for clause in clauses])
     for clause in clauses:
-        validate(clause, {**known, **(columns or {})})
+        validate(clause, known)
     return clauses
 
 

@@ -1,25 +1,24 @@
 """A query's text as clauses: those before the goal, and one whose rows are the answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import arrange, solvers
-from spade_logic.datalog.language.builder import Goal, Total, as_clause
+from spade_logic.datalog.language.builder import Goal, as_clause
+from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
+from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import (
     ANY,
-    TOTAL,
     Atom,
     Clause,
-    Condition,
     Var,
     operands,
     variables,
 )
 from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.closures import find_closures
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.querying.tuning import tuned
 from spade_logic.rulebook.book import Rulebook
@@ -45,14 +44,13 @@ class Question:
             self.goal = statements[-1] if statements and isinstance(statements[-1], Goal) else None
             given = statements[:-1] if self.goal else statements
             self.definitions = [*earlier, *map(as_clause, given)]
-            self.clauses = [*self.definitions, *(self._lowered(self.goal) if self.goal else ())]
-            self._check()
+            self._check([*self.definitions, *([self._as_clause(self.goal)] if self.goal else ())])
         except RuleError as error:
             error.text = text if error.place and error.place.path == path else ""
             raise
 
-    def _check(self) -> None:
-        for clause in self.clauses:
+    def _check(self, parsed: list[Clause]) -> None:
+        for clause in parsed:
             name = clause.head.relation
             if name in self.book.relations:
                 reason = f"{name} is already a relation; choose another name, or use --rules"
@@ -61,19 +59,21 @@ class Question:
             role = "bookkeeping" if "#" in name else "public"
             self.relations.setdefault(name, Relation(name, columns, role, "", clause.place))
         names = column_names(self.relations)
+        self.written = [resolved(clause, names) for clause in parsed]
+        self.clauses = lowered(self.written)
         for clause in self.clauses:
             validate(clause, names)
+            name = clause.head.relation
+            columns = inferred_columns(clause, self.relations)
+            self.relations.setdefault(
+                name, Relation(name, columns, "bookkeeping", "", clause.place)
+            )
         self.closures = {**self.book.closures, **find_closures(stratify(self.clauses))}
 
-    def _lowered(self, goal: Goal) -> Iterator[Clause]:
-        named = variables(*goal.body)
-        self.columns = list({each.name: None for each in named if each.name[0].isupper()})
-        body = list(goal.body)
-        for total in goal.totals:
-            yield from _total_clauses(total, plan(body))
-            body.append(_total_atom(total, plan(body), "total", total.result))
+    def _as_clause(self, goal: Goal) -> Clause:
+        self.columns = list({v.name: None for v in variables(*goal.body) if v.name[0].isupper()})
         head = Atom(ANSWER, tuple(map(Var, self.columns)), goal.place)
-        yield Clause(head, tuple(body), goal.place)
+        return Clause(head, goal.body, goal.place, totals=goal.totals)
 
     def require_goal(self) -> None:
         if self.goal is None:
@@ -105,31 +105,12 @@ class Question:
     @cached_property
     def needs_all_types(self) -> bool:
         """Whether it asks about any block type that is not the type of some block."""
-        for clause in self.clauses:
+        for clause in self.written:
             blocks = [a for a in clause.atoms if a.relation == "block" and not a.negated]
             in_use = {atom.terms[1] for atom in blocks} - {ANY}
-            for atom in clause.atoms:
-                kinds = list(self.relations[atom.relation].columns.values())
-                about_used = kinds[:1] == ["type"] and atom.terms[0] in in_use
-                if atom.relation in self.book.static and not about_used:
-                    return True
+            for atom in clause.conditions:
+                if isinstance(atom, Atom) and atom.relation in self.book.static:
+                    kinds = list(self.relations[atom.relation].columns.values())
+                    if kinds[:1] != ["type"] or atom.terms[0] not in in_use:
+                        return True
         return False
-
-
-def _total_atom(total: Total, outer: Sequence[Condition], part: str, *last: Var | int) -> Atom:
-    """The variables that an aggregate shares with the conditions around it form its groups."""
-    shared = dict.fromkeys(each for each in variables(*total.body) if each in variables(*outer))
-    return Atom(f"{part}{total.result.name}", (*shared, *last), total.place)
-
-
-def _total_clauses(total: Total, outer: list[Condition]) -> Iterator[Clause]:
-    def atom(part: str, *last: Var | int) -> Atom:
-        return _total_atom(total, outer, part, *last)
-
-    place, group, value = total.place, atom("group"), Var("#value")
-    yield Clause(group, tuple(outer) if group.terms else (), place)
-    yield Clause(atom("fold", TOTAL), (group, *total.body), place, total.aggregate)
-    yield Clause(atom("total", value), (atom("fold", value),), place)
-    if total.aggregate.function in ("len_", "sum_"):
-        yield Clause(atom("rows"), (group, *total.body), place)
-        yield Clause(atom("total", 0), (group, atom("rows")._replace(negated=True)), place)

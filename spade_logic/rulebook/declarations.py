@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from spade_logic.datalog.language.builder import as_clause
+from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.resolution import resolved
+from spade_logic.datalog.language.syntax import Atom, Clause
 from spade_logic.datalog.language.validation import validate
-from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Columns, Example, Form, Relation, Rule, column_names
@@ -61,10 +62,9 @@ class Declarations:
             self.generated += [finding_clause(rule, form, self.relations) for form in rule.forms]
 
     def _declare(self, relation: Relation) -> None:
-        if relation.name in self.relations or relation.name in TEXT_TESTS:
-            earlier = self.relations.get(relation.name)
-            where = f"at {earlier.place}" if earlier else "as a text test"
-            raise RuleError(f"{relation.name} is already declared {where}", relation.place)
+        if earlier := self.relations.get(relation.name):
+            reason = f"{relation.name} is already declared at {earlier.place}"
+            raise RuleError(reason, relation.place)
         self.relations[relation.name] = relation
 
     def _declare_relation(self, header: Header) -> None:
@@ -153,9 +153,14 @@ class Declarations:
             if self.relations[head.relation].role == "input" or head.relation == ALL_FINDINGS.name:
                 raise RuleError(f"no clause may add to {head.relation}", head.place)
         names = column_names(self.relations)
+        written = [resolved(clause, names) for clause in self.clauses]
+        self.clauses = lowered(written)
         for clause in self.clauses:
             validate(clause, names)
-            for atom in clause.head, *clause.atoms:
+        for clause in written:
+            for atom in clause.head, *clause.conditions:
+                if not isinstance(atom, Atom) or atom.relation not in self.relations:
+                    continue
                 kinds = self.relations[atom.relation].columns.values()
                 for term, kind in zip(atom.terms, kinds, strict=True):
                     if kind == "finding" and isinstance(term, str) and term not in self.forms:

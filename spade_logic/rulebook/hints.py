@@ -3,20 +3,24 @@
 import re
 
 from spade_logic.datalog.language.builder import Goal
+from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
-from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Var, variables
+from spade_logic.datalog.language.resolution import resolved
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Form, Hint, Relation, Rule, column_names
 from spade_logic.rulebook.headers import Header
-from spade_logic.rulebook.inference import variable_kinds
+from spade_logic.rulebook.inference import clause_kinds
 
 
 def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> list[Clause]:
-    """Add the hint to its form. Returns the clause for its `when`, if it has one."""
-    body = _conditions(header)
-    kinds = variable_kinds([each for each in body if isinstance(each, Atom)], relations)
-    own = {each.name: kinds.get(each.name, "value") for each in variables(*body)}
+    """Add the hint to its form. Returns the clauses for its `when`, if it has one."""
+    names = column_names(relations)
+    when = resolved(_when(header, form), names)
+    body, kinds = when.body, clause_kinds(when, relations)
+    grouping = [each for each in variables(*when.conditions) if each.name in form.columns]
+    own = {each.name: kinds.get(each.name, "value") for each in (*variables(*body), *grouping)}
     visible = {**own, **form.columns}
     # Leaving the finding's other columns out lets many findings share one list of candidates.
     shown = " ".join(header.text(key) for key in header.fields if key != "when")
@@ -40,20 +44,23 @@ def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> l
         return []
     place = header.places["when"]
     found = Atom(form.relation, tuple(Var(n) if n in own else ANY for n in form.columns), place)
-    clause = Clause(Atom(relation, tuple(map(Var, columns)), place), (found, *body), place)
-    names = column_names(relations)
-    validate(clause, {**names, relation: list(columns)})
-    return [clause]
+    head = Atom(relation, tuple(map(Var, columns)), place)
+    clauses = lowered([when._replace(head=head, body=(found, *body))])
+    for clause in clauses:
+        validate(clause, {**names, relation: list(columns)})
+    return clauses
 
 
-def _conditions(header: Header) -> tuple[Condition, ...]:
+def _when(header: Header, form: Form) -> Clause:
+    """A hint's conditions, as the body of a clause about its finding."""
+    head = Atom(form.relation, tuple(map(Var, form.columns)), header.place)
     if "when" not in header:
-        return ()
-    path, line, column, _, _ = header.places["when"]
-    statements = parse("\n ".join(header.fields["when"]), path, line, column)
-    if len(statements) != 1 or not isinstance(statements[0], Goal) or statements[0].totals:
+        return Clause(head, (), header.place)
+    place = header.places["when"]
+    statements = parse("\n ".join(header.fields["when"]), place.path, place.line, place.column)
+    if len(statements) != 1 or not isinstance(statements[0], Goal):
         raise header.error("when", "when takes conditions joined by &")
-    return statements[0].body
+    return Clause(head, statements[0].body, place, totals=statements[0].totals)
 
 
 def finding_clause(rule: Rule, form: Form, relations: dict[str, Relation]) -> Clause:

@@ -2,25 +2,38 @@
 
 from collections.abc import Iterable, Mapping
 
-from spade_logic.datalog.language.syntax import TOTAL, Atom, Clause, Var
+from spade_logic.datalog.language.syntax import TOTAL, Atom, Clause, Test, Var, operands
 from spade_logic.rulebook.definitions import Columns, Relation
 
 
 def variable_kinds(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> Columns:
     kinds: Columns = {}
     for atom in atoms:
-        declared = relations[atom.relation].columns.values() if atom.relation in relations else ()
-        for term, kind in zip(atom.terms, declared, strict=False):
+        columns = relations[atom.relation].columns if atom.relation in relations else {}
+        names = [*list(columns)[: len(atom.terms) - len(atom.labels)], *atom.labels]
+        for term, kind in zip(atom.terms, (columns.get(n, "value") for n in names), strict=False):
             if isinstance(term, Var) and kinds.get(term.name, "value") == "value":
                 kinds[term.name] = kind
     return kinds
 
 
+def clause_kinds(clause: Clause, relations: Mapping[str, Relation]) -> Columns:
+    """The least or greatest of some values has their kind."""
+    kinds = variable_kinds((c for c in clause.conditions if isinstance(c, Atom)), relations)
+    results = {TOTAL: clause.aggregate, **{each.result: each.aggregate for each in clause.totals}}
+    for result, aggregate in results.items():
+        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
+            kinds[result.name] = kinds.get(aggregate.value.name, "value")
+    for test in clause.body:
+        equal = isinstance(test, Test) and test.operator == "==" and not test.negated
+        left, right = operands(test) if equal else (None, None)
+        if isinstance(left, Var) and isinstance(right, Var) and right in results:
+            kinds.setdefault(left.name, kinds.get(right.name, "value"))
+    return kinds
+
+
 def inferred_columns(clause: Clause, relations: Mapping[str, Relation]) -> Columns:
-    kinds = variable_kinds(clause.atoms, relations)
-    aggregate = clause.aggregate
-    if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
-        kinds[TOTAL.name] = kinds.get(aggregate.value.name, "value")
+    kinds = clause_kinds(clause, relations)
     columns: Columns = {}
     for number, term in enumerate(clause.head.terms, 1):
         name = term.name if isinstance(term, Var) else ""

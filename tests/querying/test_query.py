@@ -6,7 +6,7 @@ import os
 import pytest
 from kit import FILE, STEP, chain, pipeline, process, write
 
-from spade_logic.datalog import top_down
+from spade_logic.datalog.engines import pydatalog
 
 
 def rows(run, goal, *arguments):
@@ -159,7 +159,7 @@ def test_piped_repl_goes_on_after_an_error():
 
 @pytest.mark.usefixtures("demo")
 def test_a_cross_product_with_no_rows_stops_on_pydatalog(run, monkeypatch):
-    monkeypatch.setattr(top_down, "BASE_STEPS", 20_000)
+    monkeypatch.setattr(pydatalog, "BASE_STEPS", 20_000)
     write("p.yaml", chain(200))
     goal = "block(A, _) & block(B, _) & A < B & B < A"
     error = "Error: stopped at pyDatalog's limit of 20,000 steps plus 20 for each row read\n"

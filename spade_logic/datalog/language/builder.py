@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree
 
+from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import (
-    ANY,
     TOTAL,
     Aggregate,
     Arithmetic,
@@ -17,29 +17,28 @@ from spade_logic.datalog.language.syntax import (
     Expression,
     Term,
     Test,
+    Total,
     Var,
     variables,
+    variables_in,
 )
-from spade_logic.datalog.language.values import LARGEST_NUMBER, TEXT_TESTS, number
+from spade_logic.datalog.language.values import LARGEST_NUMBER, number
 from spade_logic.support.errors import Place, RuleError
 
 MOST_OPERATIONS = 50
 _WORDS = {"True": "true", "False": "false", "None": "null"}
-_FUNCTIONS = {"len": "len_", "count": "len_", "sum": "sum_", "min": "min_", "max": "max_"}
-_OPTIONS = {"len_": "for_each", "sum_": "for_each", "min_": "order_by", "max_": "order_by"}
+_FUNCTIONS = {
+    "len": "len_",
+    "count": "len_",
+    "sum": "sum_",
+    "mean": "mean_",
+    "min": "min_",
+    "max": "max_",
+}
 _ESCAPE = re.compile(r"""\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|.)""", re.I)
 _ESCAPED = dict(zip("abfnrtv\\\"'", "\a\b\f\n\r\t\v\\\"'", strict=True))
 
 Node = Tree[Any]
-
-
-class Total(NamedTuple):
-    """An aggregate written inside a goal: `N == len_(B, block(B, T))`."""
-
-    result: Var
-    aggregate: Aggregate
-    body: tuple[Condition, ...]
-    place: Place
 
 
 class Goal(NamedTuple):
@@ -56,7 +55,7 @@ def as_clause(statement: Statement) -> Clause:
     if isinstance(statement, Clause):
         return statement
     head, *others = statement.body
-    if others or not isinstance(head, Atom) or head.negated or variables(head):
+    if others or statement.totals or not isinstance(head, Atom) or head.negated or variables(head):
         raise RuleError("expected a clause, head <= body, or a fact, + name(...)", statement.place)
     return Clause(head, (), statement.place)
 
@@ -86,25 +85,25 @@ class Builder:
     def _statement(self, node: Node) -> Statement:
         place = place_of(node, self._path)
         body: list[Condition] = []
+        totals: list[Total] = []
         if node.data == "goal":
-            totals: list[Total] = []
             self._conditions(node.children[0], body, totals)
             return Goal(tuple(body), tuple(totals), place)
         if node.data == "clause":
-            self._conditions(node.children[1], body, None)
+            self._conditions(node.children[1], body, totals)
         head = node.children[0]
         while head.data == "body" and len(head.children) == 1:
             head = head.children[0]
         if head.data != "definition":
-            return Clause(self._atom(head, body), tuple(body), place)
+            return Clause(self._atom(head, body), tuple(body), place, None, tuple(totals))
         aggregate, inner = self._aggregate(head.children[2])
         if inner:
-            raise self._error("in a clause, an aggregate's conditions go after <=", inner)
+            raise self._error("in a head, an aggregate's conditions go after <=", inner)
         keyed = self._atom(head, body)
-        aggregate = self._over_solutions(aggregate, body)
         if aggregate.value is None and not keyed.terms:
             raise self._error("rank_ needs the rows that it numbers between [ and ]", head)
-        return Clause(keyed._replace(terms=(*keyed.terms, TOTAL)), tuple(body), place, aggregate)
+        keyed = keyed._replace(terms=(*keyed.terms, TOTAL))
+        return Clause(keyed, tuple(body), place, aggregate, tuple(totals))
 
     def _conditions(self, node: Node, body: list[Condition], totals: list[Total] | None) -> None:
         place = place_of(node, self._path)
@@ -123,17 +122,14 @@ class Builder:
             body.append(Test(str(operator.children[0]), *sides, place))
         elif node.data == "total" and totals is not None:
             totals.append(self._total(node, body))
-        elif node.data in ("total", "definition"):
-            example = "(n[Key] == len_(X)) <= ..."
-            raise self._error(f"here an aggregate must be a clause's head: {example}", node)
+        elif node.data == "total":
+            reason = "an aggregate cannot be negated or nested; give it a clause of its own"
+            raise self._error(reason, node)
+        elif node.data == "definition":
+            reason = "name[Key] == len_(X) is a clause's head; in a body, write N == len_(X, ...)"
+            raise self._error(reason, node)
         else:
-            atom = self._atom(node, body)
-            if atom.relation not in TEXT_TESTS:
-                body.append(atom)
-            elif len(atom.terms) == 2 and ANY not in atom.terms:
-                body.append(Test(atom.relation, atom.terms[0], atom.terms[1], place))
-            else:
-                raise self._error(f"{atom.relation} takes a text and a pattern", node)
+            body.append(self._atom(node, body))
 
     def _total(self, node: Node, body: list[Condition]) -> Total:
         place = place_of(node, self._path)
@@ -141,23 +137,12 @@ class Builder:
         aggregate, inner = self._aggregate(call)
         if inner is None or aggregate.value is None:
             example = "(N == len_(B, block(B, T)))"
-            raise self._error(f"in a goal, an aggregate holds its conditions: {example}", call)
+            raise self._error(f"in a body, an aggregate holds its conditions: {example}", call)
         conditions: list[Condition] = []
         self._conditions(inner, conditions, None)
-        aggregate = self._over_solutions(aggregate, conditions)
         result = next(self._fresh)
         body.append(Test(str(operator.children[0]), self._operand(left), result, place))
         return Total(result, aggregate, tuple(conditions), place)
-
-    def _over_solutions(self, aggregate: Aggregate, body: list[Condition]) -> Aggregate:
-        """Without `for_each`, a sum counts every solution, not every distinct value."""
-        if aggregate.function != "sum_" or aggregate.by:
-            return aggregate
-        for at, atom in enumerate(body):
-            if isinstance(atom, Atom) and not atom.negated:
-                named = (next(self._fresh) if term == ANY else term for term in atom.terms)
-                body[at] = atom._replace(terms=tuple(named))
-        return aggregate._replace(by=tuple(dict.fromkeys(variables(*body))))
 
     def _atom(self, node: Node, body: list[Condition]) -> Atom:
         """`f[K] == V` is the atom `f(K, V)`. Arithmetic in a column moves into `body`."""
@@ -172,32 +157,45 @@ class Builder:
             raise self._error("a clause's head is one relation, as in name(X, Y)", node)
         name, listed = node.children
         terms: list[Term] = []
+        labels: list[str] = []
         for column in [*(listed.children if listed else ()), *extra]:
+            if column.data == "labelled":
+                label, column = column.children
+                labels.append(str(label))
+            elif labels:
+                raise self._error("after a named column, each column needs its name", column)
             term = self._expression(column)
             if isinstance(term, Arithmetic):
                 terms.append(next(self._fresh))
                 body.append(Test("==", terms[-1], self._operand(column), place))
             else:
                 terms.append(term)
-        return Atom(str(name), tuple(terms), place)
+        return Atom(str(name), tuple(terms), place, labels=tuple(labels))
 
     def _aggregate(self, node: Node) -> tuple[Aggregate, Node | None]:
         name, *parts = node.children
         function = "rank_" if name == "rank_" else _FUNCTIONS.get(str(name).removesuffix("_"))
         if function is None:
-            raise self._error(f"{name} is no aggregate; use len_, sum_, min_, max_ or rank_", name)
+            advice = "use len_, sum_, mean_, min_, max_ or rank_"
+            if name in BUILT_INS:
+                advice = f"write it as a condition, {name}({', '.join(BUILT_INS[name])})"
+            raise self._error(f"{name} is no aggregate; {advice}", name)
         options = {
             str(part.children[0]): tuple(Var(str(each)) for each in part.children[1].children)
             for part in parts
             if part.data == "option"
         }
         bodies = [part for part in parts if part.data == "body"]
-        values = [self._operand(part) for part in parts if part.data not in ("option", "body")]
+        listed = [each for part in parts for each in _members(part)]
+        values = [self._operand(each) for each in listed if each.data not in ("option", "body")]
         if function == "rank_":
             if values or "order_by" not in options or options.keys() - {"order_by", "group_by"}:
                 raise self._error("write rank_(group_by=Group, order_by=Key)", node)
             return Aggregate(function, None, options["order_by"], options.get("group_by", ())), None
-        option = _OPTIONS[function]
+        option = "order_by" if function in ("min_", "max_") else "for_each"
+        if function == "len_" and len(values) > 1 and all(isinstance(v, Var) for v in values):
+            options[option] = (*options.get(option, ()), *variables_in(values[:-1]))
+            values = values[-1:]
         value = values[0] if len(values) == 1 else None
         if not isinstance(value, Var) or options.keys() - {option} or len(bodies) > 1:
             raise self._error(f"write {function}(Variable) or {function}(V, {option}=Key)", node)
@@ -215,7 +213,7 @@ class Builder:
         if node.data == "variable":
             return _WORDS.get(first) or Var(str(first))
         if node.data == "text":
-            return _ESCAPE.sub(_unescape, first[1:-1])
+            return str(first[2:-1]) if first[0] == "r" else _ESCAPE.sub(_unescape, first[1:-1])
         if node.data == "number":
             if float(first) > LARGEST_NUMBER or len(first) > 400:
                 raise self._error(f"a number is past the limit of {LARGEST_NUMBER}", node)
@@ -225,6 +223,10 @@ class Builder:
             return -inner if isinstance(inner, int | float) else Arithmetic("-", 0, inner)
         left, operator, right = node.children
         return Arithmetic(str(operator), self._expression(left), self._expression(right))
+
+
+def _members(part: Node) -> list[Node]:
+    return [part.children[0], *part.children[1].children] if part.data == "several" else [part]
 
 
 def _is_fresh(expression: Expression) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Atom,
@@ -13,6 +14,7 @@ from spade_logic.datalog.language.syntax import (
     Var,
     show,
 )
+from spade_logic.datalog.language.values import ONE_OPERAND
 from spade_logic.support.errors import Place
 
 _OTHER_COMPARISON = {"==": "!=", "!=": "==", "<": "<=", "<=": "<", ">": ">=", ">=": ">"}
@@ -28,14 +30,19 @@ class Mutant(NamedTuple):
 
 def mutants_of(clause: Clause) -> Iterator[Mutant]:
     """Some are unsafe or cannot be stratified; the caller sets those aside."""
-    yield Mutant(
-        clause, None, "drop clause", f"drop the clause for {show(clause.head)}", clause.place
-    )
+    role = helper_role(clause.head.relation)
+    if role not in ("", "given", "fold"):
+        return  # Only those two helpers hold conditions that an author wrote.
+    if not role:
+        description = f"drop the clause for {show(clause.head)}"
+        yield Mutant(clause, None, "drop clause", description, clause.place)
     for head in _with_other_constants(clause.head):
         assert isinstance(head, Atom)
         changed = clause._replace(head=head)
         yield Mutant(clause, changed, "change constant", _change(clause.head, head), head.place)
     for at, condition in enumerate(clause.body):
+        if isinstance(condition, Atom) and helper_role(condition.relation) not in ("", "split"):
+            continue
         for kind, others in _replacements(condition):
             changed = clause._replace(body=(*clause.body[:at], *others, *clause.body[at + 1 :]))
             description = _change(condition, others[0]) if others else f"drop {show(condition)}"
@@ -75,6 +82,7 @@ def _with_other_constants(condition: Condition) -> Iterator[Condition]:
 def _altered(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Arithmetic):
         yield from (expression._replace(left=each) for each in _altered(expression.left))
-        yield from (expression._replace(right=each) for each in _altered(expression.right))
+        if expression.operator not in ONE_OPERAND:
+            yield from (expression._replace(right=each) for each in _altered(expression.right))
     elif not isinstance(expression, Var):
         yield expression + "~" if isinstance(expression, str) else expression + 1

@@ -1,9 +1,9 @@
 """Parsed clauses, and their way back to text."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from spade_logic.datalog.language.values import ARITHMETIC, TEXT_TESTS, Value
+from spade_logic.datalog.language.values import ARITHMETIC, ONE_OPERAND, TEXT_FUNCTIONS, Value
 from spade_logic.support.errors import Place
 from spade_logic.support.text import quote
 
@@ -24,6 +24,8 @@ Bindings = Mapping[Var, Value]
 ANY = Var("_")
 # The last column of an aggregate's head. No user can write a name with "#".
 TOTAL = Var("#total")
+# The built-in `split`, between resolution and lowering.
+SPLIT = "#split"
 
 
 class Atom(NamedTuple):
@@ -31,6 +33,8 @@ class Atom(NamedTuple):
     terms: tuple[Term, ...]
     place: Place
     negated: bool = False
+    labels: tuple[str, ...] = ()
+    """Until the atom is resolved, the columns that its last terms are named for."""
 
 
 class Test(NamedTuple):
@@ -60,11 +64,22 @@ class Aggregate(NamedTuple):
         return (*keys, *self.by, self.value), len(keys)
 
 
+class Total(NamedTuple):
+    """An aggregate written inside a body: `N == len_(B, block(B, T))`."""
+
+    result: Var
+    aggregate: Aggregate
+    body: tuple[Condition, ...]
+    place: Place
+
+
 class Clause(NamedTuple):
     head: Atom
     body: tuple[Condition, ...]
     place: Place
     aggregate: Aggregate | None = None
+    totals: tuple[Total, ...] = ()
+    """Lowering turns these into clauses, so no pass or engine meets one."""
 
     @property
     def collected(self) -> tuple[Term, ...]:
@@ -74,6 +89,20 @@ class Clause(NamedTuple):
     @property
     def atoms(self) -> list[Atom]:
         return [condition for condition in self.body if isinstance(condition, Atom)]
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those of the body, and those inside its aggregates."""
+        return [*self.body, *(condition for total in self.totals for condition in total.body)]
+
+    def with_atoms(self, change: Callable[[Atom], Atom]) -> "Clause":
+        """The clause with each of its atoms changed, the head too."""
+
+        def changed(body: Iterable[Condition]) -> tuple[Condition, ...]:
+            return tuple(change(each) if isinstance(each, Atom) else each for each in body)
+
+        totals = tuple(total._replace(body=changed(total.body)) for total in self.totals)
+        return self._replace(head=change(self.head), body=changed(self.body), totals=totals)
 
 
 def variables_in(expressions: Iterable[Expression]) -> Iterator[Var]:
@@ -115,9 +144,28 @@ def show_expression(expression: Expression, bindings: Bindings | None = None) ->
 def show(condition: Condition, bindings: Bindings | None = None) -> str:
     """The condition in the rule language, with any bound variables filled in."""
     sign = "~" if condition.negated else ""
-    shown = [show_expression(operand, bindings) for operand in operands(condition)]
+    name, columns = as_written(condition)
+    shown = [show_expression(column, bindings) for column in columns]
+    if isinstance(condition, Atom) or name[0].isalpha():
+        return f"{sign}{name}({', '.join(shown)})"
+    return f"{sign}({shown[0]} {name} {shown[1]})"
+
+
+def as_written(condition: Condition) -> tuple[str, tuple[Expression, ...]]:
+    """The relation, built-in or comparison that an author would name, and its columns."""
     if isinstance(condition, Atom):
-        return f"{sign}{condition.relation}({', '.join(shown)})"
-    if condition.operator in TEXT_TESTS:
-        return f"{sign}{condition.operator}({', '.join(shown)})"
-    return f"{sign}({shown[0]} {condition.operator} {shown[1]})"
+        if condition.relation.rstrip("0123456789").endswith(SPLIT):
+            return "split", condition.terms[:4]
+        return condition.relation, condition.terms
+    call = condition.right
+    if isinstance(call, Arithmetic) and call.operator in TEXT_FUNCTIONS:
+        return call.operator, (*_arguments(call), condition.left)
+    return condition.operator, (condition.left, condition.right)
+
+
+def _arguments(call: Arithmetic) -> tuple[Expression, ...]:
+    if call.operator in ONE_OPERAND:
+        return (call.left,)
+    if isinstance(call.left, Arithmetic) and call.left.operator == call.operator:
+        return (*_arguments(call.left), call.right)
+    return call.left, call.right

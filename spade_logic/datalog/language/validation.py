@@ -1,40 +1,26 @@
 """Refusing clauses that no engine could evaluate soundly."""
 
-from collections.abc import Mapping, Sequence
-
-from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables, variables_in
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.resolution import ColumnNames, in_place
+from spade_logic.datalog.language.syntax import ANY, Clause, Var, variables, variables_in
 from spade_logic.datalog.passes.planning import plan
 from spade_logic.support.errors import RuleError
-from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import counted
 
 # Python nests at most 20 loops and 100 indents, and each condition compiles to one or the other.
 MOST_JOINS = 16
 MOST_CONDITIONS = 40
 
 
-def validate(clause: Clause, columns: Mapping[str, Sequence[str]]) -> None:
-    """Check a clause against the known relations' column names."""
+def validate(clause: Clause, columns: ColumnNames) -> None:
+    """Check a plain clause, as lowering leaves it."""
     for atom in clause.head, *clause.atoms:
-        _check_relation(atom, columns)
+        if not helper_role(atom.relation):
+            in_place(atom, columns)
     joins = sum(not atom.negated for atom in clause.atoms)
     if joins > MOST_JOINS or len(clause.body) > MOST_CONDITIONS:
         limit = f"{MOST_JOINS} joined relations and {MOST_CONDITIONS} conditions"
         raise RuleError(f"past the limit of {limit} in one clause; split it", clause.place)
     _check_safety(clause)
-
-
-def _check_relation(atom: Atom, columns: Mapping[str, Sequence[str]]) -> None:
-    if atom.relation not in columns:
-        advice = did_you_mean(atom.relation, (name for name in columns if "#" not in name))
-        raise RuleError(f"unknown relation {atom.relation}{advice}", atom.place)
-    declared = columns[atom.relation]
-    if len(declared) != len(atom.terms):
-        raise RuleError(
-            f"{atom.relation} takes {counted(len(declared), 'column')}, not {len(atom.terms)}; "
-            f"did you mean {atom.relation}({', '.join(declared)})?",
-            atom.place,
-        )
 
 
 def _check_safety(clause: Clause) -> None:

@@ -7,6 +7,7 @@ ordering text against a number or dividing by zero, has no result, and its condi
 import operator
 from collections.abc import Callable, Collection, Iterable
 
+from spade_logic.datalog.language import text_functions
 from spade_logic.support.errors import LimitError
 
 Value = str | int | float
@@ -46,13 +47,15 @@ def _on_text(holds: Callable[[str, str], bool]) -> Callable[[Value, Value], bool
     return lambda text, part: isinstance(text, str) and isinstance(part, str) and holds(text, part)
 
 
-def _matches(text: str, pattern: str) -> bool:
-    # Shell patterns, because a regular expression can run away where no limit would stop it.
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(text, pattern)
-
-
+# Each function is given two operands, like arithmetic. These ignore the second.
+ONE_OPERAND = ("length", "lower")
+TEXT_FUNCTIONS: dict[str, Callable[..., Value | None]] = {
+    "length": text_functions.length,
+    "lower": text_functions.lower,
+    "concat": text_functions.concat,
+    "before": text_functions.before,
+    "onward": text_functions.onward,
+}
 ARITHMETIC = {
     "+": _arithmetic(operator.add),
     "-": _arithmetic(operator.sub),
@@ -60,12 +63,14 @@ ARITHMETIC = {
     "/": _arithmetic(operator.truediv),
     "//": _arithmetic(operator.floordiv),
     "%": _arithmetic(operator.mod),
+    **TEXT_FUNCTIONS,
 }
 TEXT_TESTS = {
     "starts_with": _on_text(str.startswith),
     "ends_with": _on_text(str.endswith),
     "contains": _on_text(operator.contains),
-    "matches": _on_text(_matches),
+    "matches": _on_text(text_functions.matches),
+    "regex": _on_text(text_functions.regex),
 }
 TESTS: dict[str, Callable[[Value, Value], bool]] = {
     "==": operator.eq,
@@ -96,6 +101,10 @@ def fold(function: str, rows: Rows, grouped: int, kept: int) -> Rows:
         return _ranked(rows, grouped, kept)
     if function in ("min_", "max_"):
         return _extremes(rows, grouped, greatest=function == "max_")
+    if function == "mean_":
+        counts = {row[:-1]: row[-1] for row in fold("len_", rows, grouped, kept)}
+        sums = fold("sum_", rows, grouped, kept)
+        return [(*row[:-1], ARITHMETIC["/"](row[-1], counts[row[:-1]]) or 0) for row in sums]
     totals: dict[Row, Value | None] = {}
     # Sorted, so that a sum of fractions rounds the same way on every engine.
     for row in in_order(rows):

@@ -1,0 +1,69 @@
+"""Tests and functions on text. `values` lists them for the engines."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from spade_logic.support.errors import LimitError, RuleError
+from spade_logic.support.text import quote
+
+LONGEST_JOINED_TEXT = 10_000
+
+
+def matches(text: str, pattern: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, pattern)
+
+
+def regex(text: str, pattern: str) -> bool:
+    return searcher(pattern)(_utf8(text)) is not None
+
+
+@lru_cache(maxsize=256)
+def searcher(pattern: str) -> Callable[[bytes], object]:
+    """RE2 takes linear time. Python's `re` can run away where no limit would stop it."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors, options.never_capture = False, True
+    try:
+        search: Callable[[bytes], object] = re2.compile(_utf8(pattern), options).search
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise RuleError(f"bad regular expression {quote(pattern)}: {reason}") from None
+    return search
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def length(text: object, _: object) -> int | None:
+    return len(text) if isinstance(text, str) else None
+
+
+def lower(text: object, _: object) -> str | None:
+    return text.lower() if isinstance(text, str) else None
+
+
+def concat(left: object, right: object) -> str | None:
+    """A number joins as its digits."""
+    if left is None or right is None:
+        return None
+    joined = f"{left}{right}"
+    if len(joined) > LONGEST_JOINED_TEXT:
+        raise LimitError(f"a text grew past the limit of {LONGEST_JOINED_TEXT:,} characters")
+    return joined
+
+
+def before(text: object, separator: object) -> str | None:
+    """The text up to the first separator, or all of it."""
+    if isinstance(text, str) and isinstance(separator, str) and separator:
+        return text.partition(separator)[0]
+    return None
+
+
+def onward(text: object, offset: object) -> str | None:
+    if isinstance(text, str) and isinstance(offset, int) and offset <= len(text):
+        return text[offset:]
+    return None
