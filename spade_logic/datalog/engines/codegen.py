@@ -55,18 +55,23 @@ class _Writer:
         self.depth = 1
         self.names: dict[Var, str] = {}
         self.target = ""
+        self.gates = stratum.gates
 
     def function(self) -> str:
         facts: dict[str, list[object]] = {}
         for clause in self.stratum.clauses:
             if not clause.body:
                 facts.setdefault(clause.head.relation, []).append(clause.head.terms)
-            elif not any(atom.relation in self.own for atom in clause.atoms):
+            elif not any(a.relation in self.own and not a.negated for a in clause.atoms):
                 self._clause(clause, None)
         if self.stratum.recursive:
             self._fixpoint()
         setup = [f"{name} = None" for name in self.tables.values()]
         setup += [f"{name} = {{}}" for name in self.growing_indexes.values()]
+        if self.stratum.descent:
+            edge = self.stratum.descent.edge
+            setup.append(f"waiting = Waiting(model, {self._constant(edge and tuple(edge))})")
+            setup.append("releases = waiting.releases(); hold = waiting.hold")
         for relation, number in self.own.items():
             stated = self._constant(tuple(facts[relation])) if relation in facts else ""
             setup.append(f"rows{number} = {f'{{}}.fromkeys({stated})' if stated else '{}'}")
@@ -81,12 +86,19 @@ class _Writer:
             self.lines = triggered[relation] = []
             for clause in self.stratum.clauses:
                 for at, condition in enumerate(clause.body):
-                    if isinstance(condition, Atom) and condition.relation == relation:
+                    if (
+                        isinstance(condition, Atom)
+                        and condition.relation == relation
+                        and not condition.negated
+                    ):
                         self._clause(clause, at)
+        self.lines = released = []
+        for number in range(len(self.gates)):
+            self._release(number)
         self.lines = seeds
         self.lines += [f" queue{number} = [*rows{number}]" for number in self.own.values()]
         self.lines.append(" most = model.limits.rows")
-        self.lines.append(f" while {' or '.join(f'queue{n}' for n in self.own.values())}:")
+        self.lines.append(" while True:")
         for relation, number in self.own.items():
             self.lines += [f"  while queue{number}:", f"   row = queue{number}.pop()"]
             self.lines.append(f"   if len(rows{number}) > most: model.spend(0, rows{number})")
@@ -95,16 +107,48 @@ class _Writer:
                     key = _key([f"row[{column}]" for column in columns])
                     self.lines.append(f"   {name}.setdefault({key}, []).append(row)")
             self.lines += triggered[relation]
+        self.lines.append(f"  if {' or '.join(f'queue{n}' for n in self.own.values())}: continue")
+        if self.gates:
+            self.lines.append("  gate, candidates = next(releases, (None, None))")
+            self.lines += [*released, "  if gate is None: break"]
+        else:
+            self.lines.append("  break")
+
+    def _release(self, at: int) -> None:
+        gate = self.gates[at]
+        clause, number = gate.clause, self.own[gate.clause.head.relation]
+        self.names, self.depth = {}, 2
+        self._open(f"if gate == {at}")
+        self._emit("found = {}")
+        self._loop(gate.candidates.head, "candidates", ())
+        for atom in gate.negations:
+            self._atom(atom, set())
+        self._emit(f"found[{_tuple([self._expression(t) for t in clause.collected])}] = None")
+        self.depth = 3
+        self._open(f"for new in {self._folded(clause) if clause.aggregate else 'found'}")
+        self._emit(
+            f"if new not in rows{number}: rows{number}[new] = None; queue{number}.append(new)"
+        )
+
+    def _folded(self, clause: Clause) -> str:
+        assert clause.aggregate
+        keys = clause.head.terms[:-1]
+        shape = f"{clause.aggregate.layout(keys)[1]}, {len(keys)}"
+        return f"fold({self._constant(clause.aggregate.function)}, found, {shape})"
 
     def _clause(self, clause: Clause, trigger: int | None) -> None:
         number = self.own[clause.head.relation]
         self.names, self.depth = {}, 1 if trigger is None else 3
+        popped = None if trigger is None else clause.body[trigger]
+        gate = next((at for at, each in enumerate(self.gates) if each.clause == clause), None)
+        if gate is not None:
+            clause = self.gates[gate].candidates
         self.target = "found" if clause.aggregate else f"rows{number}"
         if clause.aggregate:
             self._emit("found = {}")
         body = list(clause.body)
-        if trigger is not None:
-            popped = body.pop(trigger)
+        if popped is not None:
+            body.remove(popped)
             assert isinstance(popped, Atom)
             self._match(popped, "row", ())
         ordered = plan(body, self.names)
@@ -115,16 +159,15 @@ class _Writer:
                 later = {*variables(*ordered[at + 1 :]), *variables_in(clause.collected)}
                 self._atom(condition, later)
         row = _tuple([self._expression(term) for term in clause.collected])
-        if trigger is None:
+        if gate is not None:
+            self._emit(f"hold({gate}, {row})")
+        elif trigger is None:
             self._emit(f"{self.target}[{row}] = None")
         else:
             self._open(f"if (new := {row}) not in rows{number}")
             self._emit(f"rows{number}[new] = None; queue{number}.append(new)")
         if clause.aggregate:
-            keys = clause.head.terms[:-1]
-            shape = f"{clause.aggregate.layout(keys)[1]}, {len(keys)}"
-            folded = f"fold({self._constant(clause.aggregate.function)}, found, {shape})"
-            self.lines.append(f" for row in {folded}: rows{number}[row] = None")
+            self.lines.append(f" for row in {self._folded(clause)}: rows{number}[row] = None")
 
     def _atom(self, atom: Atom, later: set[Var]) -> None:
         terms = atom.terms
@@ -136,11 +179,15 @@ class _Writer:
         only_tests = later.isdisjoint(fresh) and len(fresh) == len(set(fresh))
         if atom.relation in self.own:
             if len(columns) == len(terms):
-                self._open(f"if {_tuple(values)} in rows{self.own[atom.relation]}")
+                sign = "not " if atom.negated else ""
+                self._open(f"if {_tuple(values)} {sign}in rows{self.own[atom.relation]}")
                 return
             table = self.growing_indexes.setdefault(
                 (atom.relation, columns), f"index{len(self.growing_indexes)}"
             )
+            if atom.negated:
+                self._open(f"if {_key(values)} not in {table}")
+                return
         elif only_tests:
             table = self._table((atom.relation, columns, False) if columns else atom.relation)
             found = f"{_key(values)} in {table}" if columns else table

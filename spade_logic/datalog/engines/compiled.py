@@ -4,12 +4,20 @@ import marshal
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 
+from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Rows, fold
 
 OPERATIONS = {**ARITHMETIC, **TESTS}
 # Generated code can name these and nothing else.
-_NAMESPACE = {"__builtins__": {}, "len": len, "fold": fold, "operations": OPERATIONS}
+_NAMESPACE = {
+    "__builtins__": {},
+    "len": len,
+    "next": next,
+    "fold": fold,
+    "operations": OPERATIONS,
+    "Waiting": Waiting,
+}
 
 
 class CompiledStratum:

@@ -5,6 +5,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from spade_logic.datalog.graphs import Digraph
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.support.errors import LimitError
 
@@ -43,6 +44,7 @@ class Model(dict[Any, Any]):
         self.parent = parent
         self.limits = limits
         self.steps = 0
+        self._graphs: dict[tuple[str, int, int], Digraph[Value]] = {}
 
     def rows(self, relation: str) -> Rows:
         rows: Rows = self[relation]
@@ -55,6 +57,14 @@ class Model(dict[Any, Any]):
         values = tuple(known.values())
         index: Mapping[object, Rows] = self[relation, tuple(known), True]
         return index.get(values[0] if len(values) == 1 else values, ())
+
+    def graph(self, relation: str, tail: int, head: int) -> Digraph[Value]:
+        """The relation's rows as arrows from one column to another."""
+        key = relation, tail, head
+        if key not in self._graphs:
+            rows = self[relation]
+            self._graphs[key] = Digraph(*([*map(itemgetter(at), rows)] for at in (tail, head)))
+        return self._graphs[key]
 
     def spend(self, steps: int, growing: Sized) -> None:
         self.steps += steps

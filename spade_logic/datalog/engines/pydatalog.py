@@ -12,6 +12,7 @@ from typing import Any
 
 from pyDatalog import Logic, pyEngine
 
+from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.matching import matches, unify
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.language.syntax import (
@@ -26,7 +27,7 @@ from spade_logic.datalog.language.syntax import (
 )
 from spade_logic.datalog.language.values import Row, Rows, Value, fold
 from spade_logic.datalog.passes.planning import plan
-from spade_logic.datalog.passes.strata import Stratum
+from spade_logic.datalog.passes.strata import Gate, Stratum
 from spade_logic.support.errors import LimitError
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.
@@ -105,42 +106,75 @@ class _Resolution:
         self.steps = 0
         self.rows_read = 0
         self.read: set[Atom] = set()
+        self.gates = stratum.gates
+        self.waiting = Waiting(model, stratum.descent and stratum.descent.edge)
+        self.inlets: dict[int, Any] = {}
+        """For each gate, the open subgoal through which its rows enter the resolution."""
 
     def solve(self) -> dict[str, Rows]:
+        gated = [gate.clause for gate in self.gates]
         for clause in self.stratum.clauses:
-            self._load(clause)
+            if clause not in gated:
+                self._load(clause)
+        for number, gate in enumerate(self.gates):
+            self._load_gate(number, gate)
         goal = self._made_up_name()
         for head in {clause.head.relation: clause.head for clause in self.stratum.clauses}.values():
             # Its one column stays free, so pyDatalog never takes the goal for settled.
             _assert(goal, [0], self._each_row(head._replace(terms=(ANY,) * len(head.terms)))[0])
-        self._ask(goal, 1)
+        self._ask(goal, 1, self._released())
         return {relation: found.rows for relation, found in self.found.items()}
 
-    def _load(self, clause: Clause) -> None:
+    def _load_gate(self, number: int, gate: Gate) -> None:
+        candidates, head = gate.candidates, gate.clause.head
+
+        def hold(bindings: Bindings) -> Iterable[Bindings]:
+            self.waiting.hold(number, _row(candidates.head.terms, bindings))
+            return []
+
+        self._load(candidates, head, [self._primitive(variables(candidates.head), hold)])
+        cells = _cells(head)
+        inlet = _literal(self._made_up_name(), cells)
+        pyEngine.insert(inlet.pred).prim = lambda _, goal: self.inlets.setdefault(number, goal)
+        _assert(self.names[head.relation], cells, [inlet])
+
+    def _released(self) -> Iterator[None]:
+        """Open one gate each time that pyDatalog has run out of work."""
+        for number, candidates in self.waiting.releases():
+            gate, inlet = self.gates[number], self.inlets[number]
+            terms, rows = gate.candidates.head.terms, {}
+            for candidate in candidates:
+                bindings = unify(terms, candidate, {}) or {}
+                if all(any(matches(each, bindings, self._lookup)) for each in gate.negations):
+                    rows[_row(gate.clause.collected, bindings)] = None
+            for row in _folded(gate.clause, rows):
+                inlet.fact(pyEngine.Literal(inlet.literal.pred, engine_terms(row)))
+            yield
+
+    def _load(self, clause: Clause, head: Atom | None = None, last: Sequence[Any] = ()) -> None:
         name = self.names[clause.head.relation]
+        terms = (ANY,) * len(head.terms) if head else clause.head.terms
         recursive = [atom for atom in clause.atoms if atom.relation in self.names]
         for first in recursive:
             body, cells = self._each_row(first)
             others = plan((each for each in clause.body if each is not first), variables(first))
-            _assert(name, clause.head.terms, body + [self._condition(c, cells) for c in others])
+            _assert(name, terms, [*body, *(self._condition(c, cells) for c in others), *last])
         if recursive:
             return
         body = [self._condition(condition, []) for condition in plan(clause.body)]
         if clause.aggregate is None:
-            _assert(name, clause.head.terms, body)
+            _assert(name, terms, [*body, *last])
             return
-        keys, collected = clause.head.terms[:-1], self._made_up_name()
+        collected = self._made_up_name()
         _assert(collected, clause.collected, body)
         rows = self._ask(collected, len(clause.collected))
         pyEngine.insert(pyEngine.Pred(name, len(clause.head.terms)))
-        for row in fold(
-            clause.aggregate.function, rows, clause.aggregate.layout(keys)[1], len(keys)
-        ):
+        for row in _folded(clause, rows):
             _assert(name, row, [])
 
     def _each_row(self, atom: Atom) -> tuple[list[Any], list[Var]]:
         """Literals that take each derived row, note it as found, and match it to the atom."""
-        cells = [Var(f"#cell{at}") for at in range(len(atom.terms))]
+        cells = _cells(atom)
         found = self.found[atom.relation]
 
         def note(bindings: Bindings) -> Iterable[Bindings]:
@@ -183,22 +217,27 @@ class _Resolution:
         pyEngine.insert(literal.pred).prim = resolve
         return literal
 
-    def _ask(self, name: str, width: int) -> list[Row]:
+    def _ask(self, name: str, width: int, more_work: Iterable[None] = ()) -> list[Row]:
         """`Literal.ask`, less its SEARCHING tasks. Those only hurry a subgoal on for negation,
         which is a primitive here, and three subgoals in a ring can pass them round for ever.
         """
         logic, goal = Logic.tl.logic, pyEngine.Subgoal(_literal(name, [ANY] * width))
         logic.Tasks, logic.Recursive_Tasks = pyEngine.TaskList(), pyEngine.TaskDeque()
         logic.Subgoals, logic.Goal, logic.Recursive = {}, goal, False
+        self._run(goal, pyEngine.SEARCH, (goal,))
+        for _ in more_work:
+            self._run(goal, *goal.next_step())
+        return [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
+
+    def _run(self, goal: Any, task: Any, arguments: Any) -> None:
+        logic = Logic.tl.logic
         per_row = RECURSIVE_STEPS_PER_ROW_READ if self.stratum.recursive else STEPS_PER_ROW_READ
-        task, arguments = pyEngine.SEARCH, (goal,)
         while task is not None:
             task, arguments = goal.next_step() if task is pyEngine.SEARCHING else task(*arguments)
             self.steps += 1
             self.model.spend(1, goal.facts)
             waiting = len(logic.Tasks) + len(logic.Recursive_Tasks)
             self._within(self.steps + waiting, "steps", BASE_STEPS, per_row)
-        return [tuple(term.id for term in answer.terms) for answer in goal.facts.values()]
 
     def _within(self, count: int, what: str, base: int, per_row: int) -> None:
         if count > base + per_row * self.rows_read:
@@ -208,6 +247,21 @@ class _Resolution:
     def _made_up_name(self) -> str:
         self.made += 1
         return f"made{self.made}"
+
+
+def _cells(atom: Atom) -> list[Var]:
+    return [Var(f"#cell{at}") for at in range(len(atom.terms))]
+
+
+def _row(terms: Sequence[Term], bindings: Bindings) -> Row:
+    return tuple(bindings[term] if isinstance(term, Var) else term for term in terms)
+
+
+def _folded(clause: Clause, rows: Rows) -> Rows:
+    if clause.aggregate is None:
+        return rows
+    keys = clause.head.terms[:-1]
+    return fold(clause.aggregate.function, rows, clause.aggregate.layout(keys)[1], len(keys))
 
 
 def _literal(name: str, terms: Sequence[Term]) -> Any:

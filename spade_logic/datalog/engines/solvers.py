@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Mapping
 
 from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.engines.searches import SearchSolver
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.closures import find_closures, narrow_closures
-from spade_logic.datalog.passes.strata import Stratum, stratify
+from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
 
 
 def arrange(clauses: Iterable[Clause], closures: Mapping[str, str] | None = None) -> list[Stratum]:
     """Validated clauses as the strata to evaluate. `closures` are those defined elsewhere."""
     strata = stratify(clauses)
-    return stratify(narrow_closures(strata, {**(closures or {}), **find_closures(strata)}))
+    strata = narrow_closures(strata, {**(closures or {}), **find_closures(strata)})
+    refuse_deep_chains(strata)
+    return strata
 
 
 def solvers(strata: Iterable[Stratum], engine: str) -> dict[str, Solver]:
@@ -22,6 +25,8 @@ def solvers(strata: Iterable[Stratum], engine: str) -> dict[str, Solver]:
 
 
 def solver(stratum: Stratum, engine: str) -> Solver:
+    if stratum.search:
+        return SearchSolver(stratum.relations[0], *stratum.search)
     if engine == "pydatalog":
         from spade_logic.datalog.engines.pydatalog import pydatalog_solver
 

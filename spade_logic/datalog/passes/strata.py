@@ -1,21 +1,71 @@
 """Splitting a program into groups of relations that must be evaluated together."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.graphs import components
+from spade_logic.datalog.language.syntax import Atom, Clause, Term, variables
+from spade_logic.datalog.passes.descent import Descent, find_descent
 from spade_logic.support.errors import RuleError
 
 # Evaluation on demand follows a chain of strata on Python's stack.
 DEEPEST_CHAIN = 100
 
 
+class GraphSearch(NamedTuple):
+    """Rows that a graph algorithm finds in a relation of two columns.
+
+    `cycles` pairs each node on a cycle with a number for its strongly connected component.
+    `paths` keeps those rows of `pairs` whose first node leads to the second.
+    """
+
+    finds: Literal["cycles", "paths"]
+    edge: str
+    pairs: str = ""
+
+
+class Gate(NamedTuple):
+    """A clause that negates or aggregates rows of its own recursion.
+
+    Its other conditions make candidates, which wait until their step's turn has come.
+    """
+
+    clause: Clause
+    step: Term
+    negations: tuple[Atom, ...]
+
+    @property
+    def candidates(self) -> Clause:
+        """The clause without those negations. Its head has all that a candidate must keep."""
+        kept = dict.fromkeys([self.step, *self.clause.collected, *variables(*self.negations)])
+        body = tuple(each for each in self.clause.body if each not in self.negations)
+        return Clause(self.clause.head._replace(terms=tuple(kept)), body, self.clause.place)
+
+
 class Stratum(NamedTuple):
     relations: tuple[str, ...]
     clauses: tuple[Clause, ...]
     reads: frozenset[str]
-    """The relations outside this stratum that its clauses use."""
+    """The relations outside this stratum that it uses."""
     recursive: bool
+    descent: Descent | None = None
+    """Set where the recursion negates or aggregates its own rows."""
+    search: GraphSearch | None = None
+    """Set where a graph algorithm stands in for clauses."""
+
+    @property
+    def gates(self) -> list[Gate]:
+        """In the order in which they open within one step."""
+        if self.descent is None:
+            return []
+        _, steps, layers = self.descent
+        gates = [
+            Gate(clause, clause.head.terms[steps[clause.head.relation]], negations)
+            for clause in self.clauses
+            if (awaited := _awaited(clause, self.relations))
+            for negations in [tuple(atom for atom in awaited if atom.negated)]
+        ]
+        return sorted(gates, key=lambda gate: layers[gate.clause.head.relation])
 
 
 def stratify(clauses: Iterable[Clause]) -> list[Stratum]:
@@ -28,19 +78,21 @@ def stratify(clauses: Iterable[Clause]) -> list[Stratum]:
         for relation, own in defining.items()
     }
     strata = []
-    depths: dict[str, int] = {}
-    for members in _components(uses):
-        own = tuple(clause for relation in members for clause in defining[relation])
-        used = {name for relation in members for name in uses[relation]}
-        stratum = Stratum(members, own, frozenset(used - set(members)), bool(used & set(members)))
-        _refuse_nonmonotonic_recursion(stratum)
-        depth = 1 + max((depths.get(name, 0) for name in stratum.reads), default=0)
-        if depth > DEEPEST_CHAIN:
-            reason = f"relations rest on each other past the limit of {DEEPEST_CHAIN} deep"
-            raise RuleError(reason, own[0].place)
-        depths.update(dict.fromkeys(members, depth))
-        strata.append(stratum)
+    for members in components(uses):
+        own = [clause for relation in members for clause in defining[relation]]
+        strata.append(stratum_of(own, _descent(own, members)))
+    refuse_deep_chains(strata)
     return strata
+
+
+def stratum_of(clauses: Sequence[Clause], descent: Descent | None = None) -> Stratum:
+    """Clauses that are known to belong together."""
+    relations = tuple(dict.fromkeys(clause.head.relation for clause in clauses))
+    used = {atom.relation for clause in clauses for atom in clause.atoms}
+    if descent and descent.edge:
+        used.add(descent.edge.relation)
+    reads = frozenset(used.difference(relations))
+    return Stratum(relations, tuple(clauses), reads, len(reads) < len(used), descent)
 
 
 def beneath(relations: Iterable[str], strata: Sequence[Stratum]) -> set[str]:
@@ -52,37 +104,31 @@ def beneath(relations: Iterable[str], strata: Sequence[Stratum]) -> set[str]:
     return needed
 
 
-def _refuse_nonmonotonic_recursion(stratum: Stratum) -> None:
-    for clause in stratum.clauses:
-        for atom in clause.atoms:
-            if atom.relation in stratum.relations and (atom.negated or clause.aggregate):
-                kind = "negation" if atom.negated else "aggregation"
-                loop = f"{atom.relation} depends on {clause.head.relation}, which it helps define"
-                raise RuleError(f"{kind} through recursion: {loop}", atom.place)
+def refuse_deep_chains(strata: Iterable[Stratum]) -> None:
+    depths: dict[str, int] = {}
+    for stratum in strata:
+        depth = 1 + max((depths.get(name, 0) for name in stratum.reads), default=0)
+        if depth > DEEPEST_CHAIN and stratum.clauses:
+            reason = f"relations rest on each other past the limit of {DEEPEST_CHAIN} deep"
+            raise RuleError(reason, stratum.clauses[0].place)
+        depths.update(dict.fromkeys(stratum.relations, depth))
 
 
-def _components(uses: Mapping[str, list[str]]) -> Iterator[tuple[str, ...]]:
-    """Tarjan's algorithm, on a stack of its own."""
-    reached: dict[str, int] = {}
-    lowest: dict[str, int] = {}
-    open_relations: list[str] = []
-    for root in uses:
-        trail = [] if root in reached else [(root, iter(uses[root]))]
-        while trail:
-            relation, remaining = trail[-1]
-            if relation not in reached:
-                reached[relation] = lowest[relation] = len(reached)
-                open_relations.append(relation)
-            unseen = next((name for name in remaining if name in uses and name not in reached), "")
-            if unseen:
-                trail.append((unseen, iter(uses[unseen])))
-                continue
-            trail.pop()
-            still_open = [lowest[name] for name in uses[relation] if name in lowest]
-            lowest[relation] = min([lowest[relation], *still_open])
-            if lowest[relation] == reached[relation]:
-                members = tuple(open_relations[open_relations.index(relation) :])
-                del open_relations[-len(members) :]
-                for member in members:
-                    del lowest[member]
-                yield members
+def _awaited(clause: Clause, own: Sequence[str]) -> list[Atom]:
+    """The atoms of the clause's own recursion whose rows it needs in full."""
+    return [a for a in clause.atoms if a.relation in own and (a.negated or clause.aggregate)]
+
+
+def _descent(clauses: Sequence[Clause], own: Sequence[str]) -> Descent | None:
+    awaited = [(clause, atom) for clause in clauses for atom in _awaited(clause, own)]
+    descent = find_descent(clauses) if awaited else None
+    if awaited and descent is None:
+        clause, atom = awaited[0]
+        raise RuleError(
+            f"{'negation' if atom.negated else 'aggregation'} through recursion: "
+            f"{atom.relation} depends on {clause.head.relation}, which it helps define; "
+            "that is allowed only where every round trip goes to an earlier step, "
+            "such as a smaller number or the next node along one relation",
+            atom.place,
+        )
+    return descent
