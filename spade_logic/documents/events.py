@@ -5,11 +5,10 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import yaml
-from yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from spade_logic.documents import limits
-from spade_logic.documents.source import Source
-from spade_logic.support.errors import InputError
+from spade_logic.documents.source_text import SourceText
+from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import quote
 
 Result = TypeVar("Result")
@@ -18,7 +17,7 @@ TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels"
 _STRAY_CHARACTER = "found character that cannot start any token"
 
 
-def consume_events(source: Source, consume: Callable[[Events], Result]) -> Result:
+def consume_events(source: SourceText, consume: Callable[[Events], Result]) -> Result:
     """Run `consume` over the events; it is started again if the file has an unquoted @."""
     try:
         try:
@@ -34,10 +33,13 @@ def consume_events(source: Source, consume: Callable[[Events], Result]) -> Resul
 
 
 def _events(data: bytes) -> Events:
-    return islice(iter(CParser(data).get_event, None), limits.YAML_EVENTS)
+    if not yaml.__with_libyaml__:
+        remedy = "install libyaml, then run pip install --force-reinstall --no-cache-dir PyYAML"
+        raise UsageError(f"this PyYAML was built without libyaml, which reads the files; {remedy}")
+    return islice(iter(yaml.CBaseLoader(data).get_event, None), limits.YAML_EVENTS)
 
 
-def _events_allowing_at(source: Source) -> Events:
+def _events_allowing_at(source: SourceText) -> Events:
     # YAML reserves @. A stand-in of the same length, unused in the file, keeps every mark true.
     text, lowered = source.text, source.text.lower()
     unused = (chr(code) for code in range(0xF0000, 0xF0040) if f"{code:x}" not in lowered)
@@ -54,12 +56,12 @@ def _events_allowing_at(source: Source) -> Events:
         yield event
 
 
-def _character_at(source: Source, error: yaml.MarkedYAMLError) -> str:
+def _character_at(source: SourceText, error: yaml.MarkedYAMLError) -> str:
     at = error.problem_mark.index if error.problem_mark else 0
     return source.text[at : at + 1]
 
 
-def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
+def _syntax_error(source: SourceText, error: yaml.MarkedYAMLError) -> InputError:
     at = error.problem_mark.index if error.problem_mark else 0
     reason = f"{error.problem}"
     if "nesting depth" in reason:  # The scanner reads ahead, and can meet its own limit first.
@@ -78,7 +80,13 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
     elif error.problem == _STRAY_CHARACTER:
         remedy = f"quote a value that starts with {quote(_character_at(source, error))}"
     elif "unexpected ':'" in reason:
-        remedy = "put a space and a value after the colon, or quote the text"
+        remedy = "put a space after the colon, or quote the text if the colon is part of it"
+    elif "unknown escape" in reason and source.text[at : at + 2] == "\\'":
+        remedy = "remove the backslash: ' needs none inside double quotes"
+    elif "unknown escape" in reason:
+        remedy = "double the backslash, or use single quotes"
+    elif "Unicode character escape" in reason:
+        remedy = "write the character itself, not a pair of \\u escapes"
     elif "quoted scalar" in f"{error.context}":
         remedy = "close the quote, and double each backslash inside double quotes"
     else:
@@ -86,7 +94,7 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> InputError:
     return InputError(f"invalid YAML: {reason}; {remedy}", source.span(at, at + 1))
 
 
-def _unreadable(source: Source, error: yaml.reader.ReaderError) -> InputError:
+def _unreadable(source: SourceText, error: yaml.reader.ReaderError) -> InputError:
     at = len(source.decode(source.data[: error.position]))
     remedy = "save the file as UTF-8 text, without control characters"
     return InputError(f"not readable as text: {error.reason}; {remedy}", source.span(at, at + 1))

@@ -26,7 +26,10 @@ def lockfile_path(pipeline_path: str) -> str:
 class Lockfile:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.root = as_mapping(source, (), read_document(source).root)
+        document = read_document(source)
+        self.root = as_mapping(source, (), document.root)
+        header = (self.root.get(key, "") for key in ("pipeline", "version"))
+        self.writing = document.writing("lockfile", not all(isinstance(s, str) for s in header))
         self.written = as_mapping(source, ("bindings",), self.root.get("bindings"))
         self.bindings: dict[str, str] = {}
         self.faults: dict[str, str] = {}

@@ -3,16 +3,12 @@
 from typing import NamedTuple
 
 from spade_logic.documents.fields import as_mapping, as_text
-from spade_logic.documents.reader import read_document
+from spade_logic.documents.reader import Writing, read_document
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path, Source
-from spade_logic.support.text import quote, shorten
 
 # A field that Go declares as a boolean also takes YAML 1.1's words.
-_SWITCH = {
-    **dict.fromkeys(("true", "yes", "y", "on"), True),
-    **dict.fromkeys(("false", "no", "n", "off", ""), False),
-}
+_ON = ("true", "yes", "y", "on")
 
 
 class Port(NamedTuple):
@@ -38,10 +34,14 @@ class Manifest(NamedTuple):
     path: Path
     """Where it lies in its source: a snapshot holds many."""
     other_versions: tuple[str, ...] = ()
+    writing: Writing = Writing()
 
 
 def read_manifest(source: Source) -> Manifest:
-    return manifest_at(source, (), read_document(source).root)
+    document = read_document(source)
+    network = as_mapping(source, (), document.root).get("network")
+    writing = document.writing("manifest", kind_of(network) not in ("boolean", "null"))
+    return manifest_at(source, (), document.root)._replace(writing=writing)
 
 
 def manifest_at(source: Source, path: Path, value: object) -> Manifest:
@@ -54,15 +54,11 @@ def manifest_at(source: Source, path: Path, value: object) -> Manifest:
         declared = as_mapping(source, (*path, key), fields.get(key))
         return tuple(_port(source, (*path, key, name), port) for name, port in declared.items())
 
-    network = _SWITCH.get(text("network").lower())
-    if network is None:
-        reason = f"network must be true or false, not {quote(shorten(text('network')))}"
-        raise source.error(reason, (*path, "network"))
     return Manifest(
         text("id"),
         text("version"),
         text("kind") or "standard",
-        network,
+        str(fields.get("network")).lower() in _ON,
         text("description"),
         text("entrypoint"),
         ports("inputs"),

@@ -9,7 +9,7 @@ import yaml
 
 from spade_logic.documents import limits
 from spade_logic.documents.events import Events, consume_events
-from spade_logic.documents.source import Path, Source
+from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError
 
 _KINDS = {
@@ -24,12 +24,18 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
 class Node:
     """Offsets index the source's text. A mapping's children alternate key and value."""
 
-    __slots__ = ("_entries", "children", "end", "flow", "kind", "start", "target", "text")
+    __slots__ = (
+        *("_entries", "children", "end", "flow", "in_flow", "kind"),
+        *("opening", "plain", "start", "tag", "target", "text"),
+    )
 
     def __init__(self, kind: str, start: int, end: int, text: str = "") -> None:
         self.kind, self.start, self.end, self.text = kind, start, end, text
         self.children: list[Node] = []
-        self.flow = False
+        self.opening = start
+        """Where a scalar's anchor or tag starts, if it has one."""
+        self.tag = ""
+        self.flow = self.in_flow = self.plain = False
         self.target: Node | None = None
         self._entries: dict[str, tuple[Node, Node]] | None = None
 
@@ -91,7 +97,7 @@ class Node:
             waiting += reversed(node.children)
 
 
-def read_outline(source: Source) -> Node:
+def read_outline(source: SourceText) -> Node:
     stack: list[Node] = []
 
     def consume(events: Events) -> None:
@@ -101,6 +107,7 @@ def read_outline(source: Source) -> Node:
             kind = _KINDS.get(type(event))
             if kind:
                 node = _node(kind, event, source.text, anchors)
+                node.in_flow = stack[-1].flow
                 stack[-1].children.append(node)
                 if kind == "mapping" or kind == "list":
                     node.flow = bool(event.flow_style)
@@ -122,11 +129,13 @@ def read_outline(source: Source) -> Node:
 def _node(kind: str, event: Any, text: str, anchors: dict[str, Node]) -> Node:
     start, end = event.start_mark.index, event.end_mark.index
     node = Node(kind, start, end, event.value if kind == "scalar" else "")
+    node.plain = kind == "scalar" and not event.style
     if kind == "alias":
         node.target = anchors.get(event.anchor)
         node.text = node.target.text if node.target else ""
     elif event.anchor or event.tag:
         anchors[event.anchor] = node
+        node.tag = "" if event.tag in (None, "!") else event.tag
         properties = _PROPERTIES.match(text, start, end)
         node.start = properties.end() if properties and kind == "scalar" else start
     return node

@@ -20,13 +20,15 @@ class Pipeline:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.source = source = document.source
+        self.writing = document.writing("pipeline")
         if kind_of(document.root) == "null":
             raise source.error("the file is empty; a pipeline has a name and a list of blocks", ())
         self.root = root = as_mapping(source, (), document.root)
         self.name, self.version, _ = (
             as_text(source, (key,), root.get(key)) for key in ("name", "version", "description")
         )
-        self._check_own_id()
+        self.id = self._own_id()
+        self._nested_outputs = False
         self.entries: dict[int, dict[str, Any]] = {}
         self.blocks: list[tuple[int, str, str]] = []
         """Position, id and type."""
@@ -36,6 +38,8 @@ class Pipeline:
         self.pins: dict[int, str] = {}
         self.secrets: list[tuple[int, str, str]] = []
         self._read_blocks(root.get("blocks", []))
+        if self._nested_outputs:
+            self.writing = document.writing("pipeline", elaborate=True)
         written = {block[1]: None for block in self.blocks}
         written.update({reference[2]: None for reference in self.references})
         self.codes = [name for name in written if name[:1] == "@"]
@@ -49,15 +53,15 @@ class Pipeline:
             path = ("blocks", position, "inputs", index)
             yield target, (*path, "block") if form == "explicit" else path
 
-    def _check_own_id(self) -> None:
-        if kind_of(self.root.get("id")) != "null":
-            own = as_text(self.source, ("id",), self.root["id"])
+    def _own_id(self) -> str:
+        own = as_text(self.source, ("id",), self.root.get("id"))
+        if kind_of(self.root.get("id")) != "null" and own[:1] != "@":
             try:
                 uuids.canonical(own)
             except ValueError:
-                fault = "cannot be a short code" if own[:1] == "@" else "is not a UUID"
-                reason = f"the pipeline's id {quote(shorten(own))} {fault}; give a UUID or omit it"
-                raise self.source.error(reason, ("id",)) from None
+                reason = f"the pipeline's id {quote(shorten(own))} is not a UUID"
+                raise self.source.error(f"{reason}; give a UUID or omit it", ("id",)) from None
+        return own
 
     def _read_blocks(self, listed: object) -> None:
         source = self.source
@@ -109,7 +113,8 @@ class Pipeline:
         pin = as_text(source, (*path, "version"), entry.get("version"))
         if pin:
             self.pins[position] = pin
-        as_list(source, (*path, "outputs"), entry.get("outputs"))
+        outputs = as_list(source, (*path, "outputs"), entry.get("outputs"))
+        self._nested_outputs |= not all(isinstance(each, str) for each in outputs)
         for name, value in as_mapping(source, (*path, "secrets"), entry.get("secrets")).items():
             self.secrets.append((position, name, as_text(source, (*path, "secrets", name), value)))
         self._within(len(self.secrets), limits.ARGS, "args")

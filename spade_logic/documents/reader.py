@@ -3,6 +3,7 @@
 No positions are kept: `outline` finds them for the few values that a message points at.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import yaml
@@ -10,29 +11,47 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 
 from spade_logic.documents import limits
 from spade_logic.documents.events import TOO_DEEP, Events, consume_events
-from spade_logic.documents.scalars import kind_of, resolve
+from spade_logic.documents.scalars import STANDARD_TAG, kind_of, resolve
 from spade_logic.documents.source import Source
 from spade_logic.documents.uuids import is_canonical
 from spade_logic.support.errors import InputError
-from spade_logic.support.text import quote, shorten
+from spade_logic.support.text import shorten
 
-_TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "merge")}
+_TYPED_TAGS = {
+    "!",
+    *(STANDARD_TAG + name for name in ("int", "float", "bool", "null", "timestamp", "merge")),
+}
+
+Notation = tuple[int, int, str, str, str]
+"""A way of writing YAML that leaves no trace in the values: start, end, what, field and detail."""
 
 
-class Notation(NamedTuple):
-    """A way of writing YAML that leaves no trace in the values."""
+class Writing(NamedTuple):
+    """How a document is written. rules/schema.dl describes the rows."""
 
-    what: str
-    start: int
-    end: int
+    notations: Sequence[Notation] = ()
+    aliasing: Sequence[tuple[int, int, int, int]] = ()
 
 
 class Document(NamedTuple):
     source: Source
     root: Any
-    notations: list[Notation]
+    markers: list[Notation]
+    """The notations outside the root."""
     anchored: set[tuple[str | int, ...]]
     """The paths of the values that carry an anchor."""
+    elaborate: bool = False
+    """Whether it uses more of YAML than plain lists, mappings and scalars."""
+
+    def writing(self, role: str, elaborate: bool = False) -> Writing:
+        """As a pipeline, manifest, lockfile or snapshot. Most files have nothing to look for."""
+        if not (elaborate or self.elaborate):
+            return Writing(self.markers)
+        from spade_logic.documents.decoding import Decoder
+
+        decoder = Decoder(self.source, role)
+        notations = dict.fromkeys(self.markers + decoder.notations)
+        return Writing(list(notations), list(dict.fromkeys(decoder.aliasing)))
 
 
 def read_document(source: Source) -> Document:
@@ -48,7 +67,9 @@ class _Reader:
         self.anchors: dict[str, tuple[Any, int] | None] = {}
         self.expansion = 0
         self.expansion_before: dict[int, int] = {}
-        self.document = Document(source, None, [], set())
+        self.markers: list[Notation] = []
+        self.anchored: set[tuple[str | int, ...]] = set()
+        self.elaborate = source.mentions("\\/")
 
     def read(self, events: Events) -> Document:
         """The hot loop of every check, so the common cases are inline."""
@@ -78,11 +99,9 @@ class _Reader:
                     try:
                         value = dict(zip(pairs, pairs))  # noqa: B905 (strict= is slow)
                     except TypeError:
-                        raise self._error("a key must be text", stack[-1][0]) from None
-                    if len(value) * 2 != len(items):
-                        raise self._duplicate_key(items)
-                    if "<<" in value:
-                        value = self._merged(value)
+                        value = {}
+                    if len(value) * 2 != len(items) or "<<" in value:
+                        self._merge_into(value)
                 opening, items = stack.pop()
                 items.append(value)
                 if opening.anchor:
@@ -91,12 +110,12 @@ class _Reader:
                 items.append(self._alias(event, items))
             elif kind is yaml.DocumentStartEvent and event.version == (1, 2):
                 at = self.source.text.find("%YAML")
-                self.document.notations.append(Notation("version directive", at, at + 9))
+                self.markers.append((at, at + 9, "version directive", "", ""))
             elif kind is yaml.DocumentEndEvent:
                 self._note_further_document(events, event)
-                return self.document._replace(root=items[0])
+                return Document(self.source, items[0], self.markers, self.anchored, self.elaborate)
             elif kind is yaml.StreamEndEvent:
-                return self.document
+                return Document(self.source, None, [], set())
         limit = f"{limits.YAML_EVENTS:,} YAML keys, values and brackets"
         raise self._error(f"the file is past the limit of {limit}", event)
 
@@ -107,15 +126,14 @@ class _Reader:
         value = resolve(text)
         if text and "?" not in text and text[0] != "@":
             self.plain[text] = value
-        elif text.startswith("@"):
-            self._note("unquoted @", event)
-        elif self.open and self.open[-1][0].flow_style:
-            self._note("? in flow style" if text else "empty value in flow style", event)
+        elif text.startswith("@") or (self.open and self.open[-1][0].flow_style):
+            self.elaborate = True
         return value
 
     def _decorated_scalar(self, event: Any, items: list[Any]) -> str:
         value: str = event.value if event.style else self._plain_scalar(event)
-        if event.tag:
+        if event.tag and not (event.tag == "!" and event.style):
+            self.elaborate = True
             value = resolve(event.value) if event.tag in _TYPED_TAGS else event.value
         if event.anchor:
             self._open_anchor(event, items)
@@ -126,7 +144,7 @@ class _Reader:
         self.anchors[event.anchor] = None
         self.expansion_before[id(event)] = self.expansion
         if len(self.open) <= 4:
-            self.document.anchored.add(self._path(items))
+            self.anchored.add(self._path(items))
 
     def _close_anchor(self, opening: Any, closing: Any, value: Any) -> None:
         within = self.expansion - self.expansion_before.pop(id(opening))
@@ -145,34 +163,25 @@ class _Reader:
         anchored = self.anchors[event.anchor]
         if anchored is None:
             raise self._error(f"alias *{name} is inside its own anchor; move it out", event)
+        self.elaborate = True
         self.expansion += anchored[1]
         if self.expansion > limits.ALIAS_CHARACTERS:
             limit = f"{limits.ALIAS_CHARACTERS >> 20} MiB"
             raise self._error(f"aliases expand past the limit of {limit}", event)
         return anchored[0]
 
-    def _merged(self, mapping: dict[str, Any]) -> dict[str, Any]:
-        if not any(getattr(key, "kind", "") == "merge" for key in mapping):
-            return mapping
-        merged = mapping.pop("<<")
-        for other in merged if isinstance(merged, list) else [merged]:
-            if not isinstance(other, dict):
-                reason = "<< merges a mapping or a list of mappings; give it an alias of one"
-                raise self.source.error(reason, (*self._path(), "<<"))
-            for key, value in other.items():
-                mapping.setdefault(key, value)
-        return mapping
+    def _merge_into(self, mapping: dict[str, Any]) -> None:
+        """A bad key or merge is only a fault where Spade decodes it, so `writing` raises those."""
+        self.elaborate = True
+        if any(getattr(key, "kind", "") == "merge" for key in mapping):
+            merged = mapping.pop("<<")
+            for other in merged if isinstance(merged, list) else [merged]:
+                for key, value in other.items() if isinstance(other, dict) else ():
+                    mapping.setdefault(key, value)
 
-    def _duplicate_key(self, items: list[Any]) -> InputError:
-        keys = items[::2]
-        first = {key: at for at, key in reversed(list(enumerate(keys)))}
-        repeated = next(key for at, key in enumerate(keys) if first[key] != at)
-        reason = f"duplicate key {quote(shorten(repeated))}; remove or rename one of the two"
-        return self.source.error(reason, (*self._path(), repeated), key=True)
-
-    def _path(self, items: list[Any] | None = None) -> tuple[str | int, ...]:
-        """The path of the innermost open collection or, given its items, of its next value."""
-        contents = [around for _, around in self.open[1:]] + ([] if items is None else [items])
+    def _path(self, items: list[Any]) -> tuple[str | int, ...]:
+        """The path of the next value of the innermost open collection, which has these items."""
+        contents = [*(around for _, around in self.open[1:]), items]
         return tuple(
             (held[-1] if len(held) % 2 and isinstance(held[-1], str) else "")
             if type(opening) is MappingStartEvent
@@ -195,10 +204,7 @@ class _Reader:
                 return
         except yaml.YAMLError:
             pass  # Spade never reads this far, so text that is not YAML is only more of the same.
-        self.document.notations.append(Notation("further document", at, at + 3))
-
-    def _note(self, what: str, event: Any) -> None:
-        self.document.notations.append(Notation(what, event.start_mark.index, event.end_mark.index))
+        self.markers.append((at, at + 3, "further document", "", ""))
 
     def _error(self, reason: str, event: Any) -> InputError:
         return InputError(reason, self.source.span(event.start_mark.index, event.end_mark.index))

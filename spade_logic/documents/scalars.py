@@ -4,6 +4,8 @@ import re
 
 from spade_logic.support.text import quote
 
+STANDARD_TAG = "tag:yaml.org,2002:"
+"""What `!!` stands for."""
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL"), "null"),
     **dict.fromkeys(("true", "True", "TRUE", "false", "False", "FALSE"), "boolean"),
@@ -17,6 +19,7 @@ _TIMESTAMP = (
     r"(?:[Tt](\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)"
     r"| +(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?)?"
 )
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
 
 class Typed(str):
@@ -40,6 +43,17 @@ def resolve(text: str) -> str:
     typed = Typed(text)
     typed.kind = kind
     return typed
+
+
+def literal_kind(text: str, as_binary: bool = False) -> str:
+    """What the text spells, whatever its quotes and its tag say."""
+    if as_binary:
+        return "base64" if re.fullmatch(_BASE64, re.sub(r"[\r\n]", "", text)) else "string"
+    kind = kind_of(resolve(text))
+    if kind not in ("number", "octal"):
+        return kind
+    value = to_number(text)
+    return "float" if type(value) is not int else "integer" if value < 2**63 else "unsigned"
 
 
 def to_number(text: str) -> int | float | None:

@@ -1,108 +1,23 @@
-"""A file's bytes, and the places in it."""
+"""A file, and the place of each value in it."""
 
-import codecs
-import os
-import re
-from bisect import bisect_right
-from collections.abc import Sequence
 from functools import cached_property
-from io import BufferedIOBase
 from typing import TYPE_CHECKING
 
-from spade_logic.documents import limits
+from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError, Place
 
 if TYPE_CHECKING:
     from spade_logic.documents.outline import Node
 
-Path = Sequence[str | int]
-"""Keys and list positions, counted from 1, that lead from a document's root to one value."""
-_MARKED = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+__all__ = ["Path", "Source"]
 
 
-class Source:
-    """Everything but the bytes is worked out on demand: a valid file never needs it."""
-
-    def __init__(self, path: str, data: bytes) -> None:
-        if len(data) > limits.FILE_BYTES:
-            reason = f"the file is past the limit of {limits.FILE_BYTES >> 20} MiB"
-            raise InputError(reason, Place(path))
-        self.path = path
-        self.data = data
-
-    @classmethod
-    def of_text(cls, path: str, text: str) -> "Source":
-        return cls(path, text.encode("utf-8", "surrogatepass"))
-
-    @classmethod
-    def of_stream(cls, path: str, stream: BufferedIOBase) -> "Source":
-        data = stream.read(1 << 16)
-        if len(data) == 1 << 16:
-            data += stream.read(limits.FILE_BYTES)
-        return cls(path, data)
-
-    @classmethod
-    def read(cls, path: str) -> "Source":
-        try:
-            with open(path, "rb") as stream:
-                return cls.of_stream(path, stream)
-        except OSError as error:
-            raise InputError(f"cannot read the file: {error.strerror}", Place(path)) from None
-
-    @classmethod
-    def read_regular(cls, path: str) -> "Source":
-        """For a path that no user gave, where a pipe or a device would only block."""
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise InputError("it is not a regular file", Place(path))
-        return cls.read(path)
-
-    @property
-    def _bom(self) -> bytes:
-        return next((mark for mark in _MARKED if self.data.startswith(mark)), b"")
-
-    def decode(self, data: bytes) -> str:
-        """The text that libyaml sees, so that its marks index it."""
-        return data[len(self._bom) :].decode(_MARKED.get(self._bom, "utf-8"), "replace")
-
-    def encode(self, text: str) -> bytes:
-        """Edited text in the file's own encoding."""
-        return self._bom + text.encode(_MARKED.get(self._bom, "utf-8"))
-
-    @cached_property
-    def text(self) -> str:
-        return self.decode(self.data)
-
-    @property
-    def undecodable(self) -> Place | None:
-        """Where the first byte is that is not text in the file's encoding."""
-        at = self.text.find("\ufffd")
-        return None if self.encode(self.text) == self.data else self.span(at, at + 1)
-
-    def mentions(self, word: str) -> bool:
-        return self.encode(word)[len(self._bom) :] in self.data
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.text))]
-
-    @property
-    def line_end(self) -> str:
-        first = re.search(r"\r\n?|\n", self.text)
-        return first[0] if first else "\n"
-
+class Source(SourceText):
     @cached_property
     def outline(self) -> "Node":
         from spade_logic.documents.outline import read_outline
 
         return read_outline(self)
-
-    def line(self, number: int) -> str:
-        start, end, *_ = *self.line_starts[number - 1 : number + 1], len(self.text), 0
-        return self.text[start:end].rstrip("\r\n")
 
     def indent_of(self, mapping: "Node") -> str:
         """The spaces that line a new key up with those of a block mapping."""
@@ -110,19 +25,14 @@ class Source:
         before = self.line(line)[: column - 1]
         return " " * (len(before) - len(before.lstrip(" -")))
 
-    def position(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self.line_starts, offset)
-        return line, offset - self.line_starts[line - 1] + 1
-
-    def offset(self, line: int, column: int) -> int:
-        return self.line_starts[min(line, len(self.line_starts)) - 1] + column - 1
-
-    def span(self, start: int, end: int) -> Place:
-        size = len(self.text)
-        return Place(self.path, *self.position(min(start, size)), *self.position(min(end, size)))
-
     def place(self, path: Path, key: bool = False) -> Place:
-        """Where the value, or its key, is written; failing that, the nearest thing above it."""
+        """Where the value, or its key, is written; failing that, the nearest thing above it.
+
+        The path `("span", start, end)` names those characters.
+        """
+        match path:
+            case ("span", int(start), int(end)):
+                return self.span(start, end)
         node = self.outline.locate(path, key)
         return self.span(node.start, node.end)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, Port
+from spade_logic.facts.notations import MANIFEST_NOTATIONS
 from spade_logic.facts.table import FactTable
 
 
@@ -19,7 +20,7 @@ class Known(NamedTuple):
                 yield name, rank, port
 
 
-MANIFEST_FACTS = fact = FactTable[Known]()
+MANIFEST_FACTS = fact = FactTable[Known](MANIFEST_NOTATIONS.relations)
 
 
 @fact

@@ -10,6 +10,7 @@ from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.facts.notations import FILE_NOTATIONS
 from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
@@ -22,7 +23,7 @@ class Bound(NamedTuple):
     """The UUID of each id and target, as written."""
 
 
-PIPELINE_FACTS = fact = FactTable[Bound]()
+PIPELINE_FACTS = fact = FactTable[Bound](FILE_NOTATIONS.relations)
 
 
 @fact
@@ -153,11 +154,6 @@ def reference_key(bound: Bound) -> Rows:
         if form == "explicit"
         for key in entries[position]["inputs"][index - 1]
     ]
-
-
-@fact
-def notation(bound: Bound) -> Rows:
-    return [(start, end, what) for what, start, end in bound.pipeline.document.notations]
 
 
 @fact

@@ -1,6 +1,6 @@
 """Input relations as functions, so that each is only read when a rule asks for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 from spade_logic.datalog.engines.model import Reader
@@ -12,8 +12,8 @@ Origin = TypeVar("Origin")
 class FactTable(Generic[Origin]):
     """Used as a decorator, it makes a function the relation of the same name. Rows are distinct."""
 
-    def __init__(self) -> None:
-        self.relations: dict[str, Callable[[Origin], Rows]] = {}
+    def __init__(self, included: Mapping[str, Callable[[Origin], Rows]] | None = None) -> None:
+        self.relations = dict(included or {})
 
     def __call__(self, function: Callable[[Origin], Rows]) -> Callable[[Origin], Rows]:
         self.relations[function.__name__] = function
