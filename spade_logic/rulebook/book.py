@@ -12,6 +12,7 @@ from spade_logic.support.errors import UsageError
 if TYPE_CHECKING:
     from spade_logic.datalog.language.syntax import Clause
     from spade_logic.datalog.passes.strata import Stratum
+    from spade_logic.rulebook.theorems import Theorem
 
 
 class Rulebook:
@@ -45,6 +46,10 @@ class Rulebook:
     @cached_property
     def examples(self) -> list[Example]:
         return list(self._unshelve("examples"))
+
+    @cached_property
+    def theorems(self) -> "list[Theorem]":
+        return list(self._unshelve("theorems"))
 
     @cached_property
     def clauses(self) -> "list[Clause]":

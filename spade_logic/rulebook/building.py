@@ -24,6 +24,7 @@ def build(sources: Sequence[Source], schema: Source, undeclared: bool) -> Rulebo
         {
             "relations": declared.relations,
             "examples": declared.examples,
+            "theorems": declared.theorems,
             "clauses": declared.clauses,
             "generated": declared.generated,
             "strata": strata,

@@ -16,6 +16,7 @@ from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example
 from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, finding_clause
 from spade_logic.rulebook.inference import inferred_columns
+from spade_logic.rulebook.theorems import read_theorems
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
 
@@ -48,6 +49,7 @@ class Declarations:
         for header in (header for headers in files for header in headers):
             if header.kind in ("input", "public", "relation", "bookkeeping"):
                 self._declare_relation(header)
+        self.theorems = read_theorems(header for headers in files for header in headers)
         hints = [hint for headers in files for hint in self._read_rules(headers)]
         self._check_clauses(undeclared)
         for header, last in hints:

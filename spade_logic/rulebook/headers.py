@@ -20,6 +20,7 @@ FIELDS = {
     "fails": _EXAMPLE,
     "passes": _EXAMPLE,
     "shows": _EXAMPLE,
+    "theorem": ("never", "counterexample"),
 }
 _REPEATABLE = ("answers",)
 # No ordinary comment starts with these, so they are fields even where no header is open.

@@ -1,0 +1,47 @@
+"""A theorem's header. Its conditions stay text until an audit reads them as a goal."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spade_logic.rulebook.examples import IMPLIED_START
+from spade_logic.rulebook.headers import Header
+from spade_logic.support.errors import Place
+
+
+class Theorem(NamedTuple):
+    name: str
+    claim: str
+    never: str
+    """A goal that no pipeline meets, at the lines and columns that it has in its file."""
+    counterexample: str
+    """A pipeline that does meet it, if the claim is kept as one that is false."""
+    place: Place
+
+
+def read_theorems(headers: Iterable[Header]) -> list[Theorem]:
+    theorems: dict[str, Theorem] = {}
+    for header in headers:
+        if header.kind == "theorem":
+            theorem = _read(header)
+            if earlier := theorems.get(theorem.name):
+                reason = f"{theorem.name} is already a theorem, at {earlier.place}"
+                raise header.error("theorem", reason)
+            theorems[theorem.name] = theorem
+    return list(theorems.values())
+
+
+def _read(header: Header) -> Theorem:
+    name = header.text("theorem")
+    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+        raise header.error("theorem", "a theorem's name is lower-case words joined by hyphens")
+    if not header.text("never"):
+        raise header.error("", f"theorem {name} needs never:, with conditions that nothing meets")
+    start = header.places["never"]
+    never = "\n" * (start.line - 1) + " " * (start.column - 1) + "\n ".join(header.fields["never"])
+    pipeline = header.indented("counterexample")
+    if "counterexample" in header and not pipeline:
+        raise header.error("counterexample", "write the pipeline on indented lines below")
+    if pipeline.startswith("- "):
+        pipeline = IMPLIED_START + pipeline
+    return Theorem(name, " ".join(header.prose.split()), never, pipeline, header.place)
