@@ -1,7 +1,9 @@
 - id: spade-logic
   name: spade-logic
-  description: Check Spade pipelines. Other YAML files are skipped.
-  entry: spade-logic check --only-pipelines
+  description: Check the Spade pipelines that a commit affects. Other YAML files are skipped.
+  entry: spade-logic check --hook
   language: python
-  types: [yaml]
+  # Any file may be a snapshot or a rule, and a commit that only deletes one names no file.
+  types: []
+  always_run: true
   require_serial: true

@@ -37,7 +37,7 @@ def pipeline(data):
     for name in FORMATS:
         report = open_report(name, several=False, colour=False)
         out, err, record = report.render(verdict)
-        assert (out + err + report.finish([record], 0).out).replace("\n", "").isprintable()
+        assert (out + err + report.finish([record], "").out).replace("\n", "").isprintable()
     mended, _ = fixed(PROJECT, verdict, unsafe=True)
     diff(source, mended, for_terminal=True)
     assert fixed(PROJECT, check_pipeline(PROJECT, mended), unsafe=True)[1] == 0

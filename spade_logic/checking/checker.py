@@ -1,5 +1,6 @@
 """Checking one pipeline or one collection, from its bytes to its verdict."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from spade_logic.checking.findings import UNLOCKED_CODE, Finding
@@ -30,6 +31,8 @@ def check_pipeline(
     locking: Locking = READ_ONLY,
     lockfile: Lockfile | None = None,
 ) -> Verdict:
+    if not project.checks_pipelines:
+        raise UsageError("no selected rule is about pipelines; select spade, for example")
     source = given if isinstance(given, Source) else given.source
     verdict = Verdict(source.path, source)
     try:
@@ -46,10 +49,10 @@ def check_pipeline(
     return verdict
 
 
-def check_collection(project: Project, folder: str) -> Verdict:
-    subject = load_collection(project, folder)
-    if not subject.rules:
+def check_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Verdict:
+    if not project.checks_collections:
         raise UsageError("no selected rule is about collections; name a pipeline to check")
+    subject = load_collection(project, folder, unsaved)
     return Verdict(subject.path).evaluate(subject)
 
 

@@ -2,45 +2,86 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple, cast
 
+from spade_logic.checking import recognition
 from spade_logic.checking.loading import STDIN
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError
 
+Origin = Literal["named", "walked", "offered"]
+"""A named file is a pipeline, whatever is in it. One that a walk came upon, or that a tool offered
+with all other YAML, must look like one. In a walk, YAML that does not parse counts too."""
+
 
 class Candidate(NamedTuple):
     path: str
-    named: bool
-    """A file that was asked for by name is a pipeline, whatever is in it."""
+    origin: Origin
+    piped: bool = False
+    """Its text comes from stdin."""
+
+    def read(self) -> Source:
+        if not self.piped:
+            return Source.read(self.path)
+        from io import BufferedIOBase
+
+        return Source.of_stream(self.path, cast(BufferedIOBase, sys.stdin.buffer))
 
 
 class Skipped(NamedTuple):
     path: str
-    reason: str
+    reason: str = ""
     """Empty for what is always skipped, and so not worth a mention."""
+    excluded: bool = False
 
     def __str__(self) -> str:
         return f"Skipped {self.path}: {self.reason}"
 
 
-def discover(paths: Sequence[str], trust_names: bool = True) -> list[Candidate | Skipped]:
+Entry = Candidate | Skipped
+
+
+def named(path: str, origin: Origin = "named", stdin_name: str | None = None) -> Candidate:
+    return Candidate(stdin_name or STDIN, origin, True) if path == "-" else Candidate(path, origin)
+
+
+def discover(
+    paths: Sequence[str], trust_names: bool = True, stdin_name: str | None = None
+) -> list[Entry]:
     """Each file once, in the order given, and a folder's files in name order."""
-    found: dict[str, Candidate | Skipped] = {}
+    found: dict[str, Entry] = {}
+    lockfiles = []
     for path in paths:
-        entries: Iterator[Candidate | Skipped]
+        entries: Iterable[Entry] = ()
         if path != "-" and os.path.isdir(path):
             entries = _walk(path)
-        elif path.endswith(SUFFIX) and (len(paths) > 1 or not trust_names):
-            entries = iter([Skipped(path, "")])  # As from *.yaml.
+        elif path.endswith(SUFFIX) and (len(paths) > 1 or not trust_names) and os.path.isfile(path):
+            lockfiles.append(path)  # As from *.yaml.
         else:
-            entries = iter([Candidate(STDIN if path == "-" else path, trust_names)])
+            entries = [named(path, "named" if trust_names else "offered", stdin_name)]
         for entry in entries:
-            found.setdefault(os.path.abspath(entry.path), entry)
-    return list(found.values())
+            earlier = found.setdefault(os.path.abspath(entry.path), entry)
+            if earlier is not entry and isinstance(entry, Candidate) and entry.origin == "named":
+                found[os.path.abspath(entry.path)] = entry
+    for entry in (entry for path in lockfiles for entry in _locked_by(path)):
+        found.setdefault(os.path.abspath(entry.path), entry)
+    return list(found.values()) if trust_names else without_excluded(found.values())
+
+
+def without_excluded(entries: Iterable[Entry]) -> list[Entry]:
+    from spade_logic.checking.exclusions import Excluded
+
+    excluded = Excluded()
+    return [entry for entry in entries if entry.path not in excluded]
+
+
+def _locked_by(lockfile: str) -> Sequence[Entry]:
+    """A lockfile is checked with its pipeline."""
+    pipelines = [Candidate(path, "offered") for path in recognition.pipelines_of(lockfile)]
+    return pipelines or [Skipped(lockfile, "a lockfile with no pipeline beside it")]
 
 
 def means_several(paths: Sequence[str]) -> bool:
@@ -48,60 +89,74 @@ def means_several(paths: Sequence[str]) -> bool:
     return len(paths) > 1 or any(map(os.path.isdir, paths))
 
 
-def _walk(root: str) -> Iterator[Candidate | Skipped]:
-    waiting = [root]
+def none_found(paths: Sequence[str], entries: Iterable[Entry]) -> InputError:
+    some_hidden = any(isinstance(entry, Skipped) and entry.excluded for entry in entries)
+    cause = ", but for what .gitignore or the setting exclude leaves out" if some_hidden else ""
+    return InputError(f"no pipeline found in {', '.join(paths) or 'no path'}{cause}")
+
+
+def _walk(root: str) -> Iterator[Entry]:
+    from spade_logic.checking.exclusions import exclusions_in
+
+    waiting = [(root, os.path.abspath(root), exclusions_in(os.path.abspath(root)))]
     while waiting:
-        folder = waiting.pop()
+        folder, absolute, exclusions = waiting.pop()
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError:
-            yield Candidate(folder, named=True)  # Reading it reports the cause, as a failure.
+            yield Candidate(folder, "named")  # Reading it reports the cause, as a failure.
             continue
         subfolders = []
         for entry in entries:
             path = entry.name if folder == os.curdir else entry.path
-            is_yaml = entry.name.lower().endswith((".yaml", ".yml"))
-            if entry.is_dir(follow_symlinks=False):
-                subfolders += [] if entry.name.startswith(".") else [path]
-            elif entry.is_symlink() and os.path.isdir(path):
-                yield Skipped(path, "" if entry.name[0] == "." else "a link to a folder")
-            elif is_yaml and not entry.name.endswith(SUFFIX):
-                regular = entry.is_file(follow_symlinks=False) or os.path.isfile(path)
-                yield Candidate(path, False) if regular else Skipped(path, "not a regular file")
+            is_folder = entry.is_dir(follow_symlinks=False)
+            leads_to_folder = is_folder or (entry.is_symlink() and os.path.isdir(path))
+            is_yaml = recognition.is_yaml(entry.name) and not entry.name.endswith(SUFFIX)
+            if entry.name[0] == "." if leads_to_folder else not is_yaml:
+                continue
+            if exclusions.hide(whole := os.path.join(absolute, entry.name), is_folder):
+                yield Skipped(path, excluded=True)
+            elif is_folder:
+                subfolders.append((path, whole, exclusions.inside(whole)))
+            elif leads_to_folder:
+                yield Skipped(path, "a link to a folder")
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(path):
+                yield Candidate(path, "walked")
+            elif os.path.exists(path) or entry.name.startswith(".#"):  # Emacs's lock on a file.
+                yield Skipped(path, "not a regular file")
+            else:
+                yield Candidate(path, "named")  # A broken link, which reading reports.
         waiting += reversed(subfolders)
 
 
-def read_source(path: str) -> Source:
-    if path == STDIN:
-        from io import BufferedIOBase
-
-        return Source.of_stream(STDIN, cast(BufferedIOBase, sys.stdin.buffer))
-    return Source.read(path)
-
-
 def open_candidate(candidate: Candidate, source: Source) -> Document | Skipped:
-    """The document, unless a walk came upon it and it is something other than a pipeline."""
+    """The document, unless it was not named and is something other than a pipeline."""
+    if candidate.origin == "named":
+        return read_document(source)
     try:
         document = read_document(source)
     except InputError:
-        if not candidate.named and os.path.basename(os.path.dirname(source.path)) == "blocks":
+        if recognition.resembles_pipeline(source) or recognition.has_lockfile(source.path):
+            raise
+        if candidate.origin == "offered":
+            return Skipped(source.path)
+        if recognition.is_template(source):
+            return Skipped(source.path, "a template, it seems, that is not yet YAML")
+        if recognition.resembles_manifest(source) and recognition.in_blocks_folder(source.path):
             return Skipped(source.path, "a manifest, it seems, that does not load")
         raise
-    keys = document.root if isinstance(document.root, dict) else {}
-    if candidate.named or "blocks" in keys or any(map(_lists_blocks, keys.values())):
+    if recognition.is_pipeline(document.root):
         return document
-    is_manifest = "id" in keys and ("inputs" in keys or "outputs" in keys)
-    return Skipped(source.path, "" if is_manifest else "not a pipeline, as it has no blocks")
+    if recognition.is_manifest(document.root):
+        return Skipped(source.path)
+    if recognition.has_lockfile(source.path):
+        return document
+    if candidate.origin == "offered":
+        return Skipped(source.path)
+    has_blocks = isinstance(document.root, dict) and "blocks" in document.root
+    why = "its blocks are not Spade's" if has_blocks else "it has no blocks"
+    return Skipped(source.path, f"not a pipeline, as {why}")
 
 
-def _lists_blocks(value: object) -> bool:
-    """A pipeline that says `steps:` is a pipeline with a fault, not another tool's file."""
-    first = value[0] if isinstance(value, list) and value else None
-    if not isinstance(first, dict) or "name" not in first:
-        return False
-    name = first.get("id")
-    return isinstance(name, str) and (name[:1] == "@" or {"inputs", "args"} <= first.keys())
-
-
-def open_entry(entry: Candidate | Skipped) -> Document | Skipped:
-    return entry if isinstance(entry, Skipped) else open_candidate(entry, read_source(entry.path))
+def open_entry(entry: Entry) -> Document | Skipped:
+    return entry if isinstance(entry, Skipped) else open_candidate(entry, entry.read())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from spade_logic.checking.project import Project
+from spade_logic.checking.settings import is_descriptor
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
@@ -13,7 +14,6 @@ from spade_logic.support.errors import InputError, Place
 
 STDIN = "<stdin>"
 STRING = "<string>"
-_DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 
 
 class WriteError(InputError):
@@ -22,7 +22,7 @@ class WriteError(InputError):
 
 def has_folder(path: str) -> bool:
     """A stream has nowhere to keep a lockfile, even when the system gives it a path."""
-    return path not in (STDIN, STRING, "/dev/stdin") and not path.startswith(_DESCRIPTORS)
+    return path not in (STDIN, STRING) and not is_descriptor(path)
 
 
 def sibling_lockfile(path: str) -> Lockfile:
@@ -74,12 +74,14 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
     return rebound(written), True
 
 
-def load_collection(project: Project, folder: str) -> Subject:
+def load_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Subject:
+    """An `unsaved` manifest takes the place of the file at its path."""
     from spade_logic.facts.collections import COLLECTION_FACTS, Collection
 
-    collection = Collection(folder)
+    collection = Collection(folder, unsaved)
     types = project.types_model(collection.manifests)
-    subject = Subject(project, "blocks", project.model(COLLECTION_FACTS.reader(collection), types))
+    model = project.model(COLLECTION_FACTS.reader(collection), types)
+    subject = Subject(project, collection.path, model)
     subject.manifests = collection.manifests
     subject.unloadable = {stem: error.place for stem, error in collection.failures.items()}
     return subject

@@ -8,6 +8,7 @@ from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog, re
 from spade_logic.checking.settings import (
     Options,
     find_settings,
+    folder_of,
     nearby,
     place_of_word,
     read_settings,
@@ -40,6 +41,14 @@ class Project:
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
         self._static, self._dynamic = book.solvers(options.engine)
         self._first_pipeline = True
+
+    @cached_property
+    def checks_pipelines(self) -> bool:
+        return any("collection" not in rule.groups for rule in self.rules)
+
+    @cached_property
+    def checks_collections(self) -> bool:
+        return any("collection" in rule.groups for rule in self.rules)
 
     @property
     def has_blocks(self) -> bool:
@@ -102,7 +111,7 @@ class Workspace:
         self._by_settings: dict[str | None, Project] = {}
 
     def project_of(self, path: str) -> Project:
-        return self.project_in(os.path.dirname(path))
+        return self.project_in(folder_of(path))
 
     def project_in(self, folder: str) -> Project:
         if folder not in self._by_folder:

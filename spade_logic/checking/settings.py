@@ -8,7 +8,8 @@ from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place, UsageError
 
 FILE_NAME = "spade-logic.toml"
-_LISTS = ("blocks", "rules", "select", "ignore")
+_LISTS = ("blocks", "rules", "select", "ignore", "exclude")
+_DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 
 
 class Options(NamedTuple):
@@ -33,9 +34,20 @@ class Options(NamedTuple):
         )
 
 
+def is_descriptor(path: str) -> bool:
+    """Whether the path only stands for an open stream, such as a shell's <(command)."""
+    return path == "/dev/stdin" or path.startswith(_DESCRIPTORS)
+
+
+def folder_of(path: str) -> str:
+    """Where to look for a pipeline's settings. A stream takes those of the current folder."""
+    return "" if is_descriptor(path) else os.path.dirname(path)
+
+
 def find_settings(folder: str) -> str | None:
+    """A broken link counts, so that it is reported instead of being passed over."""
     folder = os.path.abspath(folder)
-    while not os.path.isfile(os.path.join(folder, FILE_NAME)):
+    while not os.path.lexists(os.path.join(folder, FILE_NAME)):
         folder, name = os.path.split(folder)
         if not name:
             return None
@@ -43,12 +55,36 @@ def find_settings(folder: str) -> str | None:
 
 
 def read_settings(path: str) -> Options:
-    import tomllib
+    table = _table(_source(path))
+    blocks, rules, select, ignore, _ = (_listed(table.get(key, [])) for key in _LISTS)
 
+    def located(paths: tuple[str, ...]) -> tuple[str, ...]:
+        folder = os.path.dirname(path)
+        return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
+
+    levels = tuple(table.get("levels", {}).items())
+    return Options(
+        located(blocks), located(rules), select, ignore, levels, table.get("strict", False)
+    )
+
+
+def read_exclude(path: str) -> tuple[str, ...]:
+    """The patterns of `exclude`. A walk asks every settings file, and most have none."""
+    source = _source(path)
+    patterns = _listed(_table(source).get("exclude", [])) if source.mentions("exclude") else ()
+    return tuple(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in patterns)
+
+
+def _source(path: str) -> Source:
     try:
-        source = Source.read(nearby(path))
+        return Source.read_regular(nearby(path))
     except InputError as error:
         raise UsageError(error.reason, error.place) from None
+
+
+def _table(source: Source) -> dict[str, Any]:
+    import tomllib
+
     if source.undecodable:
         raise UsageError("not readable as text; save the file as UTF-8", source.undecodable)
     try:
@@ -61,16 +97,7 @@ def read_settings(path: str) -> Options:
         fault = _fault(key, value)
         if fault:
             raise UsageError(fault, place_of_word(source, key))
-    blocks, rules, select, ignore = (_listed(table.get(key, [])) for key in _LISTS)
-
-    def located(paths: tuple[str, ...]) -> tuple[str, ...]:
-        folder = os.path.dirname(path)
-        return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
-
-    levels = tuple(table.get("levels", {}).items())
-    return Options(
-        located(blocks), located(rules), select, ignore, levels, table.get("strict", False)
-    )
+    return table
 
 
 def place_of_word(source: Source, word: str) -> Place:

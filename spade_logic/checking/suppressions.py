@@ -72,13 +72,16 @@ def _suppressions(source: Source) -> Iterator[_Suppression]:
     lines = sorted(extents)
     for comment in _COMMENT.finditer(source.text):
         before = bisect_right(starts, comment.start())
-        line = source.position(comment.start())[0]
+        line, column = source.position(comment.start())
         if before and comment.start() < scalars[before - 1].end:
             # Text in a value is no comment, except on the header line of a block scalar.
             opening = scalars[before - 1].start
             if source.text[opening] not in "|>" or source.position(opening)[0] != line:
                 continue
-        if source.line(line).lstrip(" \t-").startswith("#"):
+        preceding = source.line(line)[: column - 1].lstrip(" \t-")
+        if preceding.startswith("#"):
+            continue  # The line is commented out, and its suppression with it.
+        if not preceding:
             following = bisect_right(lines, line)
             line = lines[following] if following < len(lines) else line
         covered = range(line, extents.get(line, line) + 1)

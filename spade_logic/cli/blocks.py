@@ -1,4 +1,4 @@
-"""List the known block types, show one, or save them all in a snapshot."""
+"""List the known block types or those that match a word, show one, or save a snapshot."""
 
 import os
 import sys
@@ -6,21 +6,19 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog
-from spade_logic.catalog.snapshot import MARKER, signature, snapshot_text
+from spade_logic.catalog.snapshot import signature
 from spade_logic.checking.settings import find_settings, read_settings
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, write_lines
 from spade_logic.documents.manifest import Manifest, Port
-from spade_logic.documents.source import Source
 from spade_logic.reports.tables import table_text
-from spade_logic.support.errors import InputError, Place, UsageError
-from spade_logic.support.files import exclusively, write_whole
+from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import counted, quote, to_json
+from spade_logic.support.text import quote, to_json
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("type", nargs="?", metavar="TYPE")
+    parser.add_argument("type", nargs="?", metavar="TYPE", help="a type, or a part of types' names")
     parser.blocks()
     parser.formats("text", "json")
     parser.add_argument("--snapshot", metavar="FILE", help="save every signature, for --blocks")
@@ -29,50 +27,43 @@ def declare(parser: Parser) -> None:
 def execute(parsed: Namespace) -> int:
     settings = None if parsed.blocks else find_settings(os.curdir)
     paths = read_settings(settings).blocks if settings else parsed.blocks
-    if parsed.snapshot and settings:
-        # Refreshing the project's snapshot from itself would change nothing.
-        target = os.path.realpath(parsed.snapshot)
-        paths = [path for path in paths if os.path.realpath(path) != target]
-    catalog = open_catalog(paths)
     if parsed.snapshot:
         if parsed.type:
             raise UsageError("--snapshot saves every type, so it takes no TYPE")
-        _save(catalog, parsed.snapshot)
+        from spade_logic.cli.snapshots import save_snapshot
+
+        save_snapshot(parsed.snapshot, paths)
         return 0
-    if parsed.type and catalog.find(parsed.type) is None:
-        advice = did_you_mean(parsed.type, catalog.names)
-        raise InputError(f"no block type {quote(parsed.type)}{advice}")
-    manifests = catalog.some([parsed.type]) if parsed.type else catalog.everything
+    catalog = open_catalog(paths)
+    one = catalog.find(parsed.type) if parsed.type else None
+    names = [parsed.type] if one else _matching(catalog, parsed.type)
+    manifests = {parsed.type: one} if one else _loadable(catalog, names)
     if parsed.format == "json":
         print(to_json([{"id": name, **signature(each)} for name, each in manifests.items()], 2))
-    elif parsed.type:
-        write_lines("\n".join(_described(parsed.type, manifests[parsed.type])))
+    elif one:
+        write_lines("\n".join(_described(parsed.type, one)))
     else:
         rows = [(name, m.version, m.kind, _summary(m)) for name, m in manifests.items()]
         sys.stdout.write(table_text(("Type", "Version", "Kind", "Signature"), rows))
-    return 0 if parsed.type else _report_broken(catalog)
+    return int(len(manifests) < len(names))
 
 
-def _report_broken(catalog: Catalog) -> int:
-    broken = sorted(set(catalog.names) - set(catalog.everything))
-    for name in broken:
+def _matching(catalog: Catalog, word: str | None) -> list[str]:
+    """The types that have the word in their name."""
+    names = sorted(name for name in catalog.names if (word or "").casefold() in name.casefold())
+    if word and not names:
+        raise InputError(f"no block type {quote(word)}{did_you_mean(word, catalog.names)}")
+    return names
+
+
+def _loadable(catalog: Catalog, names: list[str]) -> dict[str, Manifest]:
+    manifests = {}
+    for name in names:
         try:
-            catalog.find(name)
+            manifests.update(catalog.some([name]))
         except ManifestError as error:
             note(f"Error: loading manifest for {quote(name)}: {error}")
-    return int(bool(broken))
-
-
-def _save(catalog: Catalog, path: str) -> None:
-    if os.path.isfile(path) and os.path.getsize(path) and not Source.read(path).mentions(MARKER):
-        raise UsageError(f"{path} exists and is not a snapshot; name another file")
-    manifests = catalog.some(sorted(catalog.names))
-    try:
-        with exclusively(path):
-            write_whole(path, snapshot_text(manifests).encode())
-    except OSError as error:
-        raise InputError(f"cannot write the snapshot: {error.strerror}", Place(path)) from None
-    write_lines(f"Wrote {path} ({counted(len(manifests), 'block type')})")
+    return manifests
 
 
 def _typed(port: Port) -> str:

@@ -1,23 +1,32 @@
-"""Validate pipelines: files, folders, or - for stdin. With no path, validate the block collection
-in this folder. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, setting or rule."""
+"""Validate pipelines and block collections: files, folders, or - for stdin. With no path, validate
+the collection in this folder. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, setting
+or rule."""
 
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import chain
 
 from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
-from spade_logic.checking.discovery import discover, means_several
+from spade_logic.checking.discovery import (
+    Entry,
+    discover,
+    means_several,
+    none_found,
+)
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.recognition import is_collection
 from spade_logic.cli.arguments import Parser, options
-from spade_logic.cli.output import wants_colour
-from spade_logic.cli.pipelines import for_each, none_found
+from spade_logic.cli.output import note, wants_colour
+from spade_logic.cli.pipelines import for_each
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
 from spade_logic.reports.formats import FORMATS, open_report
-from spade_logic.reports.report import Outcome, Rendered
+from spade_logic.reports.report import Outcome, Rendered, Report
 from spade_logic.support.errors import InputError, UsageError
+from spade_logic.support.text import counted, printable
 
 _FILES_WORTH_A_WORKER = 40
 
@@ -29,6 +38,7 @@ def declare(parser: Parser) -> None:
     parser.selection()
     parser.engine()
     parser.add_argument("--format", choices=FORMATS, help="default: full on a terminal, else spade")
+    parser.flag("--statistics", "print the number of findings of each rule, in their place")
     parser.flag("--strict", "fail on warnings too")
     parser.flag("--locked", "fail if a short code has no binding, and write no lockfile")
     parser.flag("--no-write", "write no lockfile")
@@ -38,16 +48,20 @@ def declare(parser: Parser) -> None:
     parser.flag(
         "--only-pipelines", "skip named files that are not pipelines, as a folder walk does"
     )
+    parser.flag("--hook", "check the pipelines that a commit of these files affects")
+    parser.add_argument(
+        "--stdin-filename", metavar="PATH", help="read stdin as this file, with its lockfile"
+    )
 
 
 def execute(parsed: Namespace) -> int:
+    if parsed.stdin_filename and not parsed.paths:
+        parsed.paths = ["-"]
     _refuse_conflicts(parsed)
+    if parsed.hook:
+        return _HookRun(parsed).check_commit()
     run = _Run(parsed)
-    if not parsed.paths:
-        verdict = check_collection(run.workspace.project_in(os.curdir), os.curdir)
-        return run.print([run.report.outcome(verdict)])
-    entries = discover(parsed.paths, trust_names=not parsed.only_pipelines)
-    return run.print(for_each(entries, run.workspace, run.check, run.failed, _FILES_WORTH_A_WORKER))
+    return run.check_paths() if parsed.paths else run.check_this_collection()
 
 
 def _refuse_conflicts(parsed: Namespace) -> None:
@@ -55,6 +69,11 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
     if parsed.diff and parsed.format not in (None, "spade", "full"):
         raise UsageError(f"--diff and --format {parsed.format} both need stdout")
+    if parsed.statistics and (parsed.diff or parsed.format in ("sarif", "github")):
+        rival = "--diff" if parsed.diff else f"--format {parsed.format}"
+        raise UsageError(f"--statistics and {rival} both need stdout")
+    if parsed.stdin_filename and ("-" not in parsed.paths or parsed.hook):
+        raise UsageError("--stdin-filename names what comes from stdin; give - as the path")
     if (
         parsed.fix
         and not parsed.diff
@@ -63,36 +82,113 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--fix rewrites files; with --no-write or -, use --diff")
 
 
+def _open_report(parsed: Namespace, only_spade: bool) -> Report:
+    several = parsed.hook or means_several(parsed.paths)
+    if parsed.statistics:
+        from spade_logic.reports.statistics import StatisticsReport
+
+        return StatisticsReport(several, as_json=parsed.format == "json")
+    for_a_person = parsed.hook or (sys.stderr.isatty() and not only_spade)
+    name = parsed.format or ("full" if for_a_person else "spade")
+    return open_report(name, several, wants_colour())
+
+
 class _Run:
     def __init__(self, parsed: Namespace) -> None:
         self.parsed = parsed
         self.workspace = Workspace(options(parsed))
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
-        several = means_several(parsed.paths)
-        as_spade = self.workspace.options.select == ("spade",) or not sys.stderr.isatty()
-        name = parsed.format or ("spade" if as_spade else "full")
-        self.report = open_report(name, several, wants_colour())
+        self.report = _open_report(parsed, self.workspace.options.select == ("spade",))
+        self.checked = 0
+
+    def check_this_collection(self) -> int:
+        code = self.print([os.curdir], [])
+        exact = self.parsed.format == "spade" or self.workspace.project_in(os.curdir).only_spade
+        if code and not exact and not is_collection(os.curdir):
+            note("To check every pipeline in this folder and below, run: spade-logic check .")
+        return code
+
+    def check_paths(self) -> int:
+        parsed = self.parsed
+        entries = discover(parsed.paths, not parsed.only_pipelines, parsed.stdin_filename)
+        collections = self._collections()
+        for folder in collections:
+            entries = self._beside_collection(folder, entries)
+        code = self.print(collections, entries)
+        if not self.checked and not parsed.only_pipelines:
+            raise none_found(parsed.paths, entries)
+        return code
+
+    def _collections(self) -> list[str]:
+        folders = {os.path.abspath(path): path for path in self.parsed.paths if path != "-"}
+        return [
+            folder
+            for folder in filter(os.path.isdir, folders.values())
+            if is_collection(folder) and self.workspace.project_in(folder).checks_collections
+        ]
+
+    def _beside_collection(self, folder: str, entries: list[Entry]) -> list[Entry]:
+        """Less the collection's manifests or, if only its rules are selected, all that it holds."""
+        inside = os.path.join(os.path.abspath(folder), "")
+        if self.workspace.project_in(folder).checks_pipelines:
+            manifests = inside + "blocks"
+            return [e for e in entries if os.path.dirname(os.path.abspath(e.path)) != manifests]
+        return [entry for entry in entries if not os.path.abspath(entry.path).startswith(inside)]
 
     def check(self, project: Project, document: Document) -> Outcome:
+        locking = self.locking
+        if document.source.path == self.parsed.stdin_filename:
+            locking = locking._replace(write=False)  # The text may never be saved.
         if self.parsed.fix or self.parsed.diff:
             from spade_logic.cli.fix import check_and_fix
 
-            return check_and_fix(project, document, self.locking, self.report, self.parsed)
-        return self.report.outcome(check_pipeline(project, document, self.locking))
+            return check_and_fix(project, document, locking, self.report, self.parsed)
+        return self.report.outcome(check_pipeline(project, document, locking))
 
     def failed(self, path: str, error: InputError, source: Source | None) -> Outcome:
         return self.report.outcome(unreadable(path, error, source))
 
-    def print(self, outcomes: Iterable[Outcome]) -> int:
+    def print(self, collections: Sequence[str], entries: Sequence[Entry]) -> int:
+        """Check these collections and files, and return the exit code."""
+        verdicts = (check_collection(self.workspace.project_in(each), each) for each in collections)
+        pipelines = for_each(
+            entries, self.workspace, self.check, self.failed, _FILES_WORTH_A_WORKER
+        )
         codes, data = [], []
-        for rendered, code in outcomes:
+        for rendered, code in chain(map(self.report.outcome, verdicts), pipelines):
             _write(rendered)
             codes.append(code)
             data.append(rendered.data)
-        _write(self.report.finish(data, invalid=sum(map(bool, codes))))
-        if not codes and not self.parsed.only_pipelines:
-            raise none_found(self.parsed.paths)
+        self.checked = len(codes)
+        tally = _tally(codes, len(collections)) if self.report.several else ""
+        _write(self.report.finish(data, tally))
         return max(codes, default=0)
+
+
+class _HookRun(_Run):
+    def __init__(self, parsed: Namespace) -> None:
+        from spade_logic.checking.commits import Commit
+
+        super().__init__(parsed)
+        self._commit = Commit(parsed.paths)
+
+    def check_commit(self) -> int:
+        return self.print([], self._commit.pipelines(self.workspace.options))
+
+    def check(self, project: Project, document: Document) -> Outcome:
+        rendered, code = outcome = super().check(project, document)
+        lockfile = self._commit.untracked_lockfile(document.source.path)
+        if lockfile is None or (self.parsed.no_write and not self.parsed.locked):
+            return outcome
+        error = f"Error: Git does not track {lockfile}; git add it, and commit again"
+        return Outcome(rendered._replace(err=f"{rendered.err}{printable(error)}\n"), code or 1)
+
+
+def _tally(codes: Sequence[int], collections: int) -> str:
+    counts = (collections, "collection"), (len(codes) - collections, "pipeline")
+    checked = " and ".join(counted(count, noun) for count, noun in counts if count)
+    invalid = sum(map(bool, codes))
+    return f"{checked} checked: {invalid:,} invalid.\n" if invalid else ""
 
 
 def _write(rendered: Rendered) -> None:

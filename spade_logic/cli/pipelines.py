@@ -11,10 +11,10 @@ from spade_logic.checking.discovery import (
     Skipped,
     discover,
     means_several,
+    named,
+    none_found,
     open_candidate,
-    read_source,
 )
-from spade_logic.checking.loading import STDIN
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.cli.arguments import options
@@ -34,7 +34,7 @@ def one_pipeline(parsed: Namespace, all_types: bool = True) -> PipelineSubject:
 
     if os.path.isdir(parsed.path):
         raise UsageError(f"{parsed.path} is a folder; name one pipeline")
-    source = read_source(STDIN if parsed.path == "-" else parsed.path)
+    source = named(parsed.path).read()
     project = Workspace(options(parsed), for_queries=True).project_of(source.path)
     return load_for_questions(project, read_document(source), all_types)
 
@@ -64,7 +64,7 @@ class Pipelines:
         if not found:
             if self.exit_code:
                 raise SystemExit(self.exit_code)
-            raise none_found(self._paths)
+            raise none_found(self._paths, self._entries)
 
 
 def _error_of(_path: str, error: InputError, _source: Source | None) -> InputError:
@@ -90,7 +90,7 @@ def for_each(
             gc.collect()
         source = None
         try:
-            source = read_source(entry.path)
+            source = entry.read()
             uncollected += len(source.data)
             opened = open_candidate(entry, source)
             if isinstance(opened, Skipped):
@@ -100,8 +100,8 @@ def for_each(
             return failed(entry.path, error, source)
 
     outcomes: Iterable[Result | Failure | Skipped] = map(attempt, entries)
-    many = files_worth_a_worker is not None and len(entries) >= files_worth_a_worker
-    if files_worth_a_worker and many and all(entry.path != STDIN for entry in entries):
+    piped = any(isinstance(entry, Candidate) and entry.piped for entry in entries)
+    if files_worth_a_worker and len(entries) >= files_worth_a_worker and not piped:
         from spade_logic.support.workers import spread, with_progress
 
         # On a terminal the bar comes first, and the results after it.
@@ -112,7 +112,3 @@ def for_each(
             yield outcome
         elif outcome.reason:
             note(str(outcome))
-
-
-def none_found(paths: Sequence[str]) -> InputError:
-    return InputError(f"no pipeline found in {', '.join(paths)}")

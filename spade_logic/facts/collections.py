@@ -1,6 +1,7 @@
 """The facts of a block collection under development."""
 
 import os
+from collections.abc import Iterable
 from glob import escape, glob
 
 from spade_logic.datalog.language.values import Rows
@@ -13,15 +14,18 @@ from spade_logic.support.errors import InputError
 class Collection:
     """Read at once, so that the facts do not depend on the folder afterwards."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, unsaved: Iterable[Source] = ()) -> None:
         self.problem = ""
         self.order: dict[str, int] = {}
         self.manifests: dict[str, Manifest] = {}
         self.failures: dict[str, InputError] = {}
         self.top_files = sorted(os.listdir(folder))
-        blocks = os.path.normpath(os.path.join(folder, "blocks"))
+        self.path = blocks = os.path.normpath(os.path.join(folder, "blocks"))
+        edited = {os.path.basename(source.path): source for source in unsaved}
         try:
-            names = sorted(name for name in os.listdir(blocks) if name.endswith(".yaml"))
+            names = sorted(
+                each for each in {*os.listdir(blocks), *edited} if each.endswith(".yaml")
+            )
         except OSError as error:
             names, self.problem = [], str(error.strerror).lower()
         for name in names:
@@ -29,7 +33,7 @@ class Collection:
             if os.path.isfile(path) or not os.path.exists(path):
                 self.order[stem] = len(self.order) + 1
                 try:
-                    self.manifests[stem] = read_manifest(Source.read(path))
+                    self.manifests[stem] = read_manifest(edited.get(name) or Source.read(path))
                 except InputError as error:
                     self.failures[stem] = error
         self.entrypoints = {stem: each.entrypoint or stem for stem, each in self.manifests.items()}

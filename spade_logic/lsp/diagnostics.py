@@ -18,15 +18,16 @@ class Presenter:
     def __init__(self, session: Session, checked: Checked) -> None:
         self._session = session
         self._verdict = checked.verdict
+        self._findings = checked.findings
         self._page = checked.page
         read = checked.subject.sources() if checked.subject else [checked.page.source]
         self._pages = {source.path: session.page_of(source) for source in read}
 
     def diagnostics(self) -> list[types.Diagnostic]:
-        return [self._diagnostic(finding) for finding in self._verdict.findings]
+        return [self._diagnostic(finding) for finding in self._findings]
 
     def quick_fixes(self, asked: types.Range, versioned: bool) -> Iterator[types.CodeAction]:
-        for finding in self._verdict.findings:
+        for finding in self._findings:
             shown = self._range(finding.place)
             if shown.start.line > asked.end.line or shown.end.line < asked.start.line:
                 continue

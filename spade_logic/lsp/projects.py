@@ -26,6 +26,8 @@ class Opened:
 
     def __init__(self, options: Options, folder: str, settings: str | None) -> None:
         self.project: Project | None = None
+        self.without_blocks: Project | None = None
+        """The project even if its blocks do not open, which is enough to check a collection."""
         self.failure: SpadeLogicError | None = None
         self._options: Options | None = None
         # Files are stamped before they are read, so that a write in between shows as a change.
@@ -33,7 +35,7 @@ class Opened:
         try:
             self._options = options.over(read_settings(settings)) if settings else options
             self._stamps.update({path: stamp(path) for path in self._listed()})
-            project = Workspace(options).project_in(folder)
+            project = self.without_blocks = Workspace(options).project_in(folder)
             for path in _manifest_paths(project.catalog):
                 self._stamps.setdefault(path, stamp(path))
             self.project = project

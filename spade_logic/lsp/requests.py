@@ -24,6 +24,11 @@ def capability(server: LanguageServer, dotted_name: str) -> Any:
     return found
 
 
+def takes_code_actions(server: LanguageServer) -> bool:
+    """Other clients expect commands, which this server has none of."""
+    return bool(capability(server, "text_document.code_action.code_action_literal_support"))
+
+
 def answer_requests(server: LanguageServer, session: Session) -> None:
     def answers(method: str, options: object = None) -> Callable[[Answer], None]:
         """About anything but an open pipeline, the answer is null."""
@@ -77,6 +82,7 @@ def answer_requests(server: LanguageServer, session: Session) -> None:
 
     @answers(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([quick_fix]))
     def on_code_action(checked: Checked, params: types.CodeActionParams) -> object:
-        if params.context.only and quick_fix not in params.context.only:
+        unwanted = params.context.only and quick_fix not in params.context.only
+        if unwanted or not takes_code_actions(server):
             return []
         return list(Presenter(session, checked).quick_fixes(params.range, takes_versions()))

@@ -4,6 +4,7 @@ import gc
 import logging
 import sys
 from threading import Event
+from typing import cast
 
 from lsprotocol import types
 from pygls.io_ import StdoutWriter, run
@@ -12,9 +13,10 @@ from pygls.lsp.server import LanguageServer
 from spade_logic.checking.settings import FILE_NAME, Options
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.lsp.diagnostics import Presenter
+from spade_logic.lsp.lifecycle import StrictProtocol
 from spade_logic.lsp.renaming import Refusal
-from spade_logic.lsp.requests import answer_requests, capability
-from spade_logic.lsp.session import Checked, Session
+from spade_logic.lsp.requests import answer_requests, capability, takes_code_actions
+from spade_logic.lsp.session import Session
 from spade_logic.lsp.transport import Inbox
 from spade_logic.support.resources import version
 
@@ -26,9 +28,12 @@ _log = logging.getLogger(__name__)
 class Server:
     def __init__(self, options: Options) -> None:
         # Whole texts, since pygls would apply partial ones by lines that are not the protocol's.
-        self._peer = LanguageServer("spade-logic", version(), types.TextDocumentSyncKind.Full)
+        self._peer = LanguageServer(
+            "spade-logic", version(), types.TextDocumentSyncKind.Full, protocol_cls=StrictProtocol
+        )
         self._session = Session(options)
-        self._published: dict[str, Checked | None] = {}
+        self._published: dict[str, object] = {}
+        """The verdict or failure that each file's diagnostics came from."""
         self._due: dict[str, None] = {}
         self._uncollected_rounds = 0
         self._follow_the_editor()
@@ -43,7 +48,8 @@ class Server:
         output, sys.stdout = sys.stdout, sys.stderr  # pygls closes the stream that it is given.
         self._peer.protocol.set_writer(StdoutWriter(output.buffer))
         inbox = Inbox(sys.stdin.fileno(), self._drained, self._paused)
-        run(Event(), inbox, self._peer.protocol, error_handler=self._peer.report_server_error)
+        protocol = cast(StrictProtocol, self._peer.protocol)
+        run(Event(), inbox, protocol, error_handler=protocol.report_failure)
         return 1
 
     def _follow_the_editor(self) -> None:
@@ -52,6 +58,9 @@ class Server:
         @peer.feature(types.INITIALIZE)
         def on_initialize(_: types.InitializeParams) -> None:
             session.encoding = types.PositionEncodingKind(peer.workspace.position_encoding).value
+            if not takes_code_actions(peer):
+                # Only a client that takes them may be told of their kinds.
+                del peer.protocol.fm.feature_options[types.TEXT_DOCUMENT_CODE_ACTION]
 
         @peer.feature(types.INITIALIZED)
         def on_initialized(_: types.InitializedParams) -> None:
@@ -96,7 +105,7 @@ class Server:
     def _changed(self, uri: str) -> None:
         self._published.pop(uri, None)
         self._due[uri] = None
-        if uri.endswith(SUFFIX):
+        if uri.endswith(SUFFIX) or "/blocks/" in uri:  # Other files' findings rest on these.
             self._due.update(dict.fromkeys(self._session.pages))
 
     def _look_for_changes(self) -> None:
@@ -134,11 +143,13 @@ class Server:
         return published
 
     def _publish(self, uri: str) -> bool:
-        checked, page = self._session.checked(uri), self._session.pages.get(uri)
-        if uri in self._published and self._published[uri] is checked:
+        page = self._session.pages.get(uri)
+        checked = self._session.checked(uri) or self._session.checked_manifest(uri)
+        grounds = checked and (checked.verdict if checked.project else checked.verdict.failure)
+        if uri in self._published and self._published[uri] is grounds:
             return False
         if page:
-            self._published[uri] = checked
+            self._published[uri] = grounds
         found = Presenter(self._session, checked).diagnostics() if checked else []
         self._peer.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri, found, page.version if page else None)

@@ -1,13 +1,13 @@
 """The files that are open in the editor, and the latest check of each."""
 
 import os
-import re
 from typing import NamedTuple
 
 from pygls.uris import to_fs_path
 
-from spade_logic.checking.checker import check_pipeline, unreadable
+from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.discovery import Candidate, open_candidate
+from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
@@ -16,17 +16,23 @@ from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, LockfileError, lockfile_path
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
+from spade_logic.lsp.collections import Collections, collection_of
 from spade_logic.lsp.pages import Page
 from spade_logic.lsp.projects import Opened, Projects, Stamp, stamp
-from spade_logic.support.errors import InputError
-
-_TOP_LEVEL_BLOCKS = re.compile(r"""(?m)^["']?blocks["']?[ \t]*:""")
+from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 
 class Checked(NamedTuple):
     page: Page
     project: Project | None
     verdict: Verdict
+    of_collection: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        """A collection's are shown on the manifests that they are in."""
+        path, found = self.page.source.path, self.verdict.findings
+        return [each for each in found if each.place.path == path] if self.of_collection else found
 
     @property
     def subject(self) -> PipelineSubject | None:
@@ -48,6 +54,7 @@ class Session:
         self.projects = Projects(options)
         self._checks: dict[str, tuple[_Surroundings, Checked] | None] = {}
         self._lockfiles: dict[str, tuple[Source | Stamp, Lockfile | LockfileError]] = {}
+        self._collections = Collections()
 
     def put(self, uri: str, text: str, version: int) -> None:
         path = to_fs_path(uri) if uri.startswith("file:") else None
@@ -87,6 +94,23 @@ class Session:
         self._checks[uri] = around, checked
         return checked
 
+    def checked_manifest(self, uri: str) -> Checked | None:
+        """The check of its collection, with the editor's text for each manifest that is open."""
+        page = self.pages.get(uri)
+        folder = collection_of(page.source) if page else None
+        if page is None or folder is None:
+            return None
+        opened = self.projects.current(folder)
+        project = opened.without_blocks
+        if project is None:
+            return Checked(page, None, _failed(page.source, opened.failure))
+        if not project.checks_collections:
+            return None
+        blocks = os.path.dirname(page.source.path)
+        sources = (each.source for each in self.pages.values())
+        unsaved = [source for source in sources if os.path.dirname(source.path) == blocks]
+        return Checked(page, project, self._collections.verdict(project, folder, unsaved), True)
+
     def _surroundings(self, path: str) -> _Surroundings:
         opened = self.projects.current(os.path.dirname(path))
         return _Surroundings(opened, self._lockfile(lockfile_path(path)))
@@ -105,25 +129,30 @@ class Session:
 
 
 def _as_pipeline(source: Source) -> Document | InputError | None:
-    """What a folder walk would take for a pipeline, or has a lockfile, or is one half typed."""
+    """What the hook would take for a pipeline, or one half typed."""
     if source.path.endswith(SUFFIX):
         return None
-    locked = os.path.exists(lockfile_path(source.path))
     try:
-        document = open_candidate(Candidate(source.path, named=locked), source)
+        document = open_candidate(Candidate(source.path, "offered"), source)
     except InputError as error:
-        alike = locked or _TOP_LEVEL_BLOCKS.search(source.text) or source.outline.entry("blocks")
-        return error if alike else None
+        return error
     return document if isinstance(document, Document) else None
 
 
 def _verdict(source: Source, read: Document | InputError, around: _Surroundings) -> Verdict:
     if isinstance(read, InputError):
-        return unreadable(source.path, read, source)
+        return _failed(source, read)
     if isinstance(around.lockfile, LockfileError):
-        return unreadable(source.path, around.lockfile, source)
-    if around.opened.project:
+        return _failed(source, around.lockfile)
+    if around.opened.project is None:
+        return _failed(source, around.opened.failure)
+    try:
         return check_pipeline(around.opened.project, read, lockfile=around.lockfile)
+    except UsageError as error:
+        return _failed(source, error)
+
+
+def _failed(source: Source, failure: SpadeLogicError | None) -> Verdict:
     verdict = Verdict(source.path, source)
-    verdict.failure = around.opened.failure
+    verdict.failure = failure
     return verdict

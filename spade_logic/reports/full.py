@@ -40,11 +40,9 @@ class _Page:
         self._shown: dict[str, Source | None] = {}
 
     def finding(self, finding: Finding) -> list[str]:
-        # A load error's own message repeats the place that follows it.
-        message = finding.message if self._subject else finding.readable
         title = self._paint(f"{finding.level}[{finding.rule}]", finding.level)
-        lines = [f"{title}: {self._paint(message, 'bold')}"]
-        label = finding.readable if finding.readable != message else self._label(finding)
+        lines = [f"{title}: {self._paint(finding.readable, 'bold')}"]
+        label = self._label(finding)
         margin = len(str(max([finding.line, *(each.place.line for each in finding.related)])))
         lines += self._snippet(finding.place, label, finding.level, margin)
         for each in finding.related:
@@ -55,7 +53,7 @@ class _Page:
 
     def _label(self, finding: Finding) -> str:
         is_pipeline = isinstance(self._subject, PipelineSubject)
-        named = finding.block and finding.block[0] == "@" and finding.block not in finding.message
+        named = finding.block and finding.block[0] == "@" and finding.block not in finding.readable
         return f"in {finding.block}" if is_pipeline and named else ""
 
     def _snippet(self, place: Place, label: str, style: str, margin: int) -> list[str]:

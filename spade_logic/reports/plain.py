@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.verdict import Verdict
 from spade_logic.reports.batch import as_text, changes, one_line
 from spade_logic.reports.report import Rendered, Report
-from spade_logic.support.errors import Place
+from spade_logic.support.git import repository_root
 from spade_logic.support.text import printable, to_json
 
 JSON_VERSION = 1
@@ -26,7 +26,7 @@ class JsonReport(Report):
         record = {"path": verdict.path, "valid": verdict.valid, "findings": findings}
         return Rendered(err=as_text(changes(verdict)), data=record)
 
-    def finish(self, data: Sequence[Any], invalid: int) -> Rendered:
+    def finish(self, data: Sequence[Any], tally: str) -> Rendered:
         return Rendered(to_json({"version": JSON_VERSION, "files": data}) + "\n")
 
 
@@ -51,7 +51,7 @@ class GithubReport(Report):
 
 def _annotation(finding: Finding) -> str:
     place = finding.place
-    properties = {"file": repository_path(place), "line": place.line, "col": place.column}
+    properties = {"file": repository_path(place.path), "line": place.line, "col": place.column}
     if place.end_line == place.line and place.end_column > place.column:
         properties.update(endLine=place.line, endColumn=place.end_column - 1)
     properties["title"] = f"spade-logic ({finding.rule})"
@@ -71,16 +71,14 @@ def with_hints(finding: Finding, related: bool = True) -> str:
     return "\n".join([finding.readable, *notes, *(f"hint: {hint}" for hint in finding.hints)])
 
 
-def repository_path(place: Place) -> str:
+def repository_path(path: str) -> str:
     """The file's path from the root of its repository or, outside one, from the current folder."""
-    absolute = os.path.abspath(place.path)
-    root = _repository_root(os.path.dirname(absolute)) or os.getcwd()
-    return os.path.relpath(absolute, root).replace(os.sep, "/")
+    absolute = os.path.abspath(path)
+    try:
+        path = os.path.relpath(absolute, _root_of(os.path.dirname(absolute)) or os.getcwd())
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        path = absolute
+    return path.replace(os.sep, "/")
 
 
-@cache
-def _repository_root(folder: str) -> str | None:
-    if os.path.exists(os.path.join(folder, ".git")):
-        return folder
-    parent = os.path.dirname(folder)
-    return None if parent == folder else _repository_root(parent)
+_root_of = lru_cache(repository_root)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from spade_logic.checking.verdict import Verdict
-from spade_logic.support.text import counted
 
 
 class Rendered(NamedTuple):
@@ -34,7 +33,6 @@ class Report(ABC):
     def outcome(self, verdict: Verdict) -> Outcome:
         return Outcome(self.render(verdict), verdict.exit_code)
 
-    def finish(self, data: Sequence[Any], invalid: int) -> Rendered:
-        """The end of the output, given each file's `data`."""
-        tally = f"{counted(len(data), 'pipeline')} checked: {invalid:,} invalid.\n"
-        return Rendered(err=tally if self.several and invalid else "")
+    def finish(self, data: Sequence[Any], tally: str) -> Rendered:
+        """The end of the output, given each file's `data` and a line that counts the failures."""
+        return Rendered(err=tally)

@@ -1,6 +1,7 @@
 """SARIF 2.1.0, as GitHub code scanning reads it."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
@@ -17,6 +18,7 @@ from spade_logic.support.text import to_json
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+_LONGEST_DESCRIPTION = 1024  # GitHub's limit.
 
 
 class SarifReport(Report):
@@ -32,7 +34,7 @@ class SarifReport(Report):
         ]
         return Rendered(err=as_text(changes(verdict)), data=(results, described))
 
-    def finish(self, data: Sequence[Any], invalid: int) -> Rendered:
+    def finish(self, data: Sequence[Any], tally: str) -> Rendered:
         rules = {rule["id"]: rule for _, described in data for rule in described}
         for name, text in NOTICES.items():
             level = "warning" if name == UNUSED_SUPPRESSION else "error"
@@ -42,18 +44,22 @@ class SarifReport(Report):
             {**each, "ruleIndex": indexes[each["ruleId"]]} for one, _ in data for each in one
         ]
         driver = {"name": "spade-logic", "version": version(), "rules": list(rules.values())}
-        run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-        return Rendered(to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
+        run = {
+            "tool": {"driver": driver},
+            "columnKind": "unicodeCodePoints",
+            "newlineSequences": ["\r\n", "\n", "\r"],
+            "results": results,
+        }
+        return Rendered(to_json({"version": "2.1.0", "$schema": _SCHEMA, "runs": [run]}) + "\n")
 
 
 def _descriptor(name: str, summary: str, explanation: str, level: str) -> dict[str, object]:
-    text = " ".join(explanation.split())
+    text = " ".join(explanation.split()) or name
     return {
         "id": name,
-        "name": name,
-        "shortDescription": {"text": summary[:1024]},
-        "fullDescription": {"text": text[:1024]},
-        "help": {"text": text},
+        "shortDescription": _description(summary or name),
+        "fullDescription": _description(text),
+        "help": _message(text),
         "defaultConfiguration": {"level": level},
     }
 
@@ -72,12 +78,22 @@ def _result(finding: Finding) -> dict[str, object]:
 
 
 def _message(text: str) -> dict[str, str]:
-    # [text](target) in a message would be shown as a link.
-    return {"text": text.replace("](", "\\](")}
+    """A viewer would take {0} for a placeholder (3.11.5), and [text](target) for a link."""
+    unlinked = re.sub(r"(\\*)\]\(", r"\1\1\\](", text) if "](" in text else text
+    return {"text": unlinked.replace("{", "{{").replace("}", "}}") or " "}
+
+
+def _description(text: str) -> dict[str, str]:
+    """Cut before it is escaped, so that no pair of braces is split."""
+    text = text[:_LONGEST_DESCRIPTION]
+    return _message(text[: _LONGEST_DESCRIPTION - len(_message(text)["text"]) + len(text)])
 
 
 def _location(place: Place) -> dict[str, object]:
     names = ("startLine", "startColumn", "endLine", "endColumn")
     region = dict(zip(names, (*place[1:3], *max(place[1:3], place[3:])), strict=True))
-    uri = quote(os.fsencode(repository_path(place)))
+    path = repository_path(place.path)
+    # A file on another drive has no relative path, and its colon would read as a scheme's.
+    absolute = os.path.isabs(path)
+    uri = "file:///" * absolute + quote(os.fsencode(path), safe="/:" if absolute else "/")
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

@@ -1,0 +1,113 @@
+"""The pipelines that a commit affects, for the pre-commit hook."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+
+from spade_logic.catalog.folders import manifest_files
+from spade_logic.checking.discovery import Candidate, Entry, without_excluded
+from spade_logic.checking.recognition import has_lockfile, is_yaml, pipelines_of
+from spade_logic.checking.settings import FILE_NAME, Options, find_settings, read_settings
+from spade_logic.documents.lockfile import SUFFIX, lockfile_path
+from spade_logic.support.errors import UsageError
+from spade_logic.support.git import git_lines
+
+
+class Commit:
+    def __init__(self, paths: Sequence[str]) -> None:
+        """pre-commit names the files that were added or changed. Git knows the deleted ones."""
+        self._tracked = dict.fromkeys(map(os.path.normpath, git_lines("ls-files")))
+        self._changed = [os.path.normpath(path) for path in (*paths, *_deleted())]
+        self._real = {os.path.realpath(path) for path in self._changed}
+        self._settings_folders = [
+            os.path.dirname(os.path.abspath(path))
+            for path in self._changed
+            if os.path.basename(path) == FILE_NAME
+        ]
+
+    def pipelines(self, options: Options) -> list[Entry]:
+        """Those that changed, or whose lockfile, settings, blocks or rules did."""
+
+        @cache
+        def affects_project(settings: str | None) -> bool:
+            return self._affects_project(settings, options)
+
+        @cache
+        def affects_folder(folder: str) -> bool:
+            settings = find_settings(folder)
+            return affects_project(settings) or self._lost_settings(folder, settings)
+
+        paths = {path for path in self._changed if _may_be_pipeline(path)}
+        for path in self._changed:
+            paths.update(pipelines_of(path) if path.endswith(SUFFIX) else ())
+        for path in self._tracked:
+            if _may_be_pipeline(path) and affects_folder(os.path.dirname(path)):
+                paths.add(path)
+        return without_excluded(Candidate(path, "offered") for path in sorted(paths))
+
+    def untracked_lockfile(self, pipeline: str) -> str | None:
+        path = lockfile_path(pipeline)
+        if not os.path.lexists(path) or path in self._tracked:
+            return None
+        return None if git_lines("ls-files", "--", path) else path
+
+    def _affects_project(self, settings: str | None, options: Options) -> bool:
+        if settings and os.path.realpath(settings) in self._real:
+            return True
+        try:
+            options = options.over(read_settings(settings)) if settings else options
+        except UsageError:
+            return False  # This commit did not break them.
+        return any(map(self._changes_blocks, options.blocks)) or any(
+            path.endswith(".dl") or not _is_inside(path, os.path.realpath(root))
+            for root in options.rules
+            for path in self._changes_at(root)
+        )
+
+    def _changes_blocks(self, root: str) -> bool:
+        changes = self._changes_at(root)
+        if not changes or not os.path.isdir(root):
+            return bool(changes)
+        manifests = set(map(os.path.realpath, manifest_files(root)))
+        return any(
+            path in manifests or os.path.isdir(path) or (is_yaml(path) and not os.path.exists(path))
+            for path in changes
+        )
+
+    def _changes_at(self, root: str) -> list[str]:
+        """Changes to a path, to what is inside it, or to the submodule that holds it."""
+        root = os.path.realpath(root)
+        return [
+            path
+            for path in self._real
+            if path == root or _is_inside(path, root) or _is_inside(root, path)
+        ]
+
+    def _lost_settings(self, folder: str, settings: str | None) -> bool:
+        """Whether the commit deletes a settings file that was nearer than the present one."""
+        folder = os.path.abspath(folder)
+        return any(
+            (each == folder or _is_inside(folder, each))
+            and (settings is None or _is_inside(each, os.path.dirname(settings)))
+            for each in self._settings_folders
+        )
+
+
+def _deleted() -> list[str]:
+    # pre-commit sets these before a push, and for its --from-ref and --to-ref.
+    start, end = (os.environ.get(f"PRE_COMMIT_{each}_REF") for each in ("FROM", "TO"))
+    compared = ["--end-of-options", f"{start}...{end}"] if start and end else ["--cached"]
+    only_deleted = ["--name-only", "--relative", "--no-renames", "--diff-filter=D"]
+    return git_lines("diff", *only_deleted, *compared, "--")
+
+
+def _may_be_pipeline(path: str) -> bool:
+    if is_yaml(path):
+        return not path.endswith(SUFFIX) and os.path.isfile(path)
+    return (
+        path.endswith(".json") and has_lockfile(path) and path in pipelines_of(lockfile_path(path))
+    )
+
+
+def _is_inside(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))

@@ -1,0 +1,112 @@
+"""What .gitignore files and the setting `exclude` keep out of a folder walk."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from spade_logic.checking.settings import FILE_NAME, find_settings, read_exclude
+from spade_logic.support.git import repository_root
+
+if TYPE_CHECKING:
+    from pathspec import RegexPattern
+
+
+class _Pattern(NamedTuple):
+    base: str
+    """The folder that it is relative to, with a separator at the end."""
+    pattern: "RegexPattern"
+    folders_only: bool
+
+    def names(self, path: str, is_folder: bool) -> bool:
+        if self.folders_only and not is_folder:
+            return False
+        found = self.pattern.match_file(path.removeprefix(self.base).replace(os.sep, "/"))
+        # A group marks a match of a folder above the path, which had its own turn.
+        return found is not None and found.match.lastgroup is None
+
+
+class Exclusions(NamedTuple):
+    """The patterns in force in one folder. Paths are absolute."""
+
+    ignored: tuple[_Pattern, ...] = ()
+    excluded: tuple[_Pattern, ...] = ()
+
+    def inside(self, folder: str) -> "Exclusions":
+        """Those of a subfolder. Its .gitignore adds to these, and its settings replace them."""
+        ignored, excluded = self
+        if ignored and os.path.lexists(os.path.join(folder, ".git")):
+            ignored = ()
+        ignored += tuple(_patterns(folder, _gitignore(folder)))
+        if os.path.lexists(settings := os.path.join(folder, FILE_NAME)):
+            excluded = _excluded_by(settings)
+        return Exclusions(ignored, excluded)
+
+    def hide(self, path: str, is_folder: bool) -> bool:
+        return _hide(self.ignored, path, is_folder) or _hide(self.excluded, path, is_folder)
+
+
+def exclusions_in(folder: str) -> Exclusions:
+    """With the .gitignore files above it, up to the repository's root or else the settings."""
+    settings = find_settings(folder)
+    top = repository_root(folder) or (os.path.dirname(settings) if settings else folder)
+    folders = [folder]
+    while folders[0] != top:
+        folders.insert(0, os.path.dirname(folders[0]))
+    ignored = tuple(pattern for each in folders for pattern in _patterns(each, _gitignore(each)))
+    return Exclusions(ignored, _excluded_by(settings) if settings else ())
+
+
+class Excluded:
+    """For files that no walk found: whether `exclude` names one, or a folder above it."""
+
+    def __init__(self) -> None:
+        self._by_folder: dict[str, tuple[_Pattern, ...] | None] = {}
+
+    def __contains__(self, path: str) -> bool:
+        path = os.path.abspath(path)
+        patterns = self._patterns_in(os.path.dirname(path))
+        return patterns is None or _hide(patterns, path, is_folder=False)
+
+    def _patterns_in(self, folder: str) -> tuple[_Pattern, ...] | None:
+        """None if the folder is itself excluded."""
+        if folder not in self._by_folder:
+            parent = os.path.dirname(folder)
+            patterns = self._patterns_in(parent) if parent != folder else ()
+            if patterns is None or _hide(patterns, folder, is_folder=True):
+                patterns = None
+            elif os.path.lexists(settings := os.path.join(folder, FILE_NAME)):
+                patterns = _excluded_by(settings)
+            self._by_folder[folder] = patterns
+        return self._by_folder[folder]
+
+
+def _hide(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
+    """The last pattern that names the path decides."""
+    for each in reversed(patterns):
+        if each.names(path, is_folder):
+            return bool(each.pattern.include)
+    return False
+
+
+def _gitignore(folder: str) -> list[str]:
+    path = os.path.join(folder, ".gitignore")
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return file.read().split("\n")
+    return []
+
+
+def _excluded_by(settings: str) -> tuple[_Pattern, ...]:
+    return tuple(_patterns(os.path.dirname(settings), read_exclude(settings)))
+
+
+def _patterns(folder: str, lines: Iterable[str]) -> Iterator[_Pattern]:
+    for line in lines:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        folders_only = line.rstrip(" ").endswith("/")
+        with suppress(ValueError):  # Git passes over a malformed pattern too.
+            pattern = GitIgnoreSpecPattern(line.rstrip(" ")[:-1] if folders_only else line)
+            if pattern.include is not None:
+                yield _Pattern(os.path.join(folder, ""), pattern, folders_only)

@@ -1,0 +1,115 @@
+"""Telling a pipeline, however broken, from the other YAML in a repository."""
+
+import os
+import re
+from typing import Any
+
+from spade_logic.documents.lockfile import SUFFIX, lockfile_path
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError
+
+YAML_SUFFIXES = (".yaml", ".yml")
+_PIPELINE_KEYS = frozenset(("id", "name", "version", "description", "blocks"))
+_BLOCK_KEYS = frozenset(("id", "name", "inputs", "args", "version", "outputs", "secrets"))
+_UUID = r"[0-9a-fA-F]{8}-?(?:[0-9a-fA-F]{4}-?){3}[0-9a-fA-F]{12}"
+_BLOCK_TYPE = r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*"
+
+
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith(YAML_SUFFIXES)
+
+
+def is_pipeline(root: object) -> bool:
+    """For a document that parses. A pipeline that says `steps:` is one with a fault."""
+    if not isinstance(root, dict):
+        return False
+    if "blocks" not in root:
+        return any(_is_surely_block(entry) for each in root.values() for entry in _mappings(each))
+    blocks = root["blocks"]
+    entries = _mappings([blocks, *blocks.values()] if isinstance(blocks, dict) else blocks)
+    if any(map(_may_be_block, entries)):
+        return True
+    if entries and isinstance(blocks, list):
+        return False
+    return all(key in _PIPELINE_KEYS or key.startswith("x-") for key in root)
+
+
+def _mappings(listed: object) -> list[dict[str, Any]]:
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+
+
+def _is_surely_block(entry: dict[str, Any]) -> bool:
+    name = entry.get("id")
+    if not isinstance(name, str) or "name" not in entry:
+        return False
+    return name[:1] == "@" or {"inputs", "args"} <= entry.keys()
+
+
+def _may_be_block(entry: dict[str, Any]) -> bool:
+    """CI services and chat messages have `blocks` too, with keys of their own."""
+    name, type_name = entry.get("id"), entry.get("name")
+    has_id = isinstance(name, str) and re.search(_UUID, name) and "type" not in entry
+    has_type = isinstance(type_name, str) and re.fullmatch(_BLOCK_TYPE, type_name)
+    return bool(
+        entry.keys() <= _BLOCK_KEYS
+        or (isinstance(name, str) and name[:1] == "@")
+        or has_id
+        or (has_type and not entry.keys().isdisjoint(("id", "inputs", "args")))
+    )
+
+
+def is_manifest(root: object) -> bool:
+    return isinstance(root, dict) and "id" in root and ("inputs" in root or "outputs" in root)
+
+
+def resembles_pipeline(source: Source) -> bool:
+    """For text that does not parse."""
+    if re.search(r"""\bid["']?:[ \t]*["']?@""", source.text):
+        return True
+    if _has_key(source, "blocks") and not is_template(source):
+        return True
+    has_ids = re.search(rf"""\bid["']?:[ \t]*["']?{_UUID}""", source.text)
+    return bool(has_ids) and source.mentions("blocks")
+
+
+def resembles_manifest(source: Source) -> bool:
+    has_id = re.search(rf"""(?m)^\{{?id:[ \t]*["']?{_BLOCK_TYPE}""", source.text)
+    has_ports = _has_key(source, "(?:inputs|outputs)")
+    return bool(has_id or has_ports) and not resembles_pipeline(source)
+
+
+def is_template(source: Source) -> bool:
+    """Helm's and Jinja's files are only YAML once they are filled in."""
+    return source.mentions("{{") or source.mentions("{%")
+
+
+def _has_key(source: Source, key: str) -> bool:
+    """At the start of a line, or in flow style."""
+    return bool(re.search(rf"""(?m)(?:^|[{{,]\s*)["']?{key}["']?[ \t]*:""", source.text))
+
+
+def has_lockfile(path: str) -> bool:
+    try:
+        return Source.read_regular(lockfile_path(path)).mentions("bindings")
+    except InputError:
+        return False
+
+
+def pipelines_of(lockfile: str) -> list[str]:
+    stem = lockfile.removesuffix(SUFFIX)
+    found = [stem + suffix for suffix in YAML_SUFFIXES if os.path.isfile(stem + suffix)]
+    return found or [*filter(os.path.isfile, [stem + ".json"])]
+
+
+def is_collection(folder: str) -> bool:
+    """Whether its blocks/ folder holds a manifest."""
+    try:
+        paths = [entry.path for entry in os.scandir(os.path.join(folder, "blocks"))]
+        files = (path for path in sorted(paths) if is_yaml(path) and os.path.isfile(path))
+        return any(resembles_manifest(Source.read(path)) for path in files)
+    except (OSError, InputError):
+        return False
+
+
+def in_blocks_folder(path: str) -> bool:
+    return os.path.basename(os.path.dirname(os.path.abspath(path))) == "blocks"
