@@ -6,58 +6,70 @@ from typing import Any
 
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.comparison import Difference
+from spade_logic.auditing.expectations import expectations, update_goldens
 from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
-from spade_logic.auditing.mutation import Score
+from spade_logic.auditing.figures import figures
+from spade_logic.auditing.mutation import Score, mutate
+from spade_logic.auditing.scope import Scope
 from spade_logic.auditing.trials import Bench
-from spade_logic.checking.project import Project
-from spade_logic.datalog.language.syntax import Clause, show
-from spade_logic.datalog.passes.strata import beneath, stratify
+from spade_logic.datalog.language.syntax import show
 from spade_logic.support.errors import Place
-from spade_logic.support.resources import BUILT_IN_RULES
 from spade_logic.support.workers import spread, with_progress
 
 Record = dict[str, Any]
 _CASES_WORTH_A_WORKER = 16
 
 
-def clauses_under_test(project: Project) -> list[Clause]:
-    """Those beneath the selected rules or, with no selection, the user's own if there are any."""
-    book = project.book
-    if project.options.select or project.options.ignore:
-        reported = [form.relation for rule in project.rules for form in rule.forms]
-        needed = beneath(reported, stratify(book.clauses))
-        return [clause for clause in book.clauses if clause.head.relation in needed]
-    own = [clause for clause in book.clauses if not clause.place.path.startswith(BUILT_IN_RULES)]
-    return own or book.clauses
+class Audit:
+    """`cases` are the scope's examples, and any other inputs. `update` rewrites golden files."""
 
+    def __init__(self, scope: Scope, cases: Sequence[Case], update: bool = False) -> None:
+        self._scope = scope
+        self._cases = cases
+        self._updated = update_goldens(cases, scope.paths) if update else []
+        self._expectations, self._unmatched = expectations(cases, scope.paths)
 
-def audit(project: Project, cases: Sequence[Case]) -> Record:
-    book = project.book
-    run = spread(Bench(book).run, cases, _CASES_WORTH_A_WORKER)
-    trials = list(with_progress(run, len(cases), "input"))
-    faults = [fault for trial in trials for fault in trial.faults]
-    fired = sum((trial.rules for trial in trials), Counter[str]())
-    clauses = [
-        {"head": show(clause.head), "fired": sum(t.clauses[n] for t in trials), **_at(clause.place)}
-        for n, clause in enumerate(book.clauses)
-    ]
-    static = list(static_faults(book))
-    return {
-        "version": 1,
-        "passed": not static and not faults and all(clause["fired"] for clause in clauses),
-        "static": _listed(static),
-        "strata": strata_by_level(book),
-        "examples": {
-            "count": sum(case.example is not None for case in cases),
-            "failures": _listed([fault for fault in faults if fault.kind != "engines"]),
-        },
-        "coverage": {
-            "inputs": len(cases),
-            "rules": {rule.name: fired[rule.name] for rule in project.rules},
-            "clauses": clauses,
-        },
-        "engines": {"disagreements": _listed([f for f in faults if f.kind == "engines"])},
-    }
+    def record(self) -> Record:
+        scope, cases = self._scope, self._cases
+        run = spread(Bench(scope, self._expectations).run, cases, _CASES_WORTH_A_WORKER)
+        trials = list(with_progress(run, len(cases), "input"))
+        faults = [*(fault for trial in trials for fault in trial.faults), *self._unmatched]
+        fired = sum((trial.rules for trial in trials), Counter[str]())
+        clauses = [
+            {
+                "head": show(clause.head),
+                "fired": sum(trial.clauses[number] for trial in trials),
+                **_at(clause.place),
+            }
+            for number, clause in enumerate(scope.clauses)
+        ]
+        static = [fault for fault in static_faults(scope.book) if scope.holds(fault.place)]
+        defined = {clause.head.relation for clause in scope.clauses}
+        strata = [
+            [name for name in names if name in defined] for names in strata_by_level(scope.book)
+        ]
+        return {
+            "version": 1,
+            "passed": not static and not faults and all(clause["fired"] for clause in clauses),
+            "files": scope.paths,
+            "updated": self._updated,
+            "figures": figures(scope),
+            "static": _listed(static),
+            "strata": list(filter(None, strata)),
+            "examples": {
+                "count": len(self._expectations),
+                "failures": _listed([fault for fault in faults if fault.kind != "engines"]),
+            },
+            "coverage": {
+                "inputs": len(cases),
+                "rules": {rule.name: fired[rule.name] for rule in scope.rules},
+                "clauses": clauses,
+            },
+            "engines": {"disagreements": _listed([f for f in faults if f.kind == "engines"])},
+        }
+
+    def mutation_score(self) -> Score:
+        return mutate(self._scope.book, self._scope.clauses_to_mutate, self._expectations)
 
 
 def mutation_record(score: Score, threshold: float) -> Record:
@@ -85,4 +97,7 @@ def _at(place: Place) -> Record:
 
 
 def _listed(faults: Sequence[Fault]) -> list[Record]:
-    return [{"kind": each.kind, "message": each.message, **_at(each.place)} for each in faults]
+    return [
+        {"kind": each.kind, "message": each.message, "details": each.details, **_at(each.place)}
+        for each in faults
+    ]

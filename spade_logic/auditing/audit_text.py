@@ -9,29 +9,39 @@ from spade_logic.support.text import counted
 
 
 def audit_lines(record: Record) -> Iterator[str]:
-    examples, coverage = record["examples"], record["coverage"]
-    yield f"Strata: {len(record['strata'])}"
-    for level, names in enumerate(record["strata"]):
-        yield from _wrapped(f"{level}: {' '.join(names)}")
+    examples, coverage, figures = record["examples"], record["coverage"], record["figures"]
+    sizes = f"{counted(figures['rules'], 'rule')} and {counted(figures['clauses'], 'clause')}"
+    files = record["files"]
+    where = shown_path(files[0]) if len(files) == 1 else counted(len(files), "file")
+    yield f"Audit {'passed' if record['passed'] else 'failed'}: {sizes} in {where}."
+    yield from (f"Updated {shown_path(path)}" for path in record["updated"])
     yield f"Static faults: {len(record['static']) or 'none'}"
     yield from _placed(record["static"])
-    yield f"Examples: {examples['count']} run, {len(examples['failures'])} failed"
+    failed = len({(each["path"], each["line"]) for each in examples["failures"]})
+    yield f"Examples: {examples['count']} run, {failed} failed"
     yield from _placed(examples["failures"])
-    idle = [clause for clause in coverage["clauses"] if not clause["fired"]]
-    total = len(coverage["clauses"])
-    share = (
-        f"{total - len(idle)} of {total} clauses ({100 * (total - len(idle)) // max(total, 1)}%)"
-    )
-    yield f"Coverage: {share} fired on {counted(coverage['inputs'], 'input')}"
-    yield from _wrapped(" ".join(f"{rule}={count}" for rule, count in coverage["rules"].items()))
-    yield from (f"  rule {rule} never fired" for rule, n in coverage["rules"].items() if not n)
-    yield from _placed([{**clause, "message": f"{clause['head']} never fired"} for clause in idle])
+    if "mutation" in record:
+        yield from _mutation_lines(record["mutation"])
     disagreements = record["engines"]["disagreements"]
     yield f"Engines: {'disagree' if disagreements else 'agree on every input'}"
     yield from _placed(disagreements)
-    if "mutation" in record:
-        yield from _mutation_lines(record["mutation"])
-    yield f"Audit {'passed' if record['passed'] else 'failed'}."
+    yield from _coverage_lines(coverage)
+    if data := figures["data_facts_by_file"]:
+        facts = f"{counted(sum(data.values()), 'fact')} in {counted(len(data), 'file')}"
+        yield f"Data: {facts} that hold only facts; neither covered nor mutated"
+    yield f"Strata: {len(record['strata'])}"
+    for level, names in enumerate(record["strata"]):
+        yield from _wrapped(f"{level}: {' '.join(names)}")
+
+
+def _coverage_lines(coverage: Record) -> Iterator[str]:
+    idle = [clause for clause in coverage["clauses"] if not clause["fired"]]
+    total = len(coverage["clauses"])
+    share = f"{total - len(idle)} of {counted(total, 'clause')}"
+    yield f"Coverage: {share} fired on {counted(coverage['inputs'], 'input')}"
+    yield from _placed([{**clause, "message": f"{clause['head']} never fired"} for clause in idle])
+    yield from (f"  rule {rule} never fired" for rule, n in coverage["rules"].items() if not n)
+    yield from _wrapped(" ".join(f"{rule}={count}" for rule, count in coverage["rules"].items()))
 
 
 def _mutation_lines(score: Record) -> Iterator[str]:
@@ -60,6 +70,7 @@ def comparison_lines(record: Record) -> Iterator[str]:
 def _placed(entries: Sequence[Record]) -> Iterator[str]:
     for each in entries:
         yield f"  {shown_path(each['path'])}:{each['line']}:{each['column']}: {each['message']}"
+        yield from (f"    {line}" for line in each.get("details", ()))
 
 
 def _wrapped(text: str, indent: str = "  ") -> list[str]:

@@ -5,9 +5,11 @@ from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from spade_logic.auditing.faults import selectable
 from spade_logic.catalog.catalog import Catalog, of_manifests, open_catalog
 from spade_logic.checking.loading import STRING, load_collection, load_pipeline
 from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.lockfile import Lockfile
@@ -15,7 +17,7 @@ from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
 from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
 from spade_logic.rulebook.definitions import Example
-from spade_logic.support.errors import InputError, RuleError
+from spade_logic.support.errors import InputError, RuleError, UsageError
 from spade_logic.support.resources import BUILT_IN_RULES, shown_path
 
 
@@ -41,6 +43,7 @@ class Examples:
         book = project.book
         built_in = os.path.join(BUILT_IN_RULES, "example.blocks.yaml")
         self._demo = open_catalog([*reversed(book.example_blocks), built_in])
+        self._selections: dict[tuple[Project, Options], Project] = {}
 
     @cached_property
     def demo_project(self) -> Project:
@@ -56,29 +59,44 @@ class Examples:
         return self._variant(self._demo.over(project.catalog) if project.has_blocks else self._demo)
 
     def _variant(self, catalog: Catalog) -> Project:
-        # Every rule runs, whatever is selected: an example is about its own rule.
+        # What the user selects plays no part: an example is about its own rule.
         options = self._project.options._replace(select=(), ignore=(), levels=())
         return Project(options, self._project.book, catalog)
+
+    def _selecting(self, project: Project, example: Example) -> Project:
+        """A name that stands for nothing is left to the static faults."""
+        if not example.select and not example.ignore:
+            return project
+        known = selectable(project.book).__contains__
+        select, ignore = (tuple(filter(known, names)) for names in (example.select, example.ignore))
+        options = project.options._replace(select=select, ignore=ignore)
+        if (project, options) not in self._selections:
+            self._selections[project, options] = Project(options, project.book, project.catalog)
+            self._selections[project, options].all_types = project.all_types
+        return self._selections[project, options]
 
     def case(self, example: Example) -> Case:
         name = f"{shown_path(example.place.path)}:{example.place.line}"
         try:
             return Case(name, self._subject(example), example)
-        except InputError as error:
+        except (InputError, UsageError) as error:
             raise RuleError(f"this example does not load: {error.reason}", example.place) from None
 
     def _subject(self, example: Example) -> Subject:
         if example.files:
             with TemporaryDirectory() as folder:
                 _lay_out(Source.of_text(STRING, example.files), folder)
-                return load_collection(self.demo_project, folder)
+                return load_collection(self._selecting(self.demo_project, example), folder)
         document = read_document(Source.of_text(STRING, example.pipeline))
         lockfile = Lockfile(Source.of_text("example.lock.yaml", example.lockfile))
         project = self._given_project if example.manifests_given else self.demo_project
-        subject = load_pipeline(project, document, lockfile, all_types=True)
+        subject = load_pipeline(
+            self._selecting(project, example), document, lockfile, all_types=True
+        )
         others = {block[2] for block in subject.pipeline.blocks}.difference(self._demo.names)
         if others and not others.isdisjoint(self._wider_project.catalog.names):
-            return load_pipeline(self._wider_project, document, lockfile, all_types=True)
+            project = self._selecting(self._wider_project, example)
+            return load_pipeline(project, document, lockfile, all_types=True)
         return subject
 
 

@@ -7,6 +7,7 @@ from spade_logic.datalog.language.validation import lone_variables
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import Place
+from spade_logic.support.nearest import did_you_mean
 
 # The checker itself reads these.
 INTERFACE = ("batch_line", "consequence", "withholds_lockfile")
@@ -16,6 +17,7 @@ class Fault(NamedTuple):
     kind: str
     message: str
     place: Place
+    details: tuple[str, ...] = ()
 
 
 def visible_relations(book: Rulebook) -> list[str]:
@@ -39,11 +41,40 @@ def static_faults(book: Rulebook) -> Iterator[Fault]:
         for variable in lone_variables(clause):
             message = f"variable {variable.name} is used once; write _ if that is meant"
             yield Fault("lone-variable", message, clause.place)
-    shown = {(example.rule, example.fails) for example in book.examples}
+    yield from _unknown_names(book)
+    shown = {(example.rule, example.kind) for example in book.examples}
     for rule in book.rules.values():
-        for fails, word in (True, "failing"), (False, "passing"):
-            if (rule.name, fails) not in shown:
+        for kind, word in ("fails", "failing"), ("passes", "passing"):
+            if (rule.name, kind) not in shown:
                 yield Fault("no-example", f"rule {rule.name} has no {word} example", rule.place)
+
+
+def _unknown_names(book: Rulebook) -> Iterator[Fault]:
+    """The rules still load with these, so that a rule's file can be deleted."""
+    names = {
+        "rule": set(book.rules),
+        "finding": {form.relation for rule in book.rules.values() for form in rule.forms},
+        "rule or group": selectable(book),
+    }
+    uses = [
+        (kind, term, atom.place)
+        for clause in book.clauses
+        for atom in (clause.head, *clause.atoms)
+        for term, kind in zip(
+            atom.terms, book.relations[atom.relation].columns.values(), strict=True
+        )
+        if kind in names and isinstance(term, str)
+    ]
+    for example in book.examples:
+        uses += [("rule or group", name, example.place) for name in example.select + example.ignore]
+    for kind, name, place in uses:
+        if name not in names[kind]:
+            message = f"no {kind} is called {name}{did_you_mean(name, names[kind])}"
+            yield Fault("unknown-name", message, place)
+
+
+def selectable(book: Rulebook) -> set[str]:
+    return {name for rule in book.rules.values() for name in (rule.name, *rule.groups)}
 
 
 def strata_by_level(book: Rulebook) -> list[list[str]]:

@@ -1,30 +1,30 @@
-"""Whether some case tells each mutant from the rules as written."""
+"""Whether some example fails under each small change to a clause."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, TypeVar
 
-from spade_logic.auditing.cases import Case
-from spade_logic.auditing.faults import visible_relations
-from spade_logic.checking.hits import batch_keys
-from spade_logic.datalog.engines.model import Limits, Model
-from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.auditing.expectations import Expectation
+from spade_logic.checking.subject import Subject
+from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Limits, Model, Solver
+from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.datalog.language.mutants import Mutant, mutants_of
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.language.validation import validate
-from spade_logic.datalog.language.values import Row
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import column_names
 from spade_logic.support.errors import LimitError, RuleError
 from spade_logic.support.workers import spread, with_progress
 
-_MUTANTS_WORTH_A_WORKER = 16
+AnySubject = TypeVar("AnySubject", bound=Subject)
+_MUTANTS_WORTH_A_WORKER = 64
 
 
 class Score(NamedTuple):
     caught: int
     runaway: int
-    """Of those caught, the ones that were stopped at a limit."""
+    """Of those caught, the ones that took an example past a limit."""
     invalid: int
     survivors: list[Mutant]
 
@@ -34,79 +34,88 @@ class Score(NamedTuple):
         return 100 * self.caught / valid if valid else 100.0
 
 
-def mutate(book: Rulebook, clauses: Sequence[Clause], cases: Sequence[Case]) -> Score:
+def mutate(book: Rulebook, clauses: Sequence[Clause], expectations: Sequence[Expectation]) -> Score:
     mutants = [mutant for clause in clauses for mutant in mutants_of(clause)]
-    judged = spread(_Judge(book, cases).fate, mutants, _MUTANTS_WORTH_A_WORKER)
+    judged = spread(_Judge(book, expectations).fate, mutants, _MUTANTS_WORTH_A_WORKER)
     fates = list(with_progress(judged, len(mutants), "mutant"))
     survivors = [mutant for mutant, fate in zip(mutants, fates, strict=True) if fate == "survived"]
     runaway = fates.count("runaway")
     return Score(fates.count("caught") + runaway, runaway, fates.count("invalid"), survivors)
 
 
-class _Judge:
-    """Only the mutated stratum is compiled, and what lies above it runs only if it changed."""
+class Mutated(NamedTuple):
+    """The rules under one mutant."""
 
-    def __init__(self, book: Rulebook, cases: Sequence[Case]) -> None:
+    changed: Sequence[str]
+    """The relations of the mutated stratum."""
+    solvers: Mapping[str, Solver]
+    """Theirs, and those of all that rests on them."""
+
+    def subject(self, subject: AnySubject, limits: Limits = DEFAULT_LIMITS) -> AnySubject:
+        """The same loaded subject. What the mutant cannot affect is not worked out again."""
+        twin = copy(subject)
+        twin.model = Model(self.solvers, subject.model.rows, subject.model.parent, limits)
+        return twin
+
+    def alters(self, subject: Subject, limits: Limits) -> bool:
+        """A quick test: if the mutated stratum has the same rows, so has everything."""
+        model = Model(self.solvers, parent=subject.model, limits=limits)
+        try:
+            return any(set(model.rows(n)) != set(subject.model.rows(n)) for n in self.changed)
+        except LimitError:
+            return True
+
+
+class Mutator:
+    """Each stratum is compiled by itself, so that no rewrite assumes the clauses of another."""
+
+    def __init__(self, book: Rulebook) -> None:
         self._columns = column_names(book.relations)
         self._strata = stratify([*book.clauses, *book.generated])
-        self._solvers = solvers(self._strata, "compiled")
-        self._visible = visible_relations(book)
-        self._findings = {name for name, each in book.relations.items() if each.role == "finding"}
-        self._cases = [(case, self._limits(case)) for case in cases]
+        self._solvers: dict[int, dict[str, Solver]] = {}
 
-    def _limits(self, case: Case) -> Limits:
-        """Far more than the rules as written need, and yet quick to reach."""
-        model = case.subject.model
-        rows = max(len(model.rows(name)) for name in self._solvers if case.affordable(name))
-        return Limits(rows=1000 + 20 * rows, steps=100_000 + 200 * rows + 20 * model.steps)
-
-    def fate(self, mutant: Mutant) -> str:
+    def apply(self, mutant: Mutant) -> Mutated:
+        """Raises RuleError if the mutant is unsafe or cannot be stratified."""
         relation = mutant.original.head.relation
         at = next(n for n, stratum in enumerate(self._strata) if relation in stratum.relations)
         home = self._strata[at]
-        clauses = [mutant.changed if each is mutant.original else each for each in home.clauses]
+        if mutant.changed:
+            validate(mutant.changed, self._columns)
+        clauses = [mutant.changed if each == mutant.original else each for each in home.clauses]
+        # A relation that has lost its only clause must not fall back to the original rows.
+        changed: dict[str, Solver] = {relation: lambda _: {relation: ()}}
+        changed |= solvers(arrange(filter(None, clauses)), "compiled")
+        for number, stratum in enumerate(self._strata[at + 1 :], at + 1):
+            if not stratum.reads.isdisjoint(changed):
+                if number not in self._solvers:
+                    self._solvers[number] = solvers(arrange(stratum.clauses), "compiled")
+                changed |= self._solvers[number]
+        return Mutated(home.relations, changed)
+
+
+class _Judge:
+    def __init__(self, book: Rulebook, expectations: Sequence[Expectation]) -> None:
+        self._mutator = Mutator(book)
+        # An example that fails already would catch every mutant.
+        sound = [each for each in expectations if not any(each.failures(each.case.subject))]
+        self._trials = [(each, _limits(each.case.subject.model)) for each in sound]
+
+    def fate(self, mutant: Mutant) -> str:
         try:
-            if mutant.changed:
-                validate(mutant.changed, self._columns)
-            changed = solvers(stratify(filter(None, clauses)), "compiled")
+            mutated = self._mutator.apply(mutant)
         except RuleError:
             return "invalid"
-        affected = set(home.relations)
-        for stratum in self._strata[at + 1 :]:
-            if not affected.isdisjoint(stratum.reads):
-                affected.update(stratum.relations)
-                changed.update({name: self._solvers[name] for name in stratum.relations})
-        visible = [name for name in self._visible if name in affected]
-        # A relation that has lost its only clause must not fall back to the original rows.
-        emptied = dict.fromkeys(home.relations, ()).get
-        try:
-            for case, limits in self._cases:
-                original = case.subject.model
-                model = Model(changed, emptied, original, limits)
-                if self._differ(case, model, home.relations) and self._shows(case, model, visible):
-                    return "caught"
-        except LimitError:
-            return "runaway"
+        for at, (expectation, limits) in enumerate(self._trials):
+            subject = expectation.case.subject
+            if mutated.alters(subject, limits):
+                for failure in expectation.failures(mutated.subject(subject, limits)):
+                    # What caught this mutant is likely to catch its neighbour.
+                    self._trials.insert(0, self._trials.pop(at))
+                    return "runaway" if failure.kind == "limit" else "caught"
         return "survived"
 
-    def _differ(self, case: Case, model: Model, names: Sequence[str]) -> bool:
-        original = case.subject.model
-        return any(
-            set(model.rows(n)) != set(original.rows(n)) for n in filter(case.affordable, names)
-        )
 
-    def _shows(self, case: Case, model: Model, names: Sequence[str]) -> bool:
-        """Row numbers and spare rows of `batch_line` and `consequence` never reach a user."""
-        indirect = ("batch_line", "consequence")
-        if self._differ(case, model, [name for name in names if name not in indirect]):
-            return True
-        return self._effect(model) != self._effect(case.subject.model)
-
-    def _effect(self, model: Model) -> tuple[list[Row], set[Row]]:
-        def exists(key: Row) -> bool:
-            return key[0] in self._findings and any(
-                row[:2] == key[1:] for row in model.rows(str(key[0]))
-            )
-
-        printed = batch_keys(model)
-        return list(filter(exists, printed)), set(filter(exists, model.rows("consequence")))
+def _limits(model: Model) -> Limits:
+    """Far more than the rules as written need, and yet quick to reach."""
+    rows = max(map(len, [*model.values(), *(model.parent or {}).values()]), default=0)
+    return Limits(rows=1000 + 20 * rows, steps=100_000 + 200 * rows + 20 * model.steps)

@@ -1,0 +1,53 @@
+"""Which rule files an audit is about."""
+
+import os
+from functools import cached_property
+
+from spade_logic.checking.project import Project
+from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.passes.strata import beneath, stratify
+from spade_logic.support.errors import Place
+from spade_logic.support.resources import BUILT_IN_RULES
+
+
+class Scope:
+    """The user's own files, unless there are none or the selection leaves out all their rules."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.book = book = project.book
+        declared = (*book.clauses, *book.rules.values(), *book.examples)
+        own_rules = {name for name, rule in book.rules.items() if _is_own(rule.place)}
+        left_out = own_rules and own_rules.isdisjoint(rule.name for rule in project.rules)
+        self.only_own = any(_is_own(each.place) for each in declared) and not left_out
+        self.paths = sorted({each.place.path for each in declared if self.holds(each.place)})
+        self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
+        self.examples = [each for each in book.examples if self.holds(each.place)]
+        written = [clause for clause in book.clauses if self.holds(clause.place)]
+        reasoning = {each.place.path for each in (*self.rules, *(c for c in written if c.body))}
+        self.clauses = [clause for clause in written if clause.place.path in reasoning]
+        self.data = [clause for clause in written if clause.place.path not in reasoning]
+        """The facts of files that hold nothing else. An example could only repeat them."""
+
+    def holds(self, place: Place) -> bool:
+        return not self.only_own or _is_own(place)
+
+    @cached_property
+    def relations(self) -> set[str]:
+        """Those that the clauses define or rest on."""
+        heads = [clause.head.relation for clause in self.clauses]
+        return beneath(heads, stratify([*self.book.clauses, *self.book.generated]))
+
+    @property
+    def clauses_to_mutate(self) -> list[Clause]:
+        """With a selection, only those beneath the selected rules and their hints."""
+        if len(self.project.rules) == len(self.book.rules):
+            return self.clauses
+        forms = [form for rule in self.project.rules for form in rule.forms]
+        shown = [each.relation for form in forms for each in (form, *form.hints)]
+        needed = beneath(shown, stratify([*self.book.clauses, *self.book.generated]))
+        return [clause for clause in self.clauses if clause.head.relation in needed]
+
+
+def _is_own(place: Place) -> bool:
+    return not place.path.startswith((BUILT_IN_RULES + os.sep, "<generated>"))
