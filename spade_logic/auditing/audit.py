@@ -41,10 +41,10 @@ class Audit:
                 "fired": sum(trial.clauses[number] for trial in trials),
                 **_at(clause.place),
             }
-            for number, clause in enumerate(scope.clauses)
+            for number, clause in enumerate(scope.written)
         ]
         static = [fault for fault in static_faults(scope.book) if scope.holds(fault.place)]
-        defined = {clause.head.relation for clause in scope.clauses}
+        defined = {clause.head.relation for clause in scope.written}
         strata = [
             [name for name in names if name in defined] for names in strata_by_level(scope.book)
         ]

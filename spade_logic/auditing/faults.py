@@ -60,6 +60,7 @@ def _unknown_names(book: Rulebook) -> Iterator[Fault]:
         (kind, term, atom.place)
         for clause in book.clauses
         for atom in (clause.head, *clause.atoms)
+        if atom.relation in book.relations
         for term, kind in zip(
             atom.terms, book.relations[atom.relation].columns.values(), strict=True
         )

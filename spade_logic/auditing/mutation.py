@@ -53,8 +53,11 @@ class Mutated(NamedTuple):
 
     def subject(self, subject: AnySubject, limits: Limits = DEFAULT_LIMITS) -> AnySubject:
         """The same loaded subject. What the mutant cannot affect is not worked out again."""
-        twin = copy(subject)
-        twin.model = Model(self.solvers, subject.model.rows, subject.model.parent, limits)
+        twin, model = copy(subject), subject.model
+        twin.model = Model({**model.solvers, **self.solvers}, model.read, model.parent, limits)
+        twin.model.update(
+            {n: model[n] for n in (model.keys() & model.solvers) - self.solvers.keys()}
+        )
         return twin
 
     def alters(self, subject: Subject, limits: Limits) -> bool:

@@ -6,11 +6,13 @@ from typing import Any
 
 from spade_logic.auditing.faults import visible_relations
 from spade_logic.datalog.engines import clingo
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.definitions import Rule, Template
+from spade_logic.rulebook.definitions import Relation, Rule, Template
 from spade_logic.support.resources import shown_path
 
 
@@ -25,22 +27,16 @@ def rule_summary(rule: Rule) -> dict[str, Any]:
 
 def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
     reported = [form.relation for form in rule.forms]
-    needed = beneath(reported, stratify(book.clauses)).difference(reported)
-    own = [clause for clause in book.clauses if clause.head.relation in reported]
     return {
         **rule_summary(rule),
         "groups": rule.groups,
         "explanation": rule.explanation,
         "path": rule.place.path,
         "messages": [_template_text(form.message) for form in rule.forms],
-        "clauses": [
-            {"path": each.place.path, "line": each.place.line, "text": _source_text(*each.place)}
-            for each in own
-        ],
-        "uses": sorted({atom.relation for each in own for atom in each.atoms}.difference(reported)),
-        "rests_on": sorted(needed),
+        **_definition(reported, book),
         "examples": [
             {
+                "kind": each.kind,
                 "fails": each.fails,
                 "title": each.title,
                 "text": each.pipeline or each.files.rstrip() + "\n",
@@ -50,6 +46,42 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
             if each.rule == rule.name
         ],
     }
+
+
+def relation_record(relation: Relation, book: Rulebook) -> dict[str, Any]:
+    users = (c for c in book.clauses if any(atom.relation == relation.name for atom in c.atoms))
+    return {
+        "name": relation.name,
+        "signature": relation.signature,
+        "role": relation.role,
+        "meaning": relation.meaning,
+        "path": relation.place.path,
+        **_definition([relation.name], book),
+        "used_by": sorted(set(map(_author_of, users)) - {relation.name}),
+    }
+
+
+def _definition(relations: Sequence[str], book: Rulebook) -> dict[str, Any]:
+    """The clauses of these relations as written, and the relations beneath them."""
+    own = [clause for clause in book.clauses if _author_of(clause) in relations]
+    others = book.relations.keys() - set(relations)
+    return {
+        "clauses": [
+            {"path": each.place.path, "line": each.place.line, "text": _source_text(*each.place)}
+            for each in own
+            if not helper_role(each.head.relation)
+        ],
+        "uses": sorted({atom.relation for each in own for atom in each.atoms} & others),
+        "rests_on": sorted(beneath(relations, stratify(book.clauses)) & others),
+    }
+
+
+def _author_of(clause: Clause) -> str:
+    """The relation that a clause was written for, if it is a helper made from another."""
+    relation = clause.head.relation
+    while helper_role(relation):
+        relation = relation.rpartition("#")[0]
+    return relation
 
 
 def _template_text(template: Template) -> str:
@@ -67,24 +99,40 @@ def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
     yield f"{record['name']} ({record['level']}, group {', '.join(record['groups'])})"
     yield f"\n{record['explanation']}\n\nMessage:"
     yield from (f"  {message}" for message in record["messages"])
-    yield "\nClauses:"
+    yield from _definition_lines(record, book)
+    for example in record["examples"]:
+        yield f"\n{example['kind'].capitalize()}: {example['title']}"
+        lockfile = f"# its lockfile\n{example['lockfile']}" if example["lockfile"] else ""
+        yield textwrap.indent(example["text"] + lockfile, "  ").rstrip()
+
+
+def relation_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+    yield record["signature"]
+    yield from _filled(record["meaning"])
+    if record["role"] == "input":
+        yield "\nAn input: its rows are read from files."
+    yield from _definition_lines(record, book)
+    if record["used_by"]:
+        yield "\nUsed by:"
+        yield from _filled(", ".join(record["used_by"]))
+
+
+def _definition_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+    if record["clauses"]:
+        yield "\nClauses:"
     for clause in record["clauses"]:
         yield f"  # {shown_path(clause['path'])}:{clause['line']}"
         yield textwrap.indent(clause["text"], "  ")
-    yield "\nRests on:"
+    if record["uses"]:
+        yield "\nRests on:"
     for relation in (book.relations[name] for name in record["uses"]):
         yield f"  {relation.signature}\n      {relation.meaning}"
-    further = ", ".join(name for name in record["rests_on"] if name not in record["uses"])
-    yield from textwrap.wrap(
-        f"and through those: {further}" * bool(further),
-        100,
-        initial_indent="  ",
-        subsequent_indent="  ",
-    )
-    for example in record["examples"]:
-        yield f"\n{'Fails' if example['fails'] else 'Passes'}: {example['title']}"
-        lockfile = f"# its lockfile\n{example['lockfile']}" if example["lockfile"] else ""
-        yield textwrap.indent(example["text"] + lockfile, "  ").rstrip()
+    if further := [name for name in record["rests_on"] if name not in record["uses"]]:
+        yield from _filled(f"and through those: {', '.join(further)}")
+
+
+def _filled(text: str) -> list[str]:
+    return textwrap.wrap(text, 100, initial_indent="  ", subsequent_indent="  ")
 
 
 def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 
 from spade_logic.checking.project import Project
+from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.support.errors import Place
@@ -23,10 +24,12 @@ class Scope:
         self.paths = sorted({each.place.path for each in declared if self.holds(each.place)})
         self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
         self.examples = [each for each in book.examples if self.holds(each.place)]
-        written = [clause for clause in book.clauses if self.holds(clause.place)]
-        reasoning = {each.place.path for each in (*self.rules, *(c for c in written if c.body))}
-        self.clauses = [clause for clause in written if clause.place.path in reasoning]
-        self.data = [clause for clause in written if clause.place.path not in reasoning]
+        held = [clause for clause in book.clauses if self.holds(clause.place)]
+        reasoning = {each.place.path for each in (*self.rules, *(c for c in held if c.body))}
+        self.clauses = [clause for clause in held if clause.place.path in reasoning]
+        self.written = [clause for clause in self.clauses if not helper_role(clause.head.relation)]
+        """Less the helpers that an aggregate in a body, or a split, stands for."""
+        self.data = [clause for clause in held if clause.place.path not in reasoning]
         """The facts of files that hold nothing else. An example could only repeat them."""
 
     def holds(self, place: Place) -> bool:

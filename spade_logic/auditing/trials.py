@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from spade_logic.auditing.cases import Case
@@ -28,11 +29,15 @@ class Bench:
         self._expectations = {each.example: each for each in expectations}
         apart = [
             clause._replace(head=clause.head._replace(relation=f"fired#{number}"))
-            for number, clause in enumerate(scope.clauses)
+            for number, clause in enumerate(scope.written)
         ]
         self._counters = solvers(arrange(apart, scope.book.closures), "compiled")
-        self._static, self._dynamic = scope.book.solvers("pydatalog")
-        self._types: dict[int, Model] = {}
+        self._strata = [
+            (stratum, solvers([stratum], "pydatalog"))
+            for stratum in scope.book.strata
+            if not scope.only_own or not scope.relations.isdisjoint(stratum.relations)
+        ]
+        self._compared: set[object] = set()
 
     def run(self, case: Case) -> Trial:
         place = case.example.place if case.example else Place(case.name)
@@ -42,7 +47,7 @@ class Bench:
             differing = self._disagreements(case)
         except LimitError as error:
             faults = [Fault("limit", error.reason, place)]
-            return Trial(Counter(), [0] * len(self._scope.clauses), faults)
+            return Trial(Counter(), [0] * len(self._scope.written), faults)
         faults = list(
             self._expectations[case.example].failures(case.subject) if case.example else ()
         )
@@ -55,21 +60,19 @@ class Bench:
         model = Model(self._counters, parent=case.subject.model)
         return [
             len(model.rows(f"fired#{number}")) if case.affordable(clause.head.relation) else 0
-            for number, clause in enumerate(self._scope.clauses)
+            for number, clause in enumerate(self._scope.written)
         ]
 
     def _disagreements(self, case: Case) -> list[str]:
+        """Each stratum starts from the compiled engine's rows, so equal inputs are tried once."""
         compiled = case.subject.model
-        assert compiled.parent is not None
-        names = list(self._dynamic)
-        if id(compiled.parent) not in self._types:
-            self._types[id(compiled.parent)] = Model(self._static, compiled.parent.read)
-            names += self._static
-        if self._scope.only_own:
-            names = [name for name in names if name in self._scope.relations]
-        other = Model(self._dynamic, compiled.read, self._types[id(compiled.parent)])
-        return [
-            name
-            for name in filter(case.affordable, names)
-            if set(compiled.rows(name)) != set(other.rows(name))
-        ]
+        rows = cache(lambda name: frozenset(compiled.rows(name)))
+        differing = []
+        for number, (stratum, solver) in enumerate(self._strata):
+            if all(map(case.affordable, (*stratum.relations, *stratum.reads))):
+                inputs = (number, *map(rows, stratum.reads))
+                if inputs not in self._compared:
+                    self._compared.add(inputs)
+                    other = Model(solver, parent=compiled)
+                    differing += [n for n in stratum.relations if rows(n) != set(other.rows(n))]
+        return differing

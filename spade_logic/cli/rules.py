@@ -1,23 +1,33 @@
-"""List the rules, show one in full, copy the built-in ones, or export them for clingo."""
+"""List the rules, show a rule or a relation, copy the built-in rules, or export them."""
 
 import os
 import shutil
 import sys
 from argparse import Namespace
 
-from spade_logic.auditing.reference import clingo_lines, rule_lines, rule_record, rule_summary
+from spade_logic.auditing.faults import selectable
+from spade_logic.auditing.reference import (
+    clingo_lines,
+    relation_lines,
+    relation_record,
+    rule_lines,
+    rule_record,
+    rule_summary,
+)
 from spade_logic.checking.project import Workspace
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import write_data, write_lines
 from spade_logic.reports.tables import table_text
+from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import UsageError
+from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.resources import BUILT_IN_RULES
 from spade_logic.support.text import to_json
 
 
 def declare(parser: Parser) -> None:
     parser.add_argument(
-        "name", nargs="?", metavar="NAME", help="a rule to show, or a group to list"
+        "name", nargs="?", metavar="NAME", help="a rule or a relation to show, or a group to list"
     )
     parser.rules()
     parser.selection()
@@ -32,6 +42,9 @@ def execute(parsed: Namespace) -> int:
         return 0
     project = Workspace(options(parsed)).project_in(os.curdir)
     book, rules = project.book, project.rules
+    if parsed.name and parsed.name not in selectable(book) and not parsed.export:
+        _show_relations(parsed.name, book, parsed.format)
+        return 0
     if parsed.name:
         rules = [book.rules[name] for name in sorted(book.named([parsed.name]))]
     if parsed.export:
@@ -47,6 +60,15 @@ def execute(parsed: Namespace) -> int:
         rows = [tuple(rule_summary(rule).values()) for rule in rules]
         sys.stdout.write(table_text(("Rule", "Group", "Level", "Summary"), rows))
     return 0
+
+
+def _show_relations(name: str, book: Rulebook, form: str) -> None:
+    if name not in book.relations:
+        advice = did_you_mean(name, [*selectable(book), *book.relations])
+        reason = f"no rule, group or relation is called {name}"
+        raise UsageError(reason + (advice or "; see spade-logic rules"))
+    record = relation_record(book.relations[name], book)
+    write_lines(to_json(record, 2) if form == "json" else "\n".join(relation_lines(record, book)))
 
 
 def _copy(folder: str) -> None:

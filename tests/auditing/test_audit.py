@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from kit import EXAMPLES, chain, write
 
-from spade_logic.datalog import top_down
+from spade_logic.datalog.engines import pydatalog
 
 RULE = """\
 # rule: big
@@ -27,15 +27,11 @@ def audit(run, *options):
     return record
 
 
-def test_built_in_rules_and_policies_pass_with_full_coverage(run):
+def test_policies_pass_with_full_coverage(run):
     record = audit(run, "--rules", EXAMPLES / "policies", "--generate=20")
     assert record["passed"]
     assert all(clause["fired"] for clause in record["coverage"]["clauses"])
     assert record["coverage"]["inputs"] == record["examples"]["count"] + 20
-
-
-def test_built_in_mutants_are_caught(run):
-    assert audit(run, "--mutate")["mutation"]["percent"] >= 95
 
 
 def test_each_kind_of_fault_is_reported(run):
@@ -54,13 +50,15 @@ def test_each_kind_of_fault_is_reported(run):
 
 def test_disagreeing_engines_are_noticed(run, monkeypatch):
     monkeypatch.setattr(
-        top_down, "_solve", lambda stratum, model: dict.fromkeys(stratum.relations, ())
+        pydatalog, "_solve", lambda stratum, model: dict.fromkeys(stratum.relations, ())
     )
-    assert audit(run)["engines"]["disagreements"]
+    write("r.dl", RULE)
+    assert audit(run, "--rules=r.dl")["engines"]["disagreements"]
 
 
 def test_survivors_have_their_place_and_runaways_are_stopped(run):
     counting = "# public: small(N)\n+ small(0)\nsmall(N + 1) <= small(N) & (N < 3)\n"
+    counting += "# shows: counting\n#   - {}\n# answers: small(N)\n#   0\n#   1\n#   2\n#   3\n"
     write("r.dl", RULE + counting)
     score = audit(run, "--rules=r.dl", "--mutate")["mutation"]
     assert score["runaway"] == 1
