@@ -55,9 +55,8 @@ class Mutated(NamedTuple):
         """The same loaded subject. What the mutant cannot affect is not worked out again."""
         twin, model = copy(subject), subject.model
         twin.model = Model({**model.solvers, **self.solvers}, model.read, model.parent, limits)
-        twin.model.update(
-            {n: model[n] for n in (model.keys() & model.solvers) - self.solvers.keys()}
-        )
+        unaffected = (model.keys() & model.solvers) - self.solvers.keys()
+        twin.model.update({name: model[name] for name in unaffected})
         return twin
 
     def alters(self, subject: Subject, limits: Limits) -> bool:

@@ -17,15 +17,17 @@ class Scope:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.book = book = project.book
-        declared = (*book.clauses, *book.rules.values(), *book.examples)
+        places = [clause.place for clause in book.clauses] + [each.place for each in book.examples]
+        places += [rule.place for rule in book.rules.values()]
         own_rules = {name for name, rule in book.rules.items() if _is_own(rule.place)}
         left_out = own_rules and own_rules.isdisjoint(rule.name for rule in project.rules)
-        self.only_own = any(_is_own(each.place) for each in declared) and not left_out
-        self.paths = sorted({each.place.path for each in declared if self.holds(each.place)})
+        self.only_own = any(map(_is_own, places)) and not left_out
+        self.paths = sorted({place.path for place in places if self.holds(place)})
         self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
         self.examples = [each for each in book.examples if self.holds(each.place)]
         held = [clause for clause in book.clauses if self.holds(clause.place)]
-        reasoning = {each.place.path for each in (*self.rules, *(c for c in held if c.body))}
+        reasoning = {clause.place.path for clause in held if clause.body}
+        reasoning |= {rule.place.path for rule in self.rules}
         self.clauses = [clause for clause in held if clause.place.path in reasoning]
         self.written = [clause for clause in self.clauses if not helper_role(clause.head.relation)]
         """Less the helpers that an aggregate in a body, or a split, stands for."""
@@ -47,7 +49,8 @@ class Scope:
         if len(self.project.rules) == len(self.book.rules):
             return self.clauses
         forms = [form for rule in self.project.rules for form in rule.forms]
-        shown = [each.relation for form in forms for each in (form, *form.hints)]
+        shown = [form.relation for form in forms]
+        shown += [hint.relation for form in forms for hint in form.hints]
         needed = beneath(shown, stratify([*self.book.clauses, *self.book.generated]))
         return [clause for clause in self.clauses if clause.head.relation in needed]
 

@@ -181,12 +181,12 @@ def test_mutant_is_caught_only_if_an_example_fails(run):
             each["message"] for each in audit(run, "--mutate", "p.yaml")["mutation"]["survivors"]
         ]
 
-    second = '#   - {id: "@b", name: demo.file, args: {size: 50, other: 50}}\n'
+    second = '#   - {id: "@b", name: demo.file, args: {other: 50}}\n'
     either = 'big(Block) <= arg(Block, "other", 50)\n'
     write("p.yaml", "name: p\nblocks: [{id: '@a', name: demo.file, args: {other: 50}}]")
     write("spade-logic.toml", "blocks = ['r.blocks.yaml']")
     write("r.blocks.yaml", "{spade_logic_snapshot: 1, block_types: {demo.file: {}}}")
-    write("r.dl", RULE + second.replace("size: 50", "size: 1") + either)
+    write("r.dl", RULE + second + either)
     assert "(Size > 10) becomes (Size > 11)" in survivors()
     assert "drop the clause for big(Block)" in survivors()
     audit(run, "--update")
