@@ -13,7 +13,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from spade_logic.auditing.audit import Audit
+from spade_logic.auditing.cases import Examples
 from spade_logic.auditing.reference import rule_record
+from spade_logic.auditing.scope import Scope
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
 from spade_logic.querying.schema import by_role
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
@@ -47,6 +52,24 @@ def schema():
     yield ""
 
 
+def survivors():
+    project = Project(Options(), open_rulebook())
+    scope = Scope(project)
+    score = Audit(scope, list(map(Examples(project).case, scope.examples))).mutation_score()
+    valid = score.caught + len(score.survivors)
+    yield (
+        f"The {len(scope.examples)} built-in examples catch {score.caught:,} of {valid:,} valid "
+        f"mutants ({score.percent:.1f}%) of {len(scope.written)} clauses.\n"
+        f"Another {len(scope.data):,} facts are data. These mutants survive:\n"
+    )
+    yield "| File | Clause for | Change |\n| --- | --- | --- |"
+    for mutant in score.survivors:
+        path, head = shown_path(mutant.place.path), mutant.original.head.relation
+        link = f"[{os.path.basename(path)}](../{path})"
+        yield f"| {link} | `{head.partition('#')[0]}` | `{mutant.description}` |"
+    yield ""
+
+
 def replayed(block, folder):
     name, language, text = block.groups()
     if name:
@@ -69,7 +92,7 @@ def replayed(block, folder):
 
 
 def current(text):
-    regions = {"rules": rules, "schema": schema}
+    regions = {"rules": rules, "schema": schema, "survivors": survivors}
     text = REGION.sub(lambda m: m[1] + "\n".join(regions[m[2]]()) + "\n" + m[3], text)
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
