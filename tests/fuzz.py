@@ -13,14 +13,14 @@ import atheris
 with atheris.instrument_imports(include=["spade_logic"]):
     import spade_logic
     from spade_logic.checking.checker import check_pipeline
-    from spade_logic.checking.fixing import fixed
     from spade_logic.checking.project import Workspace
     from spade_logic.checking.settings import Options, read_settings
     from spade_logic.datalog.engines.solvers import arrange, solvers
     from spade_logic.documents.lockfile import Lockfile
     from spade_logic.documents.lockfile_text import extended
     from spade_logic.documents.source import Source
-    from spade_logic.reports.diffs import diff
+    from spade_logic.fixing.passes import fixed
+    from spade_logic.reports.diffs import patch
     from spade_logic.reports.formats import FORMATS, open_report
     from spade_logic.rulebook.declarations import Declarations
 
@@ -38,9 +38,10 @@ def pipeline(data):
         report = open_report(name, several=False, colour=False)
         out, err, record = report.render(verdict)
         assert (out + err + report.finish([record], "").out).replace("\n", "").isprintable()
-    mended, _ = fixed(PROJECT, verdict, unsafe=True)
-    diff(source, mended, for_terminal=True)
-    assert fixed(PROJECT, check_pipeline(PROJECT, mended), unsafe=True)[1] == 0
+    done = fixed(verdict, guesses=True)
+    if done:
+        patch(done.pipeline)
+        assert fixed(done.verdict, guesses=True) is None
 
 
 def manifest(data):

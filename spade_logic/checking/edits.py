@@ -1,119 +1,189 @@
 """A remedy as edits to spans of the text, which leave all around them as it is."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from spade_logic.checking.findings import Edit
+from spade_logic.checking.findings import Fix
 from spade_logic.checking.subject import PipelineSubject, Values, steps
+from spade_logic.documents.edits import Edit
+from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.outline import Node
-from spade_logic.documents.scalars import spelled
-from spade_logic.documents.source import Path
+from spade_logic.documents.writer import Entries, Scalar, Writer
 from spade_logic.rulebook.definitions import Columns, Remedy
 from spade_logic.support.text import quote
 
+Path = tuple[str | int, ...]
+_REFERENCE_KEYS = ("block", "output", "as")
+
 
 class Editor:
+    """A fix is made whole or not at all, and never where an alias would carry it elsewhere."""
+
     def __init__(self, subject: PipelineSubject) -> None:
         self._subject = subject
         self._source = subject.source
 
     @cached_property
-    def _aliases(self) -> dict[Node, list[Node]]:
-        """The uses of each anchored node."""
-        aliases: dict[Node, list[Node]] = {}
-        for node in self._source.outline.walk() if b"*" in self._source.data else ():
-            if node.target:
-                aliases.setdefault(node.target, []).append(node)
-        return aliases
+    def _writer(self) -> Writer:
+        return Writer(self._source)
 
     @cached_property
-    def _mentions(self) -> dict[str, list[Path]]:
-        mentions: dict[str, list[Path]] = {}
-        for name, path in self._subject.pipeline.mentions():
-            mentions.setdefault(name, []).append(path)
-        return mentions
-
-    @cached_property
-    def _scalars(self) -> dict[int, Node]:
-        scalars = (node for node in self._source.outline.walk() if node.kind == "scalar")
-        return {node.end: node for node in scalars if node.start < node.end}
+    def _mentions(self) -> Mentions:
+        return Mentions(self._subject.pipeline)
 
     def edits(self, remedy: Remedy, values: Values, kinds: Columns) -> tuple[Edit, ...]:
-        """Nothing, where an edit would also change another place through an alias."""
-        value = (
-            self._subject.name(kinds[remedy.value], values[remedy.value]) if remedy.value else ""
-        )
+        fix = self.fix("", remedy, [values], kinds)
+        return fix.edits if fix else ()
+
+    def fix(self, title: str, remedy: Remedy, rows: Sequence[Values], kinds: Columns) -> Fix | None:
+        """One fix that carries out the remedy for every row."""
+
+        def texts(row: Values, names: Sequence[str]) -> list[str]:
+            return [self._subject.name(kinds[name], row[name]) for name in names]
+
+        fix = Fix(title, remedy.safe, ())
         if remedy.action == "rename":
-            return self.renaming(
-                self._subject.name(kinds[remedy.at.root], values[remedy.at.root]), value
-            )
+            pairs = (texts(row, (remedy.at.root, *remedy.values)) for row in rows)
+            return self._renaming(fix, {pair[0]: pair[1] for pair in pairs})
         if remedy.at.root == "span":
-            node = self._scalars.get(int(steps(remedy.at, values)[1]))
-            return (_replacing(node, remedy.action, value),) if node else ()
-        address = self._subject.address(remedy.at, values, kinds)
-        if address is None or address[0] is not self._source:
-            return ()
-        key = node = self._source.outline
-        for depth, step in enumerate(address[1], 1):
-            entry, last = node.entry(step), depth == len(address[1])
-            if node in self._aliases or (entry is None and not last):
-                return ()
+            spans = {steps(remedy.at, row): texts(row, remedy.values) for row in rows}
+            parts = [self._in_span(span, _scalar(remedy, given)) for span, given in spans.items()]
+            return _whole(fix, parts)
+        wanted: dict[Path, list[list[str]]] = {}
+        for row in rows:
+            address = self._subject.address(remedy.at, row, kinds)
+            if address is None or address[0] is not self._source:
+                return None
+            wanted.setdefault(tuple(address[1]), []).append(texts(row, remedy.values))
+        if remedy.action == "refer":
+            parts = [self._referring(path, given) for path, given in wanted.items()]
+            return _whole(fix._replace(paths=tuple(wanted)), parts)
+        if any(len(given) > 1 for given in wanted.values()):
+            return None
+        values = {path: _scalar(remedy, given) for path, [given] in wanted.items()}
+        if remedy.at.key:
+            return self._renaming_keys(fix, values)
+        retypes = any(path[::2] == ("blocks", "name") for path in values)
+        return _whole(fix._replace(paths=tuple(values), reveals=retypes), self._setting(values))
+
+    def _renaming(self, fix: Fix, names: dict[str, str]) -> Fix | None:
+        # Respelling a code that is no block's id would only hide that it leads nowhere.
+        if not all(map(self._mentions.names_a_block, names)):
+            return None
+        return _whole(fix._replace(renames=tuple(names.items())), [self._mentions.renaming(names)])
+
+    def _renaming_keys(self, fix: Fix, values: Mapping[Path, Scalar | None]) -> Fix | None:
+        parts, paths = [], list(values)
+        for path, value in values.items():
+            mapping = self._reached(path[:-1])
+            entry = mapping and mapping.entry(path[-1])
+            if not mapping or not entry or (value and value.text in mapping.entries):
+                return None
+            parts.append(self._replacing(entry[0], value))
+            paths += [(*path[:-1], value.text)] if value else []
+        return _whole(fix._replace(paths=tuple(paths), reveals=True), parts)
+
+    def _setting(self, values: Mapping[Path, Scalar | None]) -> list[list[Edit]]:
+        """None stands for the value that is there, in quotes."""
+        parts: list[list[Edit]] = []
+        absent: dict[Path, dict[str, Scalar]] = {}
+        for path, value in values.items():
+            parent = self._reached(path[:-1])
+            entry = parent and parent.entry(path[-1])
             if entry:
-                key, node = entry
-            elif node.kind == "mapping" and remedy.action != "quote" and not remedy.at.key:
-                return self._adding(node, str(step), _spelling(remedy.action, value))
-            elif step != "block":  # A bare reference is its own block.
-                return ()
-        node = key if remedy.at.key else node
-        if (
-            node in self._aliases
-            or (node.target or node).kind != "scalar"
-            or node.start == node.end
-        ):
-            return ()
-        return (self._keeping_style(node, _replacing(node, remedy.action, value)),)
+                parts.append(self._replacing(entry[1], value))
+            elif parent and path[-1] == "block" and parent.kind != "mapping":
+                parts.append(self._replacing(parent, value))  # A bare reference is its own block.
+            elif value and isinstance(path[-1], str):
+                absent.setdefault(path[:-1], {})[path[-1]] = value
+            else:
+                return [[]]
+        return parts + [self._adding(path, entries) for path, entries in absent.items()]
 
-    def renaming(self, old: str, new: str) -> tuple[Edit, ...]:
-        """Rename a short code wherever it is an id or a reference, and nowhere else."""
-        entries = (self._source.outline.definition(path) for path in self._mentions.get(old, ()))
-        nodes = {entry[1]: None for entry in entries if entry}
-        edits = []
-        for node in nodes:
-            if node.target not in nodes:
-                edits.append(self._keeping_style(node, Edit(node.start, node.end, quote(new))))
-            for use in self._aliases.get(node, ()):
-                if use not in nodes:
-                    edits.append(Edit(use.start, use.end, quote(old)))
-        return tuple(sorted(edits))
+    def _adding(self, path: Path, entries: Entries) -> list[Edit]:
+        """Add to the mapping at this path, which is made if it is null or absent."""
+        node = self._reached(path)
+        if node and node.kind == "mapping":
+            # A new key would hide one that a merge brings in.
+            return [] if any(map(node.inherited, entries)) else self._writer.adding(node, entries)
+        if not path or isinstance(path[-1], int):
+            return []
+        parent = self._reached(path[:-1])
+        if parent and path[-1] in parent.entries:
+            is_null = node and node.kind == "scalar"
+            return self._writer.filling(parent, path[-1], entries) if is_null else []
+        return self._adding(path[:-1], {path[-1]: entries})
 
-    def _keeping_style(self, node: Node, edit: Edit) -> Edit:
-        written = self._source.text[node.start : node.end]
-        if written[:1] in "|>":
-            # A block scalar's span takes in the line ends after it.
-            return edit._replace(end=node.start + len(written.rstrip()))
-        single = written[:1] == "'" and edit.text[:1] == '"' and not {"\\", "'"} & set(edit.text)
-        return edit._replace(text=f"'{edit.text[1:-1]}'") if single else edit
+    def _referring(self, path: Path, references: list[list[str]]) -> list[Edit]:
+        items, node = self._reached(path[:-1]), self._reached(path)
+        if not items or not node or items.kind != "list":
+            return []
+        wanted = [
+            {key: Scalar(text) for key, text in zip(_REFERENCE_KEYS, given, strict=False) if text}
+            for given in references
+        ]
+        if (node.target or node).kind == "scalar":
+            return [self._writer.expanding(items, node, wanted)]
+        if len(wanted) > 1 or node.kind != "mapping":
+            return []
+        written = {key: value.text for key, (_, value) in node.entries.items()}
+        changed = {(*path, k): new for k, new in wanted[0].items() if written.get(k) != new.text}
+        parts = self._setting(changed)
+        return [edit for part in parts for edit in part] if all(parts) else []
 
-    def _adding(self, mapping: Node, key: str, value: str) -> tuple[Edit, ...]:
-        if not mapping.children:
-            return ()
-        source, end = self._source, mapping.children[-1].end
-        if source.text[mapping.children[0].start] == '"':  # JSON stays JSON.
-            key, value = quote(key), value if value[:1] == '"' else quote(value)
-        if not mapping.flow:
-            line = source.position(end - 1)[0]
-            end = source.line_starts[line - 1] + len(source.line(line))
-            indent = source.indent_of(mapping)
-            return (Edit(end, end, f"{source.line_end}{indent}{key}: {value}"),)
-        if source.text[mapping.start] not in "{&!":  # [block: x] is a mapping without braces.
-            return ()
-        return (Edit(end, end, f", {key}: {value}"),)
+    def _in_span(self, span: Sequence[str | int], value: Scalar | None) -> list[Edit]:
+        start, end = map(int, span[-2:])
+        if end not in self._scalars:
+            return [Edit(start, end, value.text)] if value and 0 <= start <= end else []
+        node = self._scalars[end]
+        return [self._writer.replacing(node, self._written(node, value))] if node else []
+
+    def _replacing(self, node: Node, value: Scalar | None) -> list[Edit]:
+        if node in self._mentions.aliases or (node.target or node).kind != "scalar":
+            return []
+        if node.start == node.end and self._source.text[node.start - 1] != ":":
+            return []
+        return [self._writer.replacing(node, self._written(node, value))]
+
+    def _written(self, node: Node, value: Scalar | None) -> str:
+        return self._writer.inline(value) if value else quote(node.text)
+
+    def _reached(self, path: Path) -> Node | None:
+        """What is written at this path, unless an alias shares it or something around it."""
+        node = self._source.outline
+        for step in path:
+            entry = node.entry(step)
+            if entry is None or entry[1] in self._mentions.aliases:
+                return None
+            node = entry[1]
+        return node
+
+    @cached_property
+    def _scalars(self) -> dict[int, Node | None]:
+        """Scalars and aliases by their ends. None for one that may be only part of a value."""
+        scalars = {}
+        for parent in self._source.outline.walk():
+            for at, node in enumerate(parent.children):
+                if node.kind in ("scalar", "alias") and node.start < node.end:
+                    scalars[node.end] = None if self._is_cut(parent, at) else node
+        return scalars
+
+    def _is_cut(self, parent: Node, at: int) -> bool:
+        """In flow style, `bbox=1,2` ends at the comma, and the rest reads as further entries."""
+        text, (node, *following) = self._source.text, parent.children[at : at + 3]
+        if not parent.flow or not following or text[node.start] in "\"'*":
+            return False
+        if parent.kind == "list":
+            return following[0].start == node.end + 1 and node.text[0] != "@"
+        return at % 2 == 1 and ":" not in text[following[0].end : following[-1].start]
 
 
-def _spelling(action: str, value: str) -> str:
-    return spelled(value) if action == "set" else value
+def _scalar(remedy: Remedy, given: list[str]) -> Scalar | None:
+    if remedy.action == "quote":
+        return None
+    return Scalar(given[0], "yaml") if remedy.action == "write" else Scalar(*given)
 
 
-def _replacing(node: Node, action: str, value: str) -> Edit:
-    return Edit(
-        node.start, node.end, quote(node.text) if action == "quote" else _spelling(action, value)
-    )
+def _whole(fix: Fix, parts: Sequence[Sequence[Edit]]) -> Fix | None:
+    edits = sorted((edit for part in parts for edit in part), key=lambda edit: edit[:2])
+    return fix._replace(edits=tuple(edits)) if edits and all(parts) else None

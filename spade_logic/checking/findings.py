@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from spade_logic.documents.edits import Edit
 from spade_logic.support.errors import Place
 
 LOAD_ERROR = "load-error"
@@ -15,19 +16,17 @@ NOTICES = {
 }
 
 
-class Edit(NamedTuple):
-    """Replace these characters of the pipeline's text."""
-
-    start: int
-    end: int
-    text: str
-
-
 class Fix(NamedTuple):
     title: str
     safe: bool
     """Whether it keeps the pipeline's meaning. Otherwise it is a guess."""
     edits: tuple[Edit, ...]
+    renames: tuple[tuple[str, str], ...] = ()
+    """Old and new short codes. Their bindings in the lockfile move too."""
+    paths: tuple[tuple[str | int, ...], ...] = ()
+    """The keys and items that it writes, which no other fix may write at the same time."""
+    reveals: bool = False
+    """Whether it renames a key or a block's type, so that the rules get to read more."""
 
 
 class Related(NamedTuple):

@@ -4,27 +4,44 @@ import sys
 from argparse import Namespace
 
 from spade_logic.checking.checker import Locking, check_pipeline
-from spade_logic.checking.fixing import fixed, save
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.reader import Document
-from spade_logic.reports.diffs import diff
+from spade_logic.fixing.passes import Fixed, fixed
+from spade_logic.fixing.saving import save
+from spade_logic.reports.batch import as_text
+from spade_logic.reports.diffs import Patch, for_terminal, patch
 from spade_logic.reports.report import Outcome, Rendered, Report
 
 
 def check_and_fix(
     project: Project, document: Document, locking: Locking, report: Report, parsed: Namespace
 ) -> Outcome:
-    before = document.source
     verdict = check_pipeline(project, document, locking._replace(write=False))
-    after, count = fixed(project, verdict, parsed.unsafe_fixes)
+    done = fixed(verdict, parsed.unsafe_fixes)
     if parsed.diff:
         rendered, code = report.outcome(verdict)
-        patch = diff(before, after, for_terminal=sys.stdout.isatty())
-        return Outcome(Rendered(patch, rendered.err), code or int(count > 0))
-    if count:
-        save(before, after)
-    if count or (isinstance(verdict.subject, PipelineSubject) and verdict.subject.unbound):
-        verdict = check_pipeline(project, after if count else document, locking)
-    verdict.fixed = count
+        text, left_out = _whole_patch(verdict, done, parsed.unsafe_fixes)
+        shown = for_terminal(text) if sys.stdout.isatty() else text
+        return Outcome(Rendered(shown, rendered.err + as_text(left_out)), code or int(bool(done)))
+    written = save(done.pipeline, done.lockfile) if done else []
+    verdict = done.verdict if done else verdict
+    if isinstance(verdict.subject, PipelineSubject) and verdict.subject.unbound:
+        verdict = check_pipeline(project, verdict.subject.pipeline.document, locking)
+    if done:
+        verdict.fixed = done.fixes
+        verdict.wrote = verdict.wrote or next(iter(written[1:]), None)
     return report.outcome(verdict)
+
+
+def _whole_patch(verdict: Verdict, done: Fixed | None, guesses: bool) -> Patch:
+    if done is None:
+        return Patch("", [])
+    pipeline, lockfile = patch(done.pipeline), patch(done.lockfile)
+    left_out = pipeline.left_out + lockfile.left_out
+    if left_out and done.renames:
+        # Half of a rename would cut references off from their block.
+        rest = _whole_patch(verdict, fixed(verdict, guesses, may_rename=False), guesses)
+        return Patch(rest.text, [*left_out, f"{verdict.path}: renames are left out with that"])
+    return Patch(pipeline.text + lockfile.text, left_out)

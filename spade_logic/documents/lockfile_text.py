@@ -1,58 +1,125 @@
-"""A lockfile's content with more bindings. Its other keys and its comments survive."""
+"""Changing a lockfile's bindings. Its other keys, its comments and its layout survive."""
 
-import re
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Mapping
+from itertools import accumulate
 
+from spade_logic.documents.edits import Edit, Splice
 from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
+from spade_logic.documents.writer import Scalar, Writer
+from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
-_COMMENT = re.compile(r":?([ \t]+#[^\r\n]*)")
+_INDENT = "    "
 
 
 def extended(lockfile: Lockfile, added: Mapping[str, str], name: str, version: str) -> bytes:
+    return with_bindings(lockfile, added, name, version).source.data
+
+
+def with_bindings(
+    lockfile: Lockfile, added: Mapping[str, str], name: str, version: str
+) -> Lockfile:
+    """With these codes bound too. The pipeline's name and version head a new file."""
+    entries = {code: Scalar(uuid, "yaml") for code, uuid in added.items()}
+    header = f"pipeline: {spelled(name)}", f"version: {quote(version)}"
+    return with_entries(lockfile, entries, header)
+
+
+def with_entries(
+    lockfile: Lockfile, entries: Mapping[str, Scalar], header: Iterable[str] = ()
+) -> Lockfile:
+    """Each new binding goes where Spade would sort it."""
+    if not entries:
+        return lockfile
+    wanted = {**lockfile.bindings, **{code: entry.text for code, entry in entries.items()}}
     source = lockfile.source
-    text, end, root = source.text, source.line_end, source.outline
-    comments: dict[str, tuple[str, str]] = {}
-    indent = tail = ""
-    if not lockfile.root or root.flow:
-        lines = re.findall(r"(?m)^#[^\r\n]*", text)
-        if not lockfile.root:
-            lines += [f"pipeline: {spelled(name)}", f"version: {quote(version)}"]
-        lines += [
-            f"{spelled(key.text)}: {text[value.start : value.end]}"
-            for key, value in root.entries.values()
-            if key.text != "bindings"
-        ]
-        head = end.join([*lines, "bindings:"])
-    else:
-        indent = source.indent_of(root)
-        if "bindings" in root.entries:
-            key, value = root.entries["bindings"]
-            head = f"{text[: key.end]}:{_comment(source, key.end)}"
-            tail = text[_next_line(source, value.end) :]
-            previous = key.end
-            for code, (written, uuid) in ({} if value.flow else value.entries).items():
-                above = text[_next_line(source, previous) : written.start].rstrip(" ?")
-                comments[code] = above, _comment(source, uuid.end)
-                previous = uuid.end
-        else:
-            after = _next_line(source, root.end)
-            head, tail = f"{text[:after].rstrip()}{end}{indent}bindings:", text[after:]
-    entries = []
-    for code, bound in sorted({**lockfile.bindings, **added}.items()):
-        above, beside = comments.get(code, ("", ""))
-        entries.append(f"{above}{indent}    {quote(code)}: {bound}{beside}{end}")
-    return source.encode(head + end + "".join(entries) + tail)
+    if not source.outline.inherited("bindings"):
+        source = Splice(_opening_bindings(lockfile, header)).applied(source)
+    writer, root, mapping = Writer(source), source.outline, _bindings(source)
+    edits: list[Edit] = []
+    if mapping and mapping.children:
+        greatest = list(accumulate((key.text for key in mapping.children[::2]), max))
+        places: dict[int, dict[str, Scalar]] = {}
+        for code in sorted(entries):
+            places.setdefault(bisect_right(greatest, code), {})[code] = entries[code]
+        edits = [edit for at in places for edit in writer.adding(mapping, places[at], at)]
+    elif "bindings" in root.entries:
+        edits = writer.filling(root, "bindings", dict(sorted(entries.items())), _INDENT)
+    return read_back(source, edits, wanted)
 
 
-def _next_line(source: Source, offset: int) -> int:
-    """The start of the line after the one that holds the character before `offset`."""
-    line = source.position(offset - 1)[0]
-    return source.line_starts[line] if line < len(source.line_starts) else len(source.text)
+def without(lockfile: Lockfile, codes: Collection[str]) -> Lockfile:
+    if not codes:
+        return lockfile
+    wanted = {code: uuid for code, uuid in lockfile.bindings.items() if code not in codes}
+    return read_back(lockfile.source, _removing(lockfile, codes), wanted)
 
 
-def _comment(source: Source, offset: int) -> str:
-    found = _COMMENT.match(source.text, offset)
-    return found[1] if found else ""
+def rebinding_edits(lockfile: Lockfile, names: Mapping[str, str]) -> list[Edit]:
+    """Move the bindings that these codes have to their new names. A binding in the way goes."""
+    moved = {old: new for old, new in names.items() if old in lockfile.written}
+    mapping = _bindings(lockfile.source) if moved else None
+    if mapping is None:
+        return []
+    writer = Writer(lockfile.source)
+    in_the_way = {new for new in moved.values() if new in lockfile.written}
+    edits = _removing(lockfile, in_the_way) if in_the_way else []
+    for old, new in moved.items():
+        entry = mapping.inherited(old)
+        edits += [writer.replacing(entry[0], quote(new))] if entry else []
+    return sorted(edits)
+
+
+def rebound(lockfile: Lockfile, names: Mapping[str, str]) -> Lockfile:
+    """The result of those edits."""
+    if lockfile.written.keys().isdisjoint(names):
+        return lockfile
+    bindings = lockfile.bindings
+    wanted = {code: uuid for code, uuid in bindings.items() if code not in names}
+    wanted.update({new: bindings[old] for old, new in names.items() if old in bindings})
+    return read_back(lockfile.source, rebinding_edits(lockfile, names), wanted)
+
+
+def read_back(source: Source, edits: Iterable[Edit], wanted: Mapping[str, str]) -> Lockfile:
+    """The edited lockfile, so long as it has just these bindings."""
+    try:
+        edited = Lockfile(Splice(edits).applied(source))
+        if edited.bindings == wanted:
+            return edited
+    except InputError:
+        pass
+    reason = 'cannot edit a lockfile written in this way; give each binding a "@code": UUID line'
+    raise InputError(reason, Place(source.path))
+
+
+def _bindings(source: Source) -> Node | None:
+    entry = source.outline.inherited("bindings")
+    return entry and (entry[1].target or entry[1])
+
+
+def _opening_bindings(lockfile: Lockfile, header: Iterable[str]) -> list[Edit]:
+    source = lockfile.source
+    root, end = source.outline, source.line_end
+    if lockfile.root:
+        return Writer(source).adding(root, {"bindings": Scalar("", "null")})
+    # Nothing is there but comments, document markers and perhaps {} or null.
+    lines = [line[line.index("#") :] for line in source.text.splitlines() if "#" in line]
+    return [Edit(0, len(source.text), end.join([*lines, *header, "bindings:", ""]))]
+
+
+def _removing(lockfile: Lockfile, codes: Collection[str]) -> list[Edit]:
+    source, mapping = lockfile.source, _bindings(lockfile.source)
+    if mapping is None:
+        return []
+    writer = Writer(source)
+    edits = writer.removing(mapping, codes)
+    # An alias of a UUID that goes needs the UUID itself.
+    gone = {value for code, (_, value) in mapping.entries.items() if code in codes}
+    for node in source.outline.walk() if "*" in source.text else ():
+        if node.target in gone and node not in gone:
+            edits.append(writer.replacing(node, node.text))
+    return edits

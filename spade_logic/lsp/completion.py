@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
-from spade_logic.checking.findings import Edit
 from spade_logic.checking.project import Project
+from spade_logic.documents.edits import Edit
 from spade_logic.documents.manifest import Port
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
-from spade_logic.lsp.code_actions import Mended, word_at
+from spade_logic.lsp.half_typed import Mended, word_at
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.pages import Page
-from spade_logic.lsp.required_args import adding_args
+from spade_logic.lsp.required_args import UNSET, adding_args
 from spade_logic.lsp.type_descriptions import as_text, port_type, ports, signature
 from spade_logic.support.text import printable, quote
 
@@ -56,14 +56,14 @@ class Completer:
 
     def _types(self, project: Project, block: Node) -> Items:
         for name in project.catalog.everything:
-            needed = ports(project, name, "args")
-            added = adding_args(self._page.source, self._mended, block, needed)
+            needed = dict.fromkeys(ports(project, name, "args"), UNSET)
+            added = adding_args(self._mended, block, needed)
             # An additional edit may not touch the main one.
-            joined = added.text if added and added.start == self._end_of_value else ""
+            joined = "".join(edit.text for edit in added if edit.start == self._end_of_value)
             item = self._item(name, Kind.Class, project.catalog.everything[name].kind, joined)
             item.documentation = as_text(signature(project, name), self._markdown)
-            if added and not joined:
-                item.additional_text_edits = [self._page.edit(added)]
+            apart = (edit for edit in added if edit.start != self._end_of_value)
+            item.additional_text_edits = [*map(self._page.edit, apart)] or None
             yield item
 
     def _outputs(self, project: Project, block: Node, index: int) -> dict[str, Port]:

@@ -1,14 +1,11 @@
-"""Findings as diagnostics, and their fixes as code actions."""
-
-from collections.abc import Iterator
+"""Findings as diagnostics."""
 
 from lsprotocol import types
 
-from spade_logic.checking.findings import Finding, Fix, Related
+from spade_logic.checking.findings import Finding, Related
 from spade_logic.documents.source import Source
-from spade_logic.lsp.pages import Page, workspace_edit
+from spade_logic.lsp.pages import Page
 from spade_logic.lsp.session import Checked, Session
-from spade_logic.reports.snippets import without_secrets
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import printable
@@ -24,24 +21,9 @@ class Presenter:
         self._pages = {source.path: session.page_of(source) for source in read}
 
     def diagnostics(self) -> list[types.Diagnostic]:
-        return [self._diagnostic(finding) for finding in self._findings]
+        return [self.diagnostic(finding) for finding in self._findings]
 
-    def quick_fixes(self, asked: types.Range, versioned: bool) -> Iterator[types.CodeAction]:
-        for finding in self._findings:
-            shown = self._range(finding.place)
-            if shown.start.line > asked.end.line or shown.end.line < asked.start.line:
-                continue
-            for fix in finding.fixes:
-                if not self._rewrites_secret(fix):
-                    yield types.CodeAction(
-                        title=printable(fix.title),
-                        kind=types.CodeActionKind.QuickFix,
-                        diagnostics=[self._diagnostic(finding)],
-                        is_preferred=fix.safe,
-                        edit=workspace_edit([(self._page, fix.edits)], versioned),
-                    )
-
-    def _diagnostic(self, finding: Finding) -> types.Diagnostic:
+    def diagnostic(self, finding: Finding) -> types.Diagnostic:
         message, related, place = finding.readable, list(finding.related), finding.place
         if place.path != self._page.source.path:
             message = f"{place._replace(path=shown_path(place.path))}: {message}"
@@ -78,7 +60,3 @@ class Presenter:
         except InputError:
             source = Source(path, b"")
         return self._session.unsaved(path) or self._session.page_of(source)
-
-    def _rewrites_secret(self, fix: Fix) -> bool:
-        text, starred = self._page.source.text, without_secrets(self._page.source).text
-        return any(text[start:end] != starred[start:end] for start, end, _ in fix.edits)

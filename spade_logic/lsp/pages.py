@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
-from spade_logic.checking.findings import Edit
+from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 

@@ -3,12 +3,11 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from spade_logic.checking.edits import Editor
-from spade_logic.checking.findings import Edit
+from spade_logic.documents.lockfile_text import rebinding_edits
+from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.outline import Node
 from spade_logic.documents.short_codes import recogniser, respell
-from spade_logic.documents.source import Source
-from spade_logic.lsp.layout import inside_quotes, mention_at, value_at
+from spade_logic.lsp.layout import inside_quotes, mention_at
 from spade_logic.lsp.pages import Changes
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.support.text import quote, shorten
@@ -40,34 +39,11 @@ def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes
         raise Refusal(f"{new} is already used in this pipeline")
     lockfile = subject.lockfile.source
     return [
-        (checked.page, Editor(subject).renaming(code.text, new)),
-        (session.page_of(lockfile), _rebinding(lockfile, code.text, new)),
+        (checked.page, Mentions(subject.pipeline).renaming({code.text: new})),
+        (session.page_of(lockfile), rebinding_edits(subject.lockfile, {code.text: new})),
     ]
 
 
 def _code_at(checked: Checked, offset: int) -> Node | None:
     node = mention_at(checked.page.source.outline, offset)
     return node if node and node.text.startswith("@") else None
-
-
-def _rebinding(lockfile: Source, old: str, new: str) -> list[Edit]:
-    """A binding that a removed block left under the new name has to give way."""
-    bindings = value_at(lockfile.outline, "bindings")
-    bindings = bindings and (bindings.target or bindings)
-    entry = bindings and bindings.inherited(old)
-    if not bindings or not entry:
-        return []
-    orphan = bindings.entry(new)
-    renamed = Edit(entry[0].start, entry[0].end, quote(new))
-    return sorted([renamed, _removal(lockfile, bindings, *orphan)]) if orphan else [renamed]
-
-
-def _removal(source: Source, mapping: Node, key: Node, value: Node) -> Edit:
-    if not mapping.flow:
-        first, last = source.position(key.start)[0], source.position(value.end - 1)[0]
-        starts = [*source.line_starts, len(source.text)]
-        return Edit(starts[first - 1], starts[last], "")
-    at = mapping.children.index(key)
-    if at:
-        return Edit(mapping.children[at - 1].end, value.end, "")
-    return Edit(key.start, mapping.children[2].start, "")

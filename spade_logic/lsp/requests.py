@@ -7,8 +7,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from spade_logic.lsp import navigation, renaming
+from spade_logic.lsp.code_actions import quick_fixes
 from spade_logic.lsp.completion import Completer
-from spade_logic.lsp.diagnostics import Presenter
 from spade_logic.lsp.hover import hover
 from spade_logic.lsp.pages import workspace_edit
 from spade_logic.lsp.session import Checked, Session
@@ -85,4 +85,4 @@ def answer_requests(server: LanguageServer, session: Session) -> None:
         unwanted = params.context.only and quick_fix not in params.context.only
         if unwanted or not takes_code_actions(server):
             return []
-        return list(Presenter(session, checked).quick_fixes(params.range, takes_versions()))
+        return list(quick_fixes(session, checked, params.range, takes_versions()))

@@ -4,6 +4,7 @@ from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.source import Source
+from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import as_text, heading, outcome
 from spade_logic.reports.report import Rendered, Report
 from spade_logic.reports.snippets import underlined, without_secrets
@@ -15,7 +16,7 @@ _STYLES = {"error": "1;31", "warning": "1;33", "frame": "1;34", "hint": "1;36", 
 
 class FullReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        findings = verdict.findings
+        findings = offered(verdict)
         page = _Page(verdict, self.colour)
         lines = [line for finding in findings for line in page.finding(finding)]
         errors = sum(verdict.fails(finding.level) for finding in findings)

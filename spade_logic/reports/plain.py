@@ -7,6 +7,7 @@ from typing import Any
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.verdict import Verdict
+from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import as_text, changes, one_line
 from spade_logic.reports.report import Rendered, Report
 from spade_logic.support.git import repository_root
@@ -22,7 +23,7 @@ class ConciseReport(Report):
 
 class JsonReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        findings = [finding_record(finding) for finding in verdict.findings]
+        findings = [finding_record(finding) for finding in offered(verdict)]
         record = {"path": verdict.path, "valid": verdict.valid, "findings": findings}
         return Rendered(err=as_text(changes(verdict)), data=record)
 

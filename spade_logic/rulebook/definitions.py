@@ -42,9 +42,10 @@ def column_names(relations: dict[str, Relation]) -> dict[str, list[str]]:
 
 class Remedy(NamedTuple):
     action: str
-    """quote, set, write or rename."""
+    """quote, set, write, refer or rename."""
     at: Locator
-    value: str
+    values: tuple[str, ...]
+    """The variables after the equals sign."""
     safe: bool
 
 

@@ -1,17 +1,16 @@
-"""The small notations inside headers: signatures, templates, places and fixes."""
+"""The small notations inside headers: signatures, templates and places."""
 
 import re
 from collections.abc import Collection, Iterable
 from string import Formatter
 
-from spade_logic.rulebook.definitions import KINDS, Columns, Locator, Remedy, Template
+from spade_logic.rulebook.definitions import KINDS, Columns, Locator, Template
 from spade_logic.rulebook.headers import Header
 from spade_logic.support.nearest import did_you_mean
 
 _STYLES = ("", "q", "yaml", "id", "type", "list", "words")
 _LOOP = re.compile(r"loop\((\w+) (\w+)\)")
 _ROOT_KINDS = ("position", "block", "id", "type")
-_ACTIONS = {"quote": False, "set": True, "write": True, "rename": True}
 
 
 def signature(header: Header) -> tuple[str, Columns | None]:
@@ -84,19 +83,3 @@ def default_locator(columns: Columns) -> Locator | None:
     if "index" in first:
         return Locator(blocks[0], ("inputs", first["index"]))
     return Locator(blocks[0], ("args", first["arg"]) if "arg" in first else ())
-
-
-def remedy(header: Header, columns: Columns) -> Remedy | None:
-    key = "fix" if "fix" in header else "guess"
-    if key not in header:
-        return None
-    target, _, value = (part.strip() for part in header.text(key).partition("="))
-    action, *words = target.split() or [""]
-    at = locator(header, key, tuple(words), columns)
-    if at is None or _ACTIONS.get(action) != bool(value):
-        forms = (
-            "quote PLACE, set PLACE = Variable, write PLACE = Variable or rename Code = Variable"
-        )
-        raise header.error(key, f"a {key} is one of {forms}")
-    known(header, key, [value] if value else [], columns)
-    return Remedy(action, at, value, safe=key == "fix")

@@ -12,6 +12,7 @@ from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Form, Hint, Relation, Rule, column_names
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.inference import clause_kinds
+from spade_logic.rulebook.remedies import remedy
 
 
 def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> list[Clause]:
@@ -37,7 +38,7 @@ def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> l
         header_fields.locator(header, "at", header.words("at"), visible),
         header_fields.known(header, "each", header.words("each"), own),
         header_fields.known(header, "nearest", nearest[::2], visible),
-        header_fields.remedy(header, visible),
+        remedy(header, visible),
     )
     form.hints.append(hint)
     if not body:

@@ -1,27 +1,28 @@
 """Writing a file so that a crash or a rival process leaves either the old or the new one."""
 
+import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 
 
 @contextmanager
-def exclusively(path: str) -> Iterator[None]:
-    """Keep other spade-logic processes from rewriting `path` meanwhile."""
+def exclusively(*paths: str) -> Iterator[None]:
+    """Keep other spade-logic processes from rewriting these files meanwhile."""
     if sys.platform == "win32":
         yield
         return
     import fcntl
 
     # Locking the folder leaves no lock file behind, and works before the file exists.
-    folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+    with ExitStack() as held:
+        for name in sorted({os.path.dirname(os.path.realpath(path)) for path in paths}):
+            folder = os.open(name, os.O_RDONLY)
+            held.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
         yield
-    finally:
-        os.close(folder)
 
 
 @contextmanager
@@ -33,20 +34,22 @@ def replacing(path: str) -> Iterator[str]:
     draft = os.path.join(folder, f".{name[-200:]}.spade-logic-draft")
     before = os.stat(target) if os.path.exists(target) else None
     if before and not stat.S_ISREG(before.st_mode):
-        raise OSError(0, "not a regular file", path)
+        raise OSError(errno.EINVAL, "not a regular file", path)
+    # A rename would get past the file's permissions, and so would root.
+    if before and not (before.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise OSError(errno.EACCES, "the file is read-only", path)
     with suppress(FileNotFoundError):
         os.unlink(draft)
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if before else 0o666)
     try:
         try:
+            if before:
+                _keep_owners(draft, before, path)
             yield draft
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
         if before:
-            if sys.platform != "win32":
-                with suppress(PermissionError):
-                    os.chown(draft, before.st_uid, before.st_gid)
             os.chmod(draft, stat.S_IMODE(before.st_mode))
         os.replace(draft, target)
     except BaseException:
@@ -55,7 +58,27 @@ def replacing(path: str) -> Iterator[str]:
         raise
 
 
+def _keep_owners(draft: str, before: os.stat_result, path: str) -> None:
+    """Only root may give a file away, but any member of a group may give it to the group."""
+    if sys.platform == "win32":
+        return
+    for owner in before.st_uid, -1:
+        with suppress(OSError):
+            os.chown(draft, owner, before.st_gid)
+            return
+    group_matters = (before.st_mode >> 3 ^ before.st_mode) & 0o7
+    if group_matters and os.stat(draft).st_gid != before.st_gid:
+        raise OSError(errno.EPERM, "the file would lose its group, which you are not in", path)
+
+
 def write_whole(path: str, content: bytes) -> None:
-    """Replace `path` with `content`, keeping its mode. Call it inside `exclusively`."""
-    with replacing(path) as draft, open(draft, "wb") as stream:
-        stream.write(content)
+    """Replace `path`, keeping its mode and owners. Call it inside `exclusively`."""
+    write_in_order({path: content})
+
+
+def write_in_order(contents: Mapping[str, bytes]) -> None:
+    """Replace these files one after the other, and none until all their drafts are written."""
+    with ExitStack() as drafts:
+        for path in reversed(list(contents)):
+            with open(drafts.enter_context(replacing(path)), "wb") as stream:
+                stream.write(contents[path])

@@ -54,7 +54,7 @@ def test_rewrite_keeps_everything_else(run, end):
         "bindings: {}\n",
         "pipeline: p",
         '{"pipeline": "p"}',
-        "{a:$b, !x:s }",
+        "{a:$b, x: }",
         "&anchor key:",
         "---\n",
     ],

@@ -1,0 +1,51 @@
+"""Respelling a pipeline's ids and references, and nothing else that has the same text."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from spade_logic.documents.edits import Edit
+from spade_logic.documents.outline import Node
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.source import Path
+from spade_logic.documents.writer import Scalar, Writer
+
+
+class Mentions:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._source = pipeline.source
+
+    @cached_property
+    def aliases(self) -> dict[Node, list[Node]]:
+        """The uses of each anchored node."""
+        aliases: dict[Node, list[Node]] = {}
+        for node in self._source.outline.walk() if b"*" in self._source.data else ():
+            if node.target:
+                aliases.setdefault(node.target, []).append(node)
+        return aliases
+
+    @cached_property
+    def _paths(self) -> dict[str, list[Path]]:
+        paths: dict[str, list[Path]] = {}
+        for name, path in self._pipeline.mentions():
+            paths.setdefault(name, []).append(path)
+        return paths
+
+    def names_a_block(self, name: str) -> bool:
+        return any(path[-1] == "id" for path in self._paths.get(name, ()))
+
+    def renaming(self, names: Mapping[str, str]) -> list[Edit]:
+        """Write each new name wherever the old one is an id or a reference."""
+        writer, outline = Writer(self._source), self._source.outline
+        edits = []
+        for old, new in names.items():
+            entries = (outline.definition(path) for path in self._paths.get(old, ()))
+            nodes = {entry[1]: None for entry in entries if entry}
+            # A UUID needs no quotes.
+            written = writer.inline(Scalar(new, "string" if new.startswith("@") else "yaml"))
+            for node in nodes:
+                if node.target not in nodes:
+                    edits.append(writer.replacing(node, written))
+                uses = (use for use in self.aliases.get(node, ()) if use not in nodes)
+                edits += (writer.replacing(use, writer.inline(Scalar(old))) for use in uses)
+        return sorted(edits)

@@ -1,0 +1,188 @@
+"""Changing values and keys of a document in the style that it is written in."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from spade_logic.documents.comments import header_comment
+from spade_logic.documents.edits import Edit
+from spade_logic.documents.outline import Node
+from spade_logic.documents.scalars import kind_of, resolve, spelled
+from spade_logic.documents.source import Source
+from spade_logic.support.text import to_json
+
+_REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
+_OPENING_BRACE = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*\{")
+_COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+,")
+
+
+class Scalar(NamedTuple):
+    text: str
+    kind: str = "string"
+    """With "yaml", the text is written as it is. With any other kind but "string", so is a number,
+    a boolean or null."""
+    above: Sequence[str] = ()
+    beside: str = ""
+    """Comments to go with it. A mapping that is written on one line has no room for them."""
+
+
+Entries = Mapping[str, "Scalar | Entries"]
+
+
+class Writer:
+    """A method that cannot make its change without touching something else returns no edit."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._text = source.text
+        self._line_end = source.line_end
+        root = source.outline
+        first_key = root.children[0].start if root.flow and root.children else None
+        self._is_json = first_key is not None and self._text[first_key] == '"'
+
+    def inline(self, value: Scalar | Entries) -> str:
+        """A value on one line, as either style accepts it."""
+        if not isinstance(value, Scalar):
+            return "{" + ", ".join(self._pair(*entry) for entry in value.items()) + "}"
+        text, kind = value.text, value.kind
+        if kind != "string" and kind_of(resolve(text)) in ("number", "boolean", "null"):
+            return text or "null"
+        if kind == "yaml" and (not self._is_json or text[0] in '"[{'):
+            return text
+        return to_json(text) if self._is_json else spelled(text)
+
+    def replacing(self, node: Node, text: str) -> Edit:
+        """Put YAML text in a scalar's place. Single quotes stay, and so does a header's comment."""
+        written = self._text[node.start : node.end]
+        if not written:
+            return Edit(node.start, node.end, " " + text)
+        if written[0] in "|>":
+            # A block scalar's span takes in the line ends after it.
+            end = node.start + len(written.rstrip())
+            return Edit(node.start, end, text + header_comment(self._source, node))
+        single = written[0] == "'" and text[:1] == '"' and not {"\\", "'"} & set(text)
+        return Edit(node.start, node.end, f"'{text[1:-1]}'" if single else text)
+
+    def expanding(self, items: Node, item: Node, mappings: Sequence[Entries]) -> Edit:
+        """Put one or more mappings in the place of a list's scalar item."""
+        indent = self._before(item).partition("-")[0]
+        between = ", " if items.flow else f"{self._line_end}{indent}- "
+        return self.replacing(item, between.join(map(self.inline, mappings)))
+
+    def adding(self, mapping: Node, entries: Entries, place: int | None = None) -> list[Edit]:
+        """New entries after the first `place` of those that are there; by default, after all."""
+        place = len(mapping.children) // 2 if place is None else place
+        if mapping.flow:
+            return self._adding_in_flow(mapping, entries, place)
+        if not mapping.children:
+            return []
+        lines = self._lines(entries, self._source.indent_of(mapping))
+        if place == 0 and not self._before(mapping.children[0]).strip():
+            return [self._lines_above(mapping.children[0], lines)]
+        return [self._lines_below(mapping.children[2 * max(place, 1) - 1].end, lines)]
+
+    def filling(self, mapping: Node, key: str, entries: Entries, step: str = "  ") -> list[Edit]:
+        """Give entries to a key whose value is null or {}. `step` indents them in block style."""
+        name, value = mapping.entries[key]
+        written = self._text[value.start : value.end]
+        if value.kind == "scalar":
+            if kind_of(resolve(written)) != "null":
+                return []
+        elif written.strip("{ }"):
+            return self.adding(value, entries)
+        if mapping.flow:
+            has_colon = ":" in self._text[name.end : value.start]
+            return [self.replacing(value, self.inline(entries))] if has_colon else []
+        lines = self._lines(entries, self._source.indent_of(mapping) + step)
+        start = name.end + len(self._text[name.end : value.start].rstrip(" "))
+        erased = [Edit(start, value.end, "")] if written else []
+        return [*erased, self._lines_below(value.end, lines)]
+
+    def removing(self, mapping: Node, keys: Collection[str]) -> list[Edit]:
+        """Take entries out. Comments stay, as they may be about more than one entry."""
+        edits: list[Edit] = []
+        last_comma: list[Edit] = []
+        for key, (name, value) in mapping.entries.items():
+            comma = _COMMA_AHEAD.match(self._text, value.end) if mapping.flow else None
+            its_comma = [Edit(comma.end() - 1, comma.end(), "")] if comma else []
+            if key not in keys:
+                last_comma = its_comma
+            elif comma and "#" in comma[0]:
+                edits += self._erasing(name, value.end), *its_comma
+            else:
+                edits.append(self._erasing(name, comma.end() if comma else value.end))
+                edits += [] if comma else last_comma  # JSON allows none before the brace.
+        return edits
+
+    def _erasing(self, key: Node, end: int) -> Edit:
+        """From a key to `end`, with the whole line if nothing else is on it."""
+        while self._text[end : end + 1] == " ":
+            end += 1
+        before = self._before(key)
+        if self._text[end : end + 1] in "\r\n" and not before.strip(" ?"):
+            return Edit(key.start - len(before), self._next_line(end), "")
+        return Edit(key.start, end, "")
+
+    def _adding_in_flow(self, mapping: Node, entries: Entries, place: int) -> list[Edit]:
+        brace = _OPENING_BRACE.match(self._text, mapping.start)
+        if not brace or self._text[mapping.end - 1] != "}":  # [block: x] has no braces.
+            return []
+        pairs = self.inline(entries)[1:-1]
+        if not mapping.children:
+            return [Edit(brace.end(), brace.end(), pairs)]
+        key, value = mapping.children[2 * max(place, 1) - 2 : 2 * max(place, 1)]
+        indent = self._before(key)
+        rest = _REST_OF_LINE.match(self._text, value.end)
+        is_followed = 2 * place < len(mapping.children)
+        if indent.strip() or not rest or (is_followed and not rest["comma"]):
+            if place == 0:
+                return [Edit(key.start, key.start, pairs + ", ")]
+            # A colon needs a space after it even where no value follows.
+            comma = " , " if self._text[value.end - 1] == ":" else ", "
+            return [Edit(value.end, value.end, comma + pairs)]
+        lines = self._lines(entries, indent, commas=len(entries) - (not rest["comma"]))
+        if place == 0:
+            return [self._lines_above(key, lines)]
+        added = [self._lines_below(value.end, lines)]
+        return added if rest["comma"] else [Edit(value.end, value.end, ","), *added]
+
+    def _pair(self, key: str, value: Scalar | Entries) -> str:
+        return f"{self.inline(Scalar(key))}: {self.inline(value)}"
+
+    def _lines(self, entries: Entries, indent: str, commas: int | None = None) -> Iterator[str]:
+        """In flow style, the first `commas` entries end with one."""
+        for count, (key, value) in enumerate(entries.items()):
+            comma = "," if count < (commas or 0) else ""
+            if isinstance(value, Scalar):
+                yield from (indent + comment for comment in value.above)
+                line = self._pair(key, value)
+                if commas is None and value == Scalar("", "null"):
+                    line = line.removesuffix("null")
+                yield indent + line + comma + value.beside
+            elif commas is None:
+                yield f"{indent}{self.inline(Scalar(key))}:"
+                yield from self._lines(value, indent + "  ")
+            else:
+                yield indent + self._pair(key, value) + comma
+
+    def _lines_below(self, offset: int, lines: Iterator[str]) -> Edit:
+        line = self._source.position(offset - 1)[0]
+        end = self._source.line_starts[line - 1] + len(self._source.line(line))
+        return Edit(end, end, "".join(self._line_end + each for each in lines))
+
+    def _lines_above(self, key: Node, lines: Iterator[str]) -> Edit:
+        """Comments right above a key are about it, and stay with it."""
+        line = self._source.position(key.start)[0]
+        while line > 1 and self._source.line(line - 1).lstrip().startswith("#"):
+            line -= 1
+        start = self._source.line_starts[line - 1]
+        return Edit(start, start, "".join(each + self._line_end for each in lines))
+
+    def _before(self, node: Node) -> str:
+        """What is on the node's line before it. Of a very long line, only the last part."""
+        column = self._source.position(node.start)[1]
+        return self._text[node.start - min(column - 1, 1000) : node.start]
+
+    def _next_line(self, offset: int) -> int:
+        line, starts = self._source.position(offset)[0], self._source.line_starts
+        return starts[line] if line < len(starts) else len(self._text)

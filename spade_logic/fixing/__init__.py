@@ -1,0 +1,1 @@
+"""Trying fixes, and making those that do no harm."""

@@ -1,0 +1,100 @@
+"""The one test that every fix passes before it is made or offered.
+
+A fix stands only if its finding is gone, it brings no new fault and every comment survives. A safe
+one also leaves the wiring, the bindings and all values as they were; otherwise it is a guess.
+
+Fixes are tried together, and harm is blamed on those in the block where it shows. So thousands of
+fixes take a few checks, not one each.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from spade_logic.checking.findings import Finding, Fix
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.edits import Edit
+from spade_logic.fixing.baseline import Baseline, Offer
+from spade_logic.fixing.trial import Harm, Trial
+
+# Where many fixes in one block do harm, telling them from the rest takes a trial each.
+_FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000
+
+
+class Guard:
+    def __init__(self, verdict: Verdict, findings: Iterable[Finding]) -> None:
+        self._offers: dict[tuple[Edit, ...], Offer] = {}
+        self._trials_left = 0
+        subject = verdict.subject
+        fixes = [(fix, finding) for finding in findings for fix in finding.fixes]
+        if not fixes or not isinstance(subject, PipelineSubject) or subject.source.undecodable:
+            return
+        self._baseline = Baseline(subject)
+        affordable = _BYTES_FOR_TRIALS // len(subject.source.data)
+        self._trials_left = min(max(affordable, _FEWEST_TRIALS), _MOST_TRIALS)
+        # A misspelt key is put right before the key that it stands for is added.
+        for fix, finding in sorted(fixes, key=lambda pair: not pair[0].reveals):
+            if fix.edits not in self._offers:
+                self._offers[fix.edits] = Offer(fix, finding, self._baseline.regions)
+
+    def harmless_trials(self, guesses: bool) -> Iterator[Trial]:
+        """Groups of fixes that stand together, safe ones first. Each edits the original."""
+        for safe in (True, False) if guesses else (True,):
+            waiting = [offer for offer in self._offers.values() if offer.safe == safe]
+            while waiting and self._trials_left:
+                group, waiting = _compatible(waiting)
+                while group and self._trials_left:
+                    self._trials_left -= 1
+                    trial = Trial(self._baseline, group)
+                    if not trial.harm:
+                        yield trial
+                        break
+                    dropped, put_off = self._blame(trial)
+                    group = [each for each in group if each not in dropped and each not in put_off]
+                    waiting += put_off
+
+    def _blame(self, trial: Trial) -> tuple[set[Offer], dict[Offer, None]]:
+        """A lone suspect is dropped. Of several, half are put off to a later trial."""
+        dropped: set[Offer] = set()
+        put_off: dict[Offer, None] = {}
+        accusations = [(self._suspects(trial, *each), each[1]) for each in trial.harm.items()]
+        placed = [(suspects, harm) for suspects, harm in accusations if suspects]
+        worst = max(trial.harm.values(), key=lambda harm: harm.value)
+        for suspects, harm in placed or [(trial.offers, worst)]:
+            if len(suspects) == 1:
+                dropped.update(suspects)
+                if harm is Harm.MEANING:
+                    suspects[0].safe = False
+            elif not any(each in dropped or each in put_off for each in suspects):
+                put_off.update(dict.fromkeys(suspects[len(suspects) // 2 :]))
+        return dropped, {each: None for each in put_off if each not in dropped}
+
+    def _suspects(self, trial: Trial, region: int, harm: Harm) -> Sequence[Offer]:
+        sources = self._baseline.sources.get(region, ()) if harm is Harm.FAULT else ()
+        regions = (*sorted(sources), region)
+        return list({each: None for at in regions for each in trial.by_region.get(at, ())})
+
+
+def vetted(verdict: Verdict, findings: Sequence[Finding]) -> list[Finding]:
+    """The findings with only those of their fixes that stand."""
+    trials = Guard(verdict, findings).harmless_trials(guesses=True)
+    safe = {offer.fix.edits: offer.safe for trial in trials for offer in trial.offers}
+
+    def standing(fixes: Iterable[Fix]) -> tuple[Fix, ...]:
+        return tuple(fix._replace(safe=safe[fix.edits]) for fix in fixes if fix.edits in safe)
+
+    return [each._replace(fixes=standing(each.fixes)) if each.fixes else each for each in findings]
+
+
+def _compatible(offers: Iterable[Offer]) -> tuple[list[Offer], list[Offer]]:
+    """Those that share no finding, key or character with an earlier one, and the rest."""
+    chosen, rest = [], []
+    taken: set[object] = set()
+    for offer in offers:
+        offsets = (at for edit in offer.fix.edits for at in range(edit.start, edit.end + 1))
+        needed = {(id(offer.finding),), *offer.fix.paths, *offsets}
+        if taken.isdisjoint(needed):
+            taken |= needed
+            chosen.append(offer)
+        else:
+            rest.append(offer)
+    return chosen, rest

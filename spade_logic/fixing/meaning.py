@@ -1,0 +1,62 @@
+"""Whether two spellings of a pipeline mean the same."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.scalars import kind_of
+
+
+def changed_blocks(
+    before: PipelineSubject, after: PipelineSubject, renames: Mapping[str, str]
+) -> Iterator[int]:
+    """The positions at which a value or the wiring differs. 0 stands for the top level."""
+    yield from changed_values(before.pipeline, after.pipeline, renames)
+    positions = {name: position for position, name, _ in after.pipeline.blocks}
+    for block, *_ in _wiring(before, renames) ^ _wiring(after, {}):
+        yield positions.get(block, 0)
+
+
+def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[str, ...]]:
+    """Each block with a block that it waits for, and with each output that it gets."""
+
+    def named(block: object) -> str:
+        return renames.get(str(block), str(block))
+
+    rows = subject.model.rows
+    return {(named(block), named(source)) for block, source in rows("depends_on")} | {
+        (named(block), named(source), str(output), str(port))
+        for source, output, block, port in rows("wire")
+    }
+
+
+def changed_values(before: Pipeline, after: Pipeline, renames: Mapping[str, str]) -> Iterator[int]:
+    """The same, for everything but the references."""
+    if len(before.blocks) != len(after.blocks):
+        yield 0
+        return
+    if not _same(before.root, after.root, ("blocks",)):
+        yield 0
+    for (old, old_id, _), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
+        entries = before.entries[old], after.entries[new]
+        if renames.get(old_id, old_id) != new_id or not _same(*entries, ("id", "inputs")):
+            yield old
+
+
+def _same(old: dict[str, Any], new: dict[str, Any], skipped: tuple[str, ...]) -> bool:
+    """The reader keeps every scalar's text, so 5 equals "5" until their kinds are compared."""
+    waiting = [(old[key], new[key]) for key in old if key in new and key not in skipped]
+    if not (old.keys() ^ new.keys()).issubset(skipped):
+        return False
+    while waiting:
+        one, other = waiting.pop()
+        if kind_of(one) != kind_of(other):
+            return False
+        if isinstance(one, dict) and one.keys() == other.keys():
+            waiting += ((value, other[key]) for key, value in one.items())
+        elif isinstance(one, list) and len(one) == len(other):
+            waiting += zip(one, other, strict=True)
+        elif one != other and kind_of(one) != "null":
+            return False
+    return True

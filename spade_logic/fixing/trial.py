@@ -1,0 +1,96 @@
+"""Making some fixes in memory, and checking the result for harm."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from spade_logic.checking.checker import check_pipeline
+from spade_logic.checking.hits import Hit
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.edits import Splice
+from spade_logic.documents.lockfile_text import rebinding_edits, rebound
+from spade_logic.fixing.baseline import Baseline, Offer, Regions
+from spade_logic.fixing.meaning import changed_blocks
+from spade_logic.support.errors import InputError, LimitError
+
+
+class Harm(Enum):
+    MEANING = auto()
+    """A value or the wiring changed. Only a guess may do that."""
+    DAMAGE = auto()
+    """A comment is lost, or the file no longer loads."""
+    FAULT = auto()
+    """A finding stayed, or a new one came. The cause may be in a block that this one refers to."""
+
+
+class Trial:
+    """The offers do not touch each other, and are either all safe or all guesses."""
+
+    verdict: Verdict
+    lockfile_splice: Splice
+
+    def __init__(self, baseline: Baseline, offers: Sequence[Offer]) -> None:
+        self.offers = offers
+        self.by_region: dict[int, list[Offer]] = {}
+        for offer in offers:
+            for region in offer.regions:
+                self.by_region.setdefault(region, []).append(offer)
+        self.splice = Splice(edit for offer in offers for edit in offer.fix.edits)
+        self._baseline = baseline
+        self._renames = dict(pair for offer in offers for pair in offer.fix.renames)
+        try:
+            self.harm = dict(self._harm())
+            """By region; -1 where it cannot be placed. Of two kinds, the worse comes later."""
+        except (InputError, LimitError):
+            self.harm = {-1: Harm.DAMAGE}
+
+    def _harm(self) -> Iterator[tuple[int, Harm]]:
+        baseline, before = self._baseline, self._baseline.subject
+        lockfile = rebound(before.lockfile, self._renames)
+        self.lockfile_splice = Splice(rebinding_edits(before.lockfile, self._renames))
+        source = self.splice.applied(before.source)
+        self.verdict = check_pipeline(before.project, source, lockfile=lockfile)
+        after, failure = self.verdict.subject, self.verdict.failure
+        regions = Regions(before, [self.splice.moved(at) for at in baseline.regions.starts])
+        if failure or not isinstance(after, PipelineSubject):
+            at = failure and failure.place
+            yield regions.of(source.offset(at.line, at.column)) if at else -1, Harm.DAMAGE
+            return
+        regions = regions._replace(subject=after)
+        if self.offers[0].safe:
+            yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self._renames))
+        faults = Counter((offer.home, offer.finding.rule) for offer in self.offers)
+        faults.update(
+            (region, hit.rule.name)
+            for region, hit in regions.hits()
+            if self.offers[0].safe or not self._was_uncovered(region, hit, after)
+        )
+        yield from ((region, Harm.FAULT) for region, _ in faults - baseline.faults)
+        if baseline.comments:
+            yield from ((at, Harm.DAMAGE) for at, _ in baseline.comments - regions.comments())
+
+    def _was_uncovered(self, region: int, hit: Hit, after: PipelineSubject) -> bool:
+        """Whether a guess only brought to light a fault that the rules could not see."""
+        here = self.by_region.get(region, [])
+        for_this_rule = [each for each in here if each.finding.rule == hit.rule.name]
+        if for_this_rule:
+            message = hit.message(after, exact=False)
+            if any(each.finding.readable == message for each in for_this_rule):
+                return False
+        # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
+        around = (0, region, *self._baseline.sources.get(region, ()))
+        if any(each.fix.reveals for at in around for each in self.by_region.get(at, ())):
+            return True
+        # Spade stops at a block's first failure, and a warning is less than the error before it.
+        rules = after.project.book.rules
+        mends_failure = any("spade" in rules[each.finding.rule].groups for each in here)
+        if not mends_failure or not ("spade" in hit.rule.groups or hit.rule.level == "warning"):
+            return False
+        place, source = hit.place(after), after.source
+        start = source.offset(place.line, place.column)
+        end = source.offset(place.end_line, place.end_column)
+        written = [self.splice.written(edit) for each in here for edit in each.fix.edits]
+        if hit.rule.level == "warning":
+            return not any(first <= start and end <= last for first, last in written)
+        return not any(first < end and start < last for first, last in written)

@@ -1,0 +1,137 @@
+"""Half-typed YAML, made readable by insertions alone."""
+
+import re
+from typing import NamedTuple
+
+from spade_logic.documents.source import Source
+
+_CLOSERS = {"[": "]", "{": "}"}
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+_STRING_ENDS = {'"': re.compile(r'(?:[^"\\]|\\.)*"'), "'": re.compile(r"(?:[^']|'')*'")}
+# What comes before a value in block style: dashes, a key, an anchor or a tag.
+_LEAD = re.compile(
+    r"(?P<dashes> *(?:-(?: +|$))*)"
+    rf"""(?P<key>(?:{_QUOTED}|[^\s"'\[{{#](?:(?! #).)*?) *:(?: +|$))?(?:[&!]\S* *)*"""
+)
+_PLAIN_IN_FLOW = r"[^][{},:\s](?:[^][{},:\s]|:(?=[^][{},\s])| +(?=[^][{},:\s#]))*"
+_FLOW_TOKEN = re.compile(rf"""[][{{}}"']|#|[&!][^][{{}},\s]*|[,:]|{_PLAIN_IN_FLOW}""")
+_LONE_WORD = re.compile(r"""(["']?)[\w.-]+\1(?= *$| +#)""")
+_WORD_BREAK = re.compile(r"[^\w@.-]")
+_STAND_IN = "x"
+
+
+class Word(NamedTuple):
+    """What is being typed, without its quotes."""
+
+    start: int
+    end: int
+    quote: str
+    closed: bool
+
+
+def word_at(source: Source, offset: int) -> Word:
+    line, column = source.position(offset)
+    text = source.line(line)
+    before = _WORD_BREAK.split(text[: column - 1])[-1]
+    after = _WORD_BREAK.split(text[column - 1 :], maxsplit=1)[0]
+    start, end = offset - len(before), offset + len(after)
+    opener = source.text[start - 1 : start]
+    quote = opener if opener in _STRING_ENDS else ""
+    return Word(start, end, quote, source.text.startswith(quote, end))
+
+
+class Mended:
+    """The text with something under the cursor, and with every quote and bracket closed."""
+
+    def __init__(self, source: Source, word: Word) -> None:
+        self._filled = word.end, _STAND_IN + ("" if word.closed else word.quote)
+        text = _inserted(source.text, [self._filled])
+        self._closings = _Scanner(Source.of_text(source.path, text), word.end).scan()
+        self.source = Source.of_text(source.path, _inserted(text, self._closings))
+        self.cursor = word.end + sum(len(each) for at, each in self._closings if at <= word.end)
+
+    def original(self, offset: int) -> int:
+        """Where an offset of the mended text lies in the text as typed."""
+        for at, inserted in *self._closings, self._filled:
+            if offset > at:
+                offset = max(at, offset - len(inserted))
+        return offset
+
+
+def _inserted(text: str, insertions: list[tuple[int, str]]) -> str:
+    parts: list[str] = []
+    done = 0
+    for at, inserted in insertions:
+        parts += text[done:at], inserted
+        done = at
+    return "".join([*parts, text[done:]])
+
+
+class _Scanner:
+    """Takes a value to end where the indentation returns to that of its key or dash."""
+
+    def __init__(self, source: Source, cursor: int) -> None:
+        self._source = source
+        self._cursor_line = source.position(cursor)[0]
+        self._insertions: list[tuple[int, str]] = []
+        self._awaited: list[str] = []
+        self._owner_column = -1
+        self._in_text = False
+        self._value_is_due = True
+        self._last_end = 0
+
+    def scan(self) -> list[tuple[int, str]]:
+        for number, start in enumerate(self._source.line_starts, 1):
+            line = self._source.line(number)
+            content = line.lstrip()
+            if not content or content[0] == "#":
+                continue
+            inside = len(line) - len(content) > self._owner_column
+            if self._awaited and (inside or content[0] in "]}"):
+                self._scan_flow(line, 0, start)
+            elif not (self._in_text and inside):
+                self._close(0)
+                self._scan_block(line, start, number == self._cursor_line)
+        self._close(0)
+        return self._insertions
+
+    def _scan_block(self, line: str, start: int, has_cursor: bool) -> None:
+        lead = _LEAD.match(line)
+        assert lead is not None
+        dashes, value = lead["dashes"], line[lead.end() :]
+        lone = None if lead["key"] or "-" in dashes else _LONE_WORD.match(line, lead.end())
+        if lone and (has_cursor or not self._value_is_due):
+            self._insertions.append((start + lone.end(), ":"))
+            self._owner_column, self._in_text = len(dashes), False
+            return
+        if lead["key"] or "-" in dashes:
+            self._owner_column = len(dashes) if lead["key"] else dashes.rindex("-")
+        self._value_is_due = value[:1] in ("", "#") or line.startswith(("---", "%"))
+        opens = value[:1] in (*_CLOSERS, *_STRING_ENDS)
+        self._in_text = not (opens or self._value_is_due)
+        if opens:
+            self._scan_flow(line, lead.end(), start)
+
+    def _scan_flow(self, line: str, at: int, start: int) -> None:
+        awaited = self._awaited
+        while at < len(line):
+            if awaited and awaited[-1] in _STRING_ENDS:
+                rest = _STRING_ENDS[awaited[-1]].match(line, at)
+                at = rest.end() if rest else len(line)
+                del awaited[len(awaited) - bool(rest) :]
+            else:
+                found = _FLOW_TOKEN.search(line, at)
+                if found is None or found[0] == "#":
+                    return
+                token, at = found[0], found.end()
+                if token in _CLOSERS or token in _STRING_ENDS:
+                    awaited.append(_CLOSERS.get(token, token))
+                elif token in awaited:
+                    self._close(len(awaited) - awaited[::-1].index(token))
+                    awaited.pop()
+            self._last_end = start + at
+
+    def _close(self, depth: int) -> None:
+        if self._awaited[depth:]:
+            self._insertions.append((self._last_end, "".join(reversed(self._awaited[depth:]))))
+            del self._awaited[depth:]
