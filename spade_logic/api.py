@@ -14,7 +14,6 @@ from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
-from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
@@ -101,32 +100,32 @@ class Pipelines:
 
     def __init__(self, documents: Iterable[Document], several: bool, setup: Setup) -> None:
         from spade_logic.querying.answers import load_for_questions
+        from spade_logic.querying.loaded import Loaded
 
         workspace = _workspace(setup, for_queries=True)
-        engine = setup.get("engine", "auto")
-        self._engine = "compiled" if several and engine == "auto" else engine
-        self._several = several
+        self._engine = setup.get("engine", "auto")
         with _collector_paused():
-            self._subjects = [
+            subjects = [
                 load_for_questions(workspace.project_of(each.source.path), each, all_types=True)
                 for each in documents
             ]
+        self._loaded = Loaded(workspace, subjects, several)
+        self.notes: list[str] = []
+        """What the command would have noted on stderr about the last query."""
 
-    def query(self, goal: str) -> list[dict[str, str | int | float]]:
-        """Sorted, distinct rows by variable. A goal with no variables gives [{}] or []."""
-        from spade_logic.querying.answers import answer
-        from spade_logic.querying.goals import Question
+    def query(self, goal: str, *, corpus: bool = False) -> list[dict[str, str | int | float]]:
+        """Sorted, distinct rows by variable. A goal with no variables gives [{}] or [].
+
+        With `corpus`, it runs once over all files, and relations about a pipeline start with one.
+        """
+        from spade_logic.querying.answers import Inquiry, Manner
         from spade_logic.reports.tables import records
 
-        projects = dict.fromkeys(subject.project for subject in self._subjects)
-        questions = {project: Question(goal, project.book) for project in projects}
-        rows: list[dict[str, str | int | float]] = []
+        inquiry = Inquiry(goal, Manner(self._engine, self._loaded.several, corpus))
         with _collector_paused():
-            for subject in sorted(self._subjects, key=lambda each: each.path):
-                question = questions[subject.project]
-                found = records(question.columns, answer(question, subject, self._engine))
-                rows += [{"file": subject.path, **row} for row in found] if self._several else found
-        return rows
+            answer = self._loaded.answer(inquiry)
+        self.notes = answer.notes
+        return records(answer.columns, answer.rows)
 
     def explain(self, goal: str | None = None, depth: int | None = None) -> Proof:
         """Prove each finding or the goal, or say why the goal fails."""
@@ -135,7 +134,7 @@ class Pipelines:
         from spade_logic.querying.explanation_text import explanation_text
         from spade_logic.querying.goals import Question
 
-        subject = self._only("explain")
+        subject = self._loaded.only("explain")
         question = None if goal is None else Question(goal, subject.project.book)
         with _collector_paused():
             found = Explanation(subject, question, depth)
@@ -145,23 +144,21 @@ class Pipelines:
         """A pyDatalog Logic with the facts and rules. `Logic(it)` makes it a thread's own."""
         from spade_logic.querying.logic import pydatalog_logic
 
-        return pydatalog_logic(self._only("logic"))
-
-    def _only(self, method: str) -> PipelineSubject:
-        if len(self._subjects) != 1:
-            raise UsageError(f"{method} is for one pipeline, and {len(self._subjects)} are loaded")
-        return self._subjects[0]
+        return pydatalog_logic(self._loaded.only("logic"))
 
 
 def load(*paths: Path, **setup: Unpack[Setup]) -> Pipelines:
-    """Load files and folders for queries. Invalid pipelines load; unreadable ones raise."""
+    """Load files and folders for queries. Invalid pipelines load; unreadable ones raise.
+
+    With no path, goals can ask about block types alone.
+    """
     names = [os.fspath(path) for path in paths]
     with _collector_paused():
         documents = [
             each for each in map(open_entry, discover(names)) if not isinstance(each, Skipped)
         ]
-    if not documents:
-        raise InputError(f"no pipeline found in {', '.join(names) or 'no path'}")
+    if names and not documents:
+        raise InputError(f"no pipeline found in {', '.join(names)}")
     return Pipelines(documents, means_several(names), setup)
 
 

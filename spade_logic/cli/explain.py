@@ -1,16 +1,16 @@
 """Prove each finding of a pipeline. With a goal, prove that, or say why it does not hold."""
 
 import sys
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 
 from spade_logic.cli.arguments import Parser, whole_number
 from spade_logic.cli.output import note
 from spade_logic.cli.pipelines import one_pipeline
-from spade_logic.querying.answers import unknown_codes
-from spade_logic.querying.explanation import Explanation
+from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_record import explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 from spade_logic.querying.goals import Question
+from spade_logic.support.errors import UsageError
 from spade_logic.support.text import to_json
 
 
@@ -24,14 +24,17 @@ def declare(parser: Parser) -> None:
     parser.formats("text", "json")
     purpose = "show N levels, bookkeeping included; 0 shows all"
     parser.add_argument("--depth", type=whole_number, metavar="N", help=purpose)
+    parser.flag("--corpus", SUPPRESS)
 
 
 def execute(parsed: Namespace) -> int:
+    if parsed.corpus:
+        raise UsageError(NO_CORPUS_PROOFS)
     subject = one_pipeline(parsed, all_types=parsed.goal is not None)
     question = None if parsed.goal is None else Question(parsed.goal, subject.project.book)
-    for text in unknown_codes(question, subject).values() if question else ():
-        note(text)
     explanation = Explanation(subject, question, parsed.depth)
+    for text in explanation.notes:
+        note(text)
     if parsed.format == "json":
         print(to_json(explanation_record(explanation)))
     else:

@@ -18,7 +18,8 @@ class SessionCompleter(Completer):
         self._session = session
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        before, blocks = document.text_before_cursor, self._session.subject.pipeline.blocks
+        before, subjects = document.text_before_cursor, self._session.loaded.subjects
+        blocks = [block for subject in subjects for block in subject.pipeline.blocks]
         if before.count('"') % 2:
             word = before[before.rindex('"') :]
             options = {quote(name): type_name for _, name, type_name in blocks}

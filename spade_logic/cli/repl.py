@@ -1,4 +1,4 @@
-"""Ask questions about one pipeline, at a prompt or from piped lines. :help lists the commands."""
+"""Ask questions about pipelines, at a prompt or from piped lines. :help lists the commands."""
 
 import sys
 from argparse import Namespace
@@ -6,30 +6,34 @@ from collections.abc import Callable
 
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, report_error, write_lines
-from spade_logic.cli.pipelines import one_pipeline
+from spade_logic.cli.pipelines import Pipelines
+from spade_logic.cli.query import CORPUS_HELP
 from spade_logic.datalog.language.parser import is_unfinished
+from spade_logic.querying.answers import load_for_questions
+from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.session import Session
-from spade_logic.support.errors import SpadeLogicError, UsageError
+from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("path", metavar="PATH")
+    parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.blocks()
     parser.rules()
     parser.selection()
     parser.engine("auto")
+    parser.flag("--corpus", CORPUS_HELP)
 
 
 def execute(parsed: Namespace) -> int:
-    if parsed.path == "-":
+    if "-" in parsed.paths:
         raise UsageError("the REPL reads its entries from stdin, so the pipeline must be a file")
-    session = Session(lambda: one_pipeline(parsed), parsed.engine, note)
+    session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus, note)
     read_line: Callable[[str], str] = _piped_line
     if sys.stdin.isatty():
         from spade_logic.cli.prompt import line_editor
 
         read_line = line_editor(session)
-        note(f"Loaded {parsed.path}. Enter a goal, or :help.")
+        note(f"Loaded {', '.join(parsed.paths) or 'no pipeline'}. Enter a goal, or :help.")
     while True:
         try:
             reply = session.respond(_entry(read_line))
@@ -43,6 +47,17 @@ def execute(parsed: Namespace) -> int:
                 raise
         except EOFError:
             return 0
+
+
+def _load(parsed: Namespace) -> Loaded:
+    pipelines = Pipelines(parsed)
+    subjects = pipelines.each(lambda project, found: load_for_questions(project, found, True))
+    try:
+        return Loaded(
+            pipelines.workspace, list(subjects) if parsed.paths else [], pipelines.several
+        )
+    except SystemExit:
+        raise InputError("no pipeline could be loaded") from None
 
 
 def _piped_line(prompt: str) -> str:

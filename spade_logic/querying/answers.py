@@ -1,22 +1,22 @@
-"""Answering a question about one pipeline."""
+"""Putting one query to any number of pipelines."""
 
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from spade_logic.checking.loading import load_pipeline, sibling_lockfile
-from spade_logic.checking.project import Project
+from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.engines.model import Limits, Model
-from spade_logic.datalog.language.values import Row, in_order
+from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
+from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
+from spade_logic.querying import notes
 from spade_logic.querying.goals import ANSWER, Question
+from spade_logic.querying.sizing import engine_for
 from spade_logic.support.errors import LimitError
-from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import quote
 
-# About as long as pyDatalog can work before a person would notice.
-_INSTANT = Limits(steps=1500)
-_SMALL_PIPELINE = 50
+_FILE_BY_FILE = "Note: the aggregate is worked out for each file; --corpus takes all files together"
 
 
 def load_for_questions(project: Project, document: Document, all_types: bool) -> PipelineSubject:
@@ -29,26 +29,95 @@ def load_for_questions(project: Project, document: Document, all_types: bool) ->
     )
 
 
-def question_model(question: Question, subject: PipelineSubject, engine: str) -> Model:
-    """With the engine "auto", pyDatalog takes the goal unless it would keep the user waiting."""
-    if engine == "auto" and len(subject.pipeline.blocks) <= _SMALL_PIPELINE:
-        model = Model(question.solvers("pydatalog"), parent=subject.model, limits=_INSTANT)
-        with suppress(LimitError):
-            model.rows(ANSWER)
-            return model
-    chosen = "pydatalog" if engine == "pydatalog" else "compiled"
-    return Model(question.solvers(chosen), parent=subject.model)
+class Share(NamedTuple):
+    """What one pipeline adds to an answer. It is small, since it may come from a worker."""
+
+    path: str
+    tables: dict[str, list[Row]]
+    names: set[notes.Name]
 
 
-def answer(question: Question, subject: PipelineSubject, engine: str) -> list[Row]:
-    question.require_goal()
-    return in_order(question_model(question, subject, engine).rows(ANSWER))
+class Answer(NamedTuple):
+    columns: list[str]
+    rows: list[Row]
+    notes: list[str]
+    files: list[str]
 
 
-def unknown_codes(question: Question, subject: PipelineSubject) -> dict[str, str]:
-    """A note for each short code of the query that names no block here."""
-    blocks = {block[1] for block in subject.pipeline.blocks} if question.short_codes else set()
-    return {
-        code: f"Note: {quote(code)} names no block{did_you_mean(code, blocks)}"
-        for code in sorted(question.short_codes - blocks)
-    }
+class Manner(NamedTuple):
+    engine: str = "auto"
+    several: bool = False
+    """Whether rows say which file they come from."""
+    corpus: bool = False
+
+
+class Inquiry:
+    """Take each pipeline's `share`, then `conclude`. `earlier` are a REPL's clauses."""
+
+    def __init__(
+        self, text: str, manner: Manner, earlier: Sequence[Clause] = (), path: str = "<query>"
+    ) -> None:
+        self._text, self._manner, self._earlier, self._path = text, manner, earlier, path
+        self._questions: dict[Project, Question] = {}
+        self._sorts: set[str] = set()
+
+    def question(self, project: Project) -> Question:
+        if project not in self._questions:
+            corpus = self._manner.corpus
+            question = Question(self._text, project.book, self._earlier, self._path, corpus)
+            self._questions[project] = question
+            self._sorts.update(notes.sorts_named(question))
+        return self._questions[project]
+
+    def share(self, subject: PipelineSubject) -> Share:
+        question, (engine, several, corpus) = self.question(subject.project), self._manner
+        question.require_goal()
+        if engine == "auto":
+            engine = "compiled" if several or corpus else engine_for(question, subject)
+        model = Model(question.solvers(engine), parent=subject.model)
+        wanted = [part.head.relation for part in question.per_file] if corpus else [ANSWER]
+        try:
+            tables = {name: list(model.rows(name)) for name in wanted}
+        except LimitError as error:
+            if engine == "pydatalog" and self._manner.engine == "auto":
+                raise LimitError(f"{error.reason}; --engine compiled goes further") from None
+            raise
+        return Share(subject.path, tables, notes.names_in(subject, self._sorts))
+
+    def conclude(self, shares: Iterable[Share], workspace: Workspace) -> Answer:
+        """With no shares at all, the goal must be about block types alone."""
+        tables: dict[str, list[Row]] = {}
+        seen: set[notes.Name] = set()
+        files, (_, several, corpus) = [], self._manner
+        for path, own, names in shares:
+            files.append(path)
+            seen |= names
+            for name, rows in own.items():
+                table = tables.setdefault(name, [])
+                table += [(path, *row) for row in rows] if several or corpus else rows
+                if len(table) > DEFAULT_LIMITS.rows:
+                    limit = f"{DEFAULT_LIMITS.rows:,} rows in one answer"
+                    raise LimitError(f"stopped at the limit of {limit}")
+        projects = list(dict.fromkeys(map(workspace.project_of, files or [""])))
+        question = self.question(projects[0])
+        question.require_goal()
+        if not files:
+            question.require_no_pipeline()
+        whole = corpus or not files
+        rows = in_order(self._joined(question, tables, projects) if whole else tables[ANSWER])
+        remarks = notes.notes_on(question, seen, projects, empty=not rows)
+        if len(files) > 1 and not corpus and any(clause.aggregate for clause in question.clauses):
+            remarks.append(_FILE_BY_FILE)
+        return Answer(["file"] * (several and not whole) + question.columns, rows, remarks, files)
+
+    def _joined(
+        self, question: Question, tables: Mapping[str, Rows], projects: Sequence[Project]
+    ) -> Rows:
+        def read(relation: str) -> Rows:
+            if relation in tables:
+                return tables[relation]
+            knowing = [project for project in projects if project.has_blocks] or projects
+            return {row: None for each in knowing for row in each.deferred_types().rows(relation)}
+
+        engine = "pydatalog" if self._manner.engine == "pydatalog" else "compiled"
+        return Model(question.joining_solvers(engine), read).rows(ANSWER)

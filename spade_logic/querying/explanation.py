@@ -6,17 +6,19 @@ from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.engines.matching import known_columns
+from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.syntax import Atom
 from spade_logic.datalog.language.values import in_order
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Fact, Prover
 from spade_logic.datalog.proofs.why_not import Obstacle, obstacles
-from spade_logic.querying.answers import question_model
 from spade_logic.querying.goals import ANSWER, Question
+from spade_logic.querying.notes import names_in, notes_on, sorts_named
 from spade_logic.support.errors import Place
 
 MOST_ANSWERS = 5
 WHY_NOT_DEPTH = 2
+NO_CORPUS_PROOFS = "a proof is about one pipeline; leave out --corpus and the file column"
 
 
 class Claim(NamedTuple):
@@ -41,12 +43,13 @@ class Explanation:
         self.question = question
         self.depth = depth
         self.relations = question.relations if question else book.relations
-        model = question_model(question, subject, "compiled") if question else subject.model
+        model = Model(question.solvers("compiled") if question else {}, parent=subject.model)
         clauses = [*book.clauses, *book.generated, *(question.clauses if question else ())]
         self.prover = Prover(
             clauses, Lookups(model, question.closures if question else book.closures)
         )
         self.reasons: list[Reason] = []
+        self.notes: list[str] = []
         if question is None:
             found = Verdict(subject.path).evaluate(subject).placed_hits
             self.claims = [
@@ -59,6 +62,8 @@ class Explanation:
             rows = in_order(model.rows(ANSWER))
             self.claims = [Claim(Fact(ANSWER, row), None) for row in rows[:MOST_ANSWERS]]
             self.total = len(rows)
+            seen = names_in(subject, sorts_named(question))
+            self.notes = notes_on(question, seen, [subject.project], empty=not rows)
             self._asked: set[object] = set()
             if not rows:
                 levels = min(depth or WHY_NOT_DEPTH, 50)

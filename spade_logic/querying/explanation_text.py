@@ -106,7 +106,8 @@ class _Writer:
         return isinstance(line, Fact) and bool((way := self.proof[line]) and way.clause.body)
 
     def _is_bookkeeping(self, relation: str) -> bool:
-        return self.explanation.relations[relation].role == "bookkeeping"
+        known = self.explanation.relations.get(relation)
+        return known is None or known.role == "bookkeeping"
 
     def _conditions(self, fact: Fact) -> list[Line]:
         way = self.proof[fact]

@@ -48,7 +48,9 @@ class Export:
                 self.tables.pop(name, None)
             elif fresh_types or not static:
                 file = (printable(subject.path),) if self._with_file and not static else ()
-                columns = ["file"] * len(file) + list(book.relations[name].columns)
+                own = list(book.relations[name].columns)
+                # SQLite would take a column called File for the same one.
+                columns = ["pipeline_file" if "File" in own else "file"] * len(file) + own
                 table = self.tables.setdefault(name, Table(columns, {}))
                 table.rows.update({file + row: None for row in in_order(subject.model.rows(name))})
 

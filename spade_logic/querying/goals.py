@@ -9,105 +9,132 @@ from spade_logic.datalog.language.builder import Goal, as_clause
 from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
-from spade_logic.datalog.language.syntax import (
-    ANY,
-    Atom,
-    Clause,
-    Var,
-    operands,
-    variables,
-)
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
+from spade_logic.querying.corpus import divided, with_file
+from spade_logic.querying.schema import is_public
 from spade_logic.querying.tuning import tuned
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
-from spade_logic.rulebook.inference import inferred_columns
+from spade_logic.rulebook.inference import inferred_relations
+from spade_logic.rulebook.kinds import check_kinds
 from spade_logic.support.errors import Place, RuleError
 
 ANSWER = "#answer"
 
 
 class Question:
-    """`earlier` are clauses from before, as in a REPL. The text may end without a goal."""
+    """`earlier` are clauses from before, as in a REPL. The text may end without a goal.
+
+    In a `corpus`, each relation about a pipeline has the file as its first column.
+    """
 
     def __init__(
-        self, text: str, book: Rulebook, earlier: Sequence[Clause] = (), path: str = "<query>"
+        self,
+        text: str,
+        book: Rulebook,
+        earlier: Sequence[Clause] = (),
+        path: str = "<query>",
+        corpus: bool = False,
     ) -> None:
         self.book = book
+        self._text, self._path = text, path
+        self._about_pipelines = book.relations.keys() - book.static
         self.relations = dict(book.relations)
+        if corpus:
+            self.relations |= {n: with_file(book.relations[n]) for n in self._about_pipelines}
         self.columns: list[str] = []
-        self._engines: dict[str, dict[str, Solver]] = {}
+        self._solvers: dict[str, dict[str, Solver]] = {}
         try:
             statements = parse(text, path)
             self.goal = statements[-1] if statements and isinstance(statements[-1], Goal) else None
             given = statements[:-1] if self.goal else statements
             self.definitions = [*earlier, *map(as_clause, given)]
-            self._check([*self.definitions, *([self._as_clause(self.goal)] if self.goal else ())])
+            parsed = [*self.definitions, *([self._as_clause(self.goal)] if self.goal else ())]
+            self.written = self._resolved(parsed)
+            self.clauses = lowered(self.written)
+            self._validate()
         except RuleError as error:
-            error.text = text if error.place and error.place.path == path else ""
-            raise
+            raise self._with_text(error) from None
+        self.per_file, self._joining = (
+            divided(self.clauses, self._about_pipelines) if corpus else (self.clauses, self.clauses)
+        )
 
-    def _check(self, parsed: list[Clause]) -> None:
-        for clause in parsed:
-            name = clause.head.relation
-            if name in self.book.relations:
-                reason = f"{name} is already a relation; choose another name, or use --rules"
-                raise RuleError(reason, clause.head.place)
-            columns = inferred_columns(clause, self.relations)
-            role = "bookkeeping" if "#" in name else "public"
-            self.relations.setdefault(name, Relation(name, columns, role, "", clause.place))
-        names = column_names(self.relations)
-        self.written = [resolved(clause, names) for clause in parsed]
-        self.clauses = lowered(self.written)
-        for clause in self.clauses:
-            validate(clause, names)
-            name = clause.head.relation
-            columns = inferred_columns(clause, self.relations)
-            self.relations.setdefault(
-                name, Relation(name, columns, "bookkeeping", "", clause.place)
-            )
-        self.closures = {**self.book.closures, **find_closures(stratify(self.clauses))}
+    def _with_text(self, error: RuleError) -> RuleError:
+        error.text = self._text if error.place and error.place.path == self._path else ""
+        return error
 
     def _as_clause(self, goal: Goal) -> Clause:
         self.columns = list({v.name: None for v in variables(*goal.body) if v.name[0].isupper()})
         head = Atom(ANSWER, tuple(map(Var, self.columns)), goal.place)
         return Clause(head, goal.body, goal.place, totals=goal.totals)
 
+    def _resolved(self, parsed: list[Clause]) -> list[Clause]:
+        """A query's own relation hides any of that name that is not public."""
+        hiding = {}
+        for head in (each.head for each in parsed if each.head.relation in self.relations):
+            name = head.relation
+            if is_public(self.relations[name]):
+                reason = f"{name} is already a relation; choose another name, or use --rules"
+                raise RuleError(reason, head.place)
+            hiding[name] = f"{name}#query"
+
+        def own(atom: Atom) -> Atom:
+            return atom._replace(relation=hiding.get(atom.relation, atom.relation))
+
+        parsed = [clause.with_atoms(own) for clause in parsed]
+        self.relations |= inferred_relations(parsed, self.relations)
+        names = column_names(self.relations)
+        written = [resolved(clause, names) for clause in parsed]
+        for clause in written:
+            check_kinds(clause, self.relations)
+        return written
+
+    def _validate(self) -> None:
+        names = column_names(self.relations)
+        for clause in self.clauses:
+            validate(clause, names)
+        self.closures = {**self.book.closures, **find_closures(stratify(self.clauses))}
+
+    @property
+    def visible(self) -> dict[str, Relation]:
+        """The relations by the names that a further entry would use."""
+        named = (each._replace(name=shown_name(each.name)) for each in self.relations.values())
+        return {each.name: each for each in named if each.name}
+
     def require_goal(self) -> None:
         if self.goal is None:
-            place = self.clauses[-1].place if self.clauses else Place("<query>")
+            place = self.clauses[-1].place if self.clauses else Place(self._path)
             raise RuleError("a query ends with a goal, such as block(B, T)", place)
 
-    def solvers(self, engine: str) -> dict[str, Solver]:
-        if engine not in self._engines:
-            fast = [
-                new for old in self.clauses for new in tuned(old, self.relations, self.closures)
-            ]
-            self._engines[engine] = solvers(arrange(fast, self.book.closures), engine)
-        return self._engines[engine]
+    def require_no_pipeline(self) -> None:
+        for atom in (atom for clause in self.clauses for atom in clause.atoms):
+            if atom.relation in self._about_pipelines:
+                reason = f"{shown_name(atom.relation)} is about a pipeline; name a file or a folder"
+                raise self._with_text(RuleError(reason, atom.place))
 
-    @cached_property
-    def short_codes(self) -> set[str]:
-        """The short codes that the query gives where a block belongs."""
-        codes = set()
-        for condition in (each for clause in self.clauses for each in clause.body):
-            terms = operands(condition)
-            if isinstance(condition, Atom):
-                kinds = self.relations[condition.relation].columns.values()
-                terms = tuple(t for t, kind in zip(terms, kinds, strict=True) if kind == "block")
-            elif condition.operator not in ("==", "!="):
-                continue
-            codes |= {term for term in terms if isinstance(term, str) and term.startswith("@")}
-        return codes
+    def solvers(self, engine: str) -> dict[str, Solver]:
+        """Those to run on each pipeline."""
+        if engine not in self._solvers:
+            self._solvers[engine] = self._compiled(self.per_file, engine)
+        return self._solvers[engine]
+
+    def joining_solvers(self, engine: str) -> dict[str, Solver]:
+        """Those to run once, on what the pipelines gave."""
+        return self._compiled(self._joining, engine)
+
+    def _compiled(self, clauses: Sequence[Clause], engine: str) -> dict[str, Solver]:
+        fast = [new for old in clauses for new in tuned(old, self.relations, self.closures)]
+        return solvers(arrange(fast, self.book.closures), engine)
 
     @cached_property
     def needs_all_types(self) -> bool:
         """Whether it asks about any block type that is not the type of some block."""
         for clause in self.written:
             blocks = [a for a in clause.atoms if a.relation == "block" and not a.negated]
-            in_use = {atom.terms[1] for atom in blocks} - {ANY}
+            in_use = {atom.terms[-1] for atom in blocks} - {ANY}
             for atom in clause.conditions:
                 if isinstance(atom, Atom) and atom.relation in self.book.static:
                     kinds = list(self.relations[atom.relation].columns.values())

@@ -13,12 +13,16 @@ HEADINGS = {
 }
 
 
+def is_public(relation: Relation) -> bool:
+    """Two facts from manifests count too."""
+    return relation.role == "public" or relation.name in ("kind", "uses_network")
+
+
 def by_role(relations: Iterable[Relation]) -> dict[str, list[Relation]]:
-    """Under their headings, most useful first. Manifests' facts count as public."""
+    """Under their headings, most useful first."""
     sections: dict[str, list[Relation]] = {heading: [] for heading in HEADINGS.values()}
     for relation in sorted(relations, key=lambda each: each.name):
-        public = relation.name in ("kind", "uses_network")
-        sections[HEADINGS["public" if public else relation.role]].append(relation)
+        sections[HEADINGS["public" if is_public(relation) else relation.role]].append(relation)
     return sections
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.querying.answers import answer, unknown_codes
-from spade_logic.querying.explanation import Explanation
+from spade_logic.querying.answers import Inquiry, Manner
+from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_text import explanation_text
 from spade_logic.querying.goals import Question
+from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.schema import describe, schema_text
 from spade_logic.reports.tables import table_text
+from spade_logic.rulebook.definitions import Relation
 from spade_logic.support.errors import UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted
@@ -18,7 +19,7 @@ COMMANDS = {
     ":help": "this list; :help NAME describes a relation",
     ":schema": "the public relations; :schema all has the rest",
     ":explain": "prove the findings; :explain GOAL proves a goal, or says why it fails",
-    ":reload": "read the pipeline, its blocks and the rules again",
+    ":reload": "read the pipelines, their blocks and the rules again",
     ":reset": "forget the clauses entered here",
     ":quit": "leave; so does Ctrl-D",
 }
@@ -28,42 +29,51 @@ source(B) <= block(B, _) & ~depends_on(B, _). An entry goes on after &, <= or an
 
 class Session:
     def __init__(
-        self, load: Callable[[], PipelineSubject], engine: str, note: Callable[[str], None]
+        self, load: Callable[[], Loaded], engine: str, corpus: bool, note: Callable[[str], None]
     ) -> None:
         self._load = load
-        self._engine = engine
         self._note = note
         self._clauses: list[Clause] = []
         self._entries = 0
-        self.subject = load()
-        self.relations = self.subject.project.book.relations
+        self.loaded = load()
+        self._manner = Manner(engine, self.loaded.several, corpus)
+        self.relations = self._built_in_relations()
+
+    def _built_in_relations(self) -> dict[str, Relation]:
+        return Question("", self.loaded.project.book, corpus=self._manner.corpus).visible
 
     def respond(self, entry: str) -> str:
         if entry.lstrip().startswith(":"):
             command, *rest = entry.split(maxsplit=1)
             return self._command(command, "".join(rest).strip())
-        question = self._question(entry)
+        inquiry = self._inquiry(entry)
+        question = inquiry.question(self.loaded.project)
         defined = question.definitions[len(self._clauses) :]
         if question.goal is None:
             reply = ", ".join(dict.fromkeys(clause.head.relation for clause in defined))
             reply = f"Defined {reply}." if reply else ""
         else:
-            rows = answer(question, self.subject, self._engine)
-            table = table_text(question.columns, rows) + counted(len(rows), "row")
-            reply = table if question.columns else "yes" if rows else "no"
-        self._clauses = question.definitions
-        self.relations = {
-            name: each for name, each in question.relations.items() if "#" not in name
-        }
+            columns, rows, notes, _ = self.loaded.answer(inquiry)
+            for note in notes:
+                self._note(note)
+            table = table_text(columns, rows) + counted(len(rows), "row")
+            reply = table if columns else "yes" if rows else "no"
+        self._clauses, self.relations = question.definitions, question.visible
         return reply
 
-    def _question(self, text: str) -> Question:
+    def _inquiry(self, text: str) -> Inquiry:
         self._entries += 1
-        book = self.subject.project.book
-        question = Question(text, book, self._clauses, f"<entry {self._entries}>")
-        for note in unknown_codes(question, self.subject).values():
+        return Inquiry(text, self._manner, self._clauses, f"<entry {self._entries}>")
+
+    def _explain(self, goal: str) -> str:
+        if self._manner.corpus:
+            raise UsageError(NO_CORPUS_PROOFS)
+        subject = self.loaded.only(":explain")
+        question = self._inquiry(goal).question(subject.project) if goal else None
+        explanation = Explanation(subject, question, None)
+        for note in explanation.notes:
             self._note(note)
-        return question
+        return explanation_text(explanation).rstrip("\n")
 
     def _command(self, command: str, rest: str) -> str:
         if command in (":help", ":schema") and rest not in ("", "all"):
@@ -75,14 +85,14 @@ class Session:
         if command == ":schema":
             return schema_text(self.relations.values(), sections=5 if rest else 1)
         if command == ":explain":
-            question = self._question(rest) if rest else None
-            return explanation_text(Explanation(self.subject, question, None)).rstrip("\n")
+            return self._explain(rest)
         if command == ":reload":
-            self.subject = self._load()
-            self.relations = {**self.relations, **self.subject.project.book.relations}
-            return f"Loaded {counted(len(self.subject.pipeline.blocks), 'block')}."
+            self.loaded = self._load()
+            self.relations = self._built_in_relations() | self.relations
+            blocks = sum(len(subject.pipeline.blocks) for subject in self.loaded.subjects)
+            return f"Loaded {counted(blocks, 'block')}."
         if command == ":reset":
-            self._clauses, self.relations = [], self.subject.project.book.relations
+            self._clauses, self.relations = [], self._built_in_relations()
             return "Forgot the clauses entered here."
         if command in (":quit", ":q"):
             raise EOFError

@@ -20,7 +20,7 @@ def tuned(
     others = [condition for condition in clause.body if condition not in joins]
     while joins:
         bound = set(variables(*ordered))
-        atom = max(joins, key=lambda each: _promise(each, bound, relations[each.relation]))
+        atom = max(joins, key=lambda each: _promise(each, bound, relations.get(each.relation)))
         joins.remove(atom)
         needed = tuple(each for each in variables(atom) if occurrences.count(each) > 1)
         spare = ANY in atom.terms or len(needed) < len(variables(atom))
@@ -34,8 +34,9 @@ def tuned(
     yield clause._replace(body=(*ordered, *others))
 
 
-def _promise(atom: Atom, bound: set[Var], relation: Relation) -> int:
+def _promise(atom: Atom, bound: set[Var], relation: Relation | None) -> int:
     """Few rows share a block, so a join on one goes before a join on anything else."""
-    columns = zip(atom.terms, relation.columns.values(), strict=True)
+    kinds = relation.columns.values() if relation else ["block"] * len(atom.terms)
+    columns = zip(atom.terms, kinds, strict=False)
     known = [kind for term, kind in columns if term in bound or not isinstance(term, Var)]
     return 2 * any(kind in _IDENTIFYING for kind in known) + bool(known)

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping
 from spade_logic.datalog.language.syntax import TOTAL, Atom, Clause, Test, Var, operands
 from spade_logic.rulebook.definitions import Columns, Relation
 
+LENIENT = ("text", "number", "value")
+"""Such a column can hold anything that was copied into it, so it joins with every kind."""
+
 
 def variable_kinds(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> Columns:
     kinds: Columns = {}
@@ -12,9 +15,13 @@ def variable_kinds(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> 
         columns = relations[atom.relation].columns if atom.relation in relations else {}
         names = [*list(columns)[: len(atom.terms) - len(atom.labels)], *atom.labels]
         for term, kind in zip(atom.terms, (columns.get(n, "value") for n in names), strict=False):
-            if isinstance(term, Var) and kinds.get(term.name, "value") == "value":
-                kinds[term.name] = kind
+            if isinstance(term, Var):
+                kinds[term.name] = max(kinds.get(term.name, "value"), kind, key=_exactness)
     return kinds
+
+
+def _exactness(kind: str) -> int:
+    return (kind != "value") + (kind not in LENIENT)
 
 
 def clause_kinds(clause: Clause, relations: Mapping[str, Relation]) -> Columns:
@@ -41,3 +48,19 @@ def inferred_columns(clause: Clause, relations: Mapping[str, Relation]) -> Colum
         usable = label[:1].isupper() and label not in columns
         columns[label if usable else f"Column{number}"] = kinds.get(name, "value")
     return columns
+
+
+def inferred_relations(
+    clauses: Iterable[Clause], declared: Mapping[str, Relation]
+) -> dict[str, Relation]:
+    """Those that these clauses define. A column whose clauses disagree holds any value."""
+    known, inferred = dict(declared), {}
+    for clause in (each for each in clauses if each.head.relation not in declared):
+        name, own = clause.head.relation, inferred_columns(clause, known)
+        first = known.get(name) or Relation(name, own, "public", "", clause.head.place)
+        columns = dict(first.columns)
+        for column, kind in zip(columns, own.values(), strict=False):
+            if kind != columns[column] and kind != "value":
+                columns[column] = "value"
+        known[name] = inferred[name] = first._replace(columns=columns)
+    return inferred

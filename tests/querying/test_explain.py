@@ -15,6 +15,7 @@ from spade_logic.querying.explanation_record import explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 
 OPERATIONS = {
+    **{"/": operator.truediv, "//": operator.floordiv},
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "==": operator.eq},
     **{"!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"starts_with": str.startswith, "contains": operator.contains, "matches": fnmatchcase},

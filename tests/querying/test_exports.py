@@ -16,6 +16,7 @@ from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.cli.prompt import SessionCompleter
 from spade_logic.querying.exports import clingo_facts
+from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.session import Session
 
 
@@ -130,7 +131,8 @@ def test_names_stay_text_in_drawings(run):
 )
 def test_repl_completion(typed, offered):
     subject = next(each for each in example_subjects() if '"@near2"' in each.source.text)
-    completer = SessionCompleter(Session(lambda: subject, "auto", print))
+    loaded = Loaded(Workspace(Options()), [subject], several=False)
+    completer = SessionCompleter(Session(lambda: loaded, "auto", False, print))
     assert [each.text for each in completer.get_completions(Document(typed), CompleteEvent())][
         :1
     ] == offered

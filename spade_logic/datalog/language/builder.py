@@ -178,7 +178,7 @@ class Builder:
         if function is None:
             advice = "use len_, sum_, mean_, min_, max_ or rank_"
             if name in BUILT_INS:
-                advice = f"write it as a condition, {name}({', '.join(BUILT_INS[name])})"
+                advice = f"write it as a condition, {name}({', '.join(BUILT_INS[str(name)])})"
             raise self._error(f"{name} is no aggregate; {advice}", name)
         options = {
             str(part.children[0]): tuple(Var(str(each)) for each in part.children[1].children)

@@ -153,7 +153,7 @@ class _Lowering:
         self._define(
             parts, [*given, Test("==", index, 0, place), Test("==", offset, 0, place), cut]
         )
-        following = [
+        following: list[Condition] = [
             parts._replace(terms=(text, separator, *earlier)),
             Test("==", index, Arithmetic("+", earlier[0], 1), place),
             Test("==", offset, Arithmetic("+", end, width), place),

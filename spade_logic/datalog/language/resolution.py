@@ -18,6 +18,7 @@ from spade_logic.datalog.language.syntax import (
     Expression,
     Test,
     Var,
+    shown_name,
     variables,
 )
 from spade_logic.datalog.language.text_functions import searcher
@@ -103,9 +104,10 @@ def in_place(atom: Atom, columns: ColumnNames) -> Atom:
         advice = did_you_mean(atom.relation, known)
         raise RuleError(f"unknown relation {atom.relation}{advice}", atom.place)
     declared = columns[atom.relation]
-    signature = f"{atom.relation}({', '.join(declared)})"
+    name = shown_name(atom.relation)
+    signature = f"{name}({', '.join(declared)})"
     if len(atom.terms) > len(declared) or (len(atom.terms) < len(declared) and not atom.labels):
-        takes = f"{atom.relation} takes {counted(len(declared), 'column')}, not {len(atom.terms)}"
+        takes = f"{name} takes {counted(len(declared), 'column')}, not {len(atom.terms)}"
         raise RuleError(f"{takes}; did you mean {signature}?", atom.place)
     unnamed = len(atom.terms) - len(atom.labels)
     given = dict(zip(declared, atom.terms[:unnamed], strict=False))
@@ -118,4 +120,4 @@ def in_place(atom: Atom, columns: ColumnNames) -> Atom:
         given[label] = term
     if not atom.labels:
         return atom
-    return atom._replace(terms=tuple(given.get(name, ANY) for name in declared), labels=())
+    return atom._replace(terms=tuple(given.get(each, ANY) for each in declared), labels=())

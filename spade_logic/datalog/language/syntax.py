@@ -151,12 +151,17 @@ def show(condition: Condition, bindings: Bindings | None = None) -> str:
     return f"{sign}({shown[0]} {name} {shown[1]})"
 
 
+def shown_name(relation: str) -> str:
+    """What follows a "#" only keeps relations of one name apart."""
+    return relation.partition("#")[0]
+
+
 def as_written(condition: Condition) -> tuple[str, tuple[Expression, ...]]:
     """The relation, built-in or comparison that an author would name, and its columns."""
     if isinstance(condition, Atom):
         if condition.relation.rstrip("0123456789").endswith(SPLIT):
             return "split", condition.terms[:4]
-        return condition.relation, condition.terms
+        return shown_name(condition.relation) or "goal", condition.terms
     call = condition.right
     if isinstance(call, Arithmetic) and call.operator in TEXT_FUNCTIONS:
         return call.operator, (*_arguments(call), condition.left)
