@@ -7,6 +7,7 @@ from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Row, in_order
+from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Form, Rule
 from spade_logic.support.errors import Place
 
@@ -19,8 +20,8 @@ class Hit(NamedTuple):
 
     @property
     def key(self) -> Row:
-        """How `batch_line` and `consequence` refer to it."""
-        return (self.form.relation, *list(self.rows[0].values())[:2])
+        """How `fault`, `hidden` and `batch_line` refer to it."""
+        return (self.form.relation, *(*self.rows[0].values(), "", "")[:2])
 
     def message(self, subject: Subject, exact: bool) -> str:
         exact = exact and "spade" in self.rule.groups
@@ -47,10 +48,11 @@ def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[
     return list(groups.values())
 
 
-def batch_keys(model: Model) -> list[Row]:
+def batch_keys(subject: Subject) -> list[Row]:
     """The key of each finding that Spade prints, in its order."""
-    lines = in_order((row, *key, name) for row, name, *key in model.rows("batch_line"))
-    return [(name, *key) for _, *key, name in lines]
+    lines = subject.selected.rows(interface.BATCH_LINE)
+    ordered = in_order((section, order, key[2], *key) for section, order, *key in lines)
+    return [line[3:] for line in ordered]
 
 
 def hits_of(subject: Subject) -> Iterator[Hit]:
@@ -58,6 +60,6 @@ def hits_of(subject: Subject) -> Iterator[Hit]:
         for form in rule.forms:
             rows = subject.model.rows(form.relation)
             if rows:
-                yield from (
-                    Hit(rule, form, each) for each in grouped(rows, form.columns, form.each)
-                )
+                leveled = rule._replace(level=form.level or rule.level)
+                groups = grouped(rows, form.columns, form.each)
+                yield from (Hit(leveled, form, each) for each in groups)

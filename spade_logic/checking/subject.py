@@ -11,7 +11,9 @@ from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path, Source
+from spade_logic.facts.names import BlockNames
 from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
+from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Locator, Rule
 from spade_logic.support.errors import Place
 
@@ -32,6 +34,11 @@ class Subject:
     @property
     def rules(self) -> list[Rule]:
         return [rule for rule in self.project.rules if "collection" in rule.groups]
+
+    @cached_property
+    def selected(self) -> Model:
+        """The model in which the rules that are left out hide nothing and stop nothing."""
+        return self.project.with_selection(self.model)
 
     def manifest(self, name: str) -> Manifest | None:
         return self.manifests.get(name)
@@ -80,7 +87,8 @@ class PipelineSubject(Subject):
         self.unbound = [code for code in pipeline.codes if code not in bindings]
         self.ids = {**bindings, **pipeline.uuids} if pipeline.uuids or self.unbound else bindings
         self.ids.update({code: uuids.provisional(code) for code in self.unbound})
-        read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.ids))
+        self.names = BlockNames(pipeline, self.ids)
+        read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.names))
         super().__init__(project, pipeline.source.path, project.model(read, types))
 
     @property
@@ -101,10 +109,12 @@ class PipelineSubject(Subject):
 
     @cached_property
     def _blocks(self) -> dict[Value, tuple[int, str, str]]:
-        """By position, by id as written and by UUID; the first block wins."""
+        """By name, by position, by id as written and by UUID; the first block wins."""
         blocks: dict[Value, tuple[int, str, str]] = {}
         for block in reversed(self.pipeline.blocks):
-            blocks[block[0]] = blocks[block[1]] = blocks[self.ids[block[1]]] = block
+            position, written, _ = block
+            blocks[position] = blocks[written] = blocks[self.ids[written]] = block
+            blocks[self.names.at[position]] = block
         return blocks
 
     @cached_property
@@ -116,12 +126,12 @@ class PipelineSubject(Subject):
         return self._blocks.get(value) if kind in ("position", "block", "id") else None
 
     def uuid(self, written: str) -> str:
-        return self.ids.get(written, written)
+        return self.ids.get(written, written or uuids.NIL)
 
     def name(self, kind: str, value: Value) -> str:
         block = self.block(kind, value)
         if block:
-            return f"block {block[0]}" if block[1] == uuids.NIL and kind == "position" else block[1]
+            return f"block {block[0]}" if block[1] == uuids.NIL else block[1]
         mention = self._first_mentions.get(str(value)) if kind == "id" else None
         return mention[0] if mention else str(value)
 
@@ -145,7 +155,6 @@ class PipelineSubject(Subject):
                 *(max(0, each) if type(each) is int else 0 for each in steps(at, values))
             )
         if at and kinds.get(at.root) == "type" and not at.steps:
-            users = self.model.matching("invocation", {3: values[at.root]})
-            if users:
-                return self.source.place(("blocks", int(next(iter(users))[0]), "name"))
+            for user, _ in self.model.matching(interface.HAS_TYPE, {1: values[at.root]}):
+                return self.source.place(("blocks", self._blocks[user][0], "name"))
         return super().place(at, values, kinds)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from spade_logic.checking.subject import Subject, Values
+from spade_logic.datalog.language.values import Value
 from spade_logic.documents.scalars import spelled
+from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Template
 from spade_logic.support.text import quote
 
@@ -20,23 +22,30 @@ def fill(
     """Several rows feed the list styles. `exact` keeps UUIDs where Spade prints them."""
 
     def shown(name: str, row: Values) -> str:
-        kind = kinds.get(name, "")
-        return str(row[name]) if exact and kind == "id" else subject.name(kind, row[name])
+        return subject.name(kinds.get(name, ""), row[name])
+
+    def identified(kind: str, value: Value) -> str:
+        block = subject.block(kind, value)
+        if exact or value == "":
+            return subject.uuid(block[1] if block else str(value))
+        return subject.name(kind, value)
 
     parts = []
     for literal, name, style in template:
         parts.append(literal)
         if not name:
             continue
-        text = shown(name, rows[0])
-        if style in ("id", "type"):
-            block = subject.block(kinds[name], rows[0][name])
-            if style == "type":
-                text = block[2] if block else "unknown type"
-            elif exact:
-                text = subject.uuid(block[1] if block else text)
-            else:
-                text = text.removeprefix("block ") if literal.endswith("block ") else text
+        text, value = shown(name, rows[0]), rows[0][name]
+        if style == "type":
+            block = subject.block(kinds[name], value)
+            text = block[2] if block else "unknown type"
+        elif style == "id":
+            text = identified(kinds[name], value)
+            text = text.removeprefix("block ") if literal.endswith("block ") else text
+        elif style == "source":
+            owner = next(rows[0][column] for column in rows[0] if kinds.get(column) == "block")
+            sources = subject.model.matching(interface.REFERENCE, {0: owner, 1: value})
+            text = next((identified("block", row[2]) for row in sources), "no block")
         elif style in ("q", "yaml"):
             text = quote(text) if style == "q" else spelled(text)
         elif style == "words":

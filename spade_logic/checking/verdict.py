@@ -11,6 +11,7 @@ from spade_logic.checking.templates import fill
 from spade_logic.datalog.language.values import Row
 from spade_logic.documents.lockfile import LockfileError
 from spade_logic.documents.source import Source
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import LimitError, Place, SpadeLogicError
 from spade_logic.support.text import quote
 
@@ -26,15 +27,15 @@ class Verdict:
         self.fixed = 0
         self.notices: list[Finding] = []
         self.hits: list[Hit] = []
-        """What the rules find, less consequences and what comments silence."""
+        """What the rules find, less what other findings hide and what comments silence."""
         self._every_hit: list[Hit] = []
 
     def evaluate(self, subject: Subject) -> "Verdict":
         self.subject = subject
         self.hits = self._every_hit = list(hits_of(subject))
         if self.hits:
-            consequences = set(subject.model.rows("consequence"))
-            self.hits = [hit for hit in self.hits if hit.key not in consequences]
+            hidden = set(subject.selected.rows(interface.HIDDEN))
+            self.hits = [hit for hit in self.hits if hit.key not in hidden]
         if (
             isinstance(subject, PipelineSubject)
             and not subject.project.only_spade
@@ -73,7 +74,7 @@ class Verdict:
         for hit in self._every_hit:
             by_key.setdefault(hit.key, []).append(hit)
         batch, alone = [], []
-        for key in batch_keys(subject.model):
+        for key in batch_keys(subject):
             for hit in by_key.get(key, [])[:1]:
                 message = hit.message(subject, exact=True)
                 if hit.form.alone:

@@ -1,8 +1,8 @@
 """The facts of a pipeline and its lockfile."""
 
 import re
-from collections.abc import Mapping
-from itertools import chain
+from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
@@ -10,17 +10,19 @@ from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.facts.names import BlockNames
 from spade_logic.facts.notations import FILE_NOTATIONS
 from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
+_TYPE = itemgetter(2)
+
 
 class Bound(NamedTuple):
     pipeline: Pipeline
     lockfile: Lockfile
-    ids: Mapping[str, str]
-    """The UUID of each id and target, as written."""
+    names: BlockNames
 
 
 PIPELINE_FACTS = fact = FactTable[Bound](FILE_NOTATIONS.relations)
@@ -32,32 +34,63 @@ def pipeline(bound: Bound) -> Rows:
 
 
 @fact
-def invocation(bound: Bound) -> Rows:
-    ids = bound.ids
-    return [(at, name, ids[name], type_name) for at, name, type_name in bound.pipeline.blocks]
+def has_type(bound: Bound) -> Rows:
+    return list(zip(bound.names.at.values(), map(_TYPE, bound.pipeline.blocks), strict=True))
+
+
+@fact
+def position(bound: Bound) -> Rows:
+    return list(zip(bound.names.at.values(), bound.names.at, strict=True))
+
+
+@fact
+def has_id(bound: Bound) -> Rows:
+    names = bound.names
+    return [(names.at[at], names.of_id(name)) for at, name, _ in bound.pipeline.blocks]
+
+
+@fact
+def written(bound: Bound) -> Rows:
+    names = {name: name for name in (*bound.pipeline.codes, *bound.pipeline.uuids)}
+    names.update((bound.names.at[at], name) for at, name, _ in bound.pipeline.blocks)
+    return names.items()
+
+
+@fact
+def uuid(bound: Bound) -> Rows:
+    names = bound.names
+    return [(names.at[at], names.ids[name]) for at, name, _ in bound.pipeline.blocks]
 
 
 @fact
 def reference(bound: Bound) -> Rows:
-    ids = bound.ids
-    return [
-        (position, index, ids[target], form, output, alias)
-        for position, index, target, form, output, alias in bound.pipeline.references
-    ]
+    names, renamed = bound.names.at, bound.names.targets.get
+    return [(names[row[0]], row[1], renamed(row[2], row[2])) for row in bound.pipeline.references]
 
 
 @fact
-def reference_text(bound: Bound) -> Rows:
-    return [each[:3] for each in bound.pipeline.references]
+def explicit(bound: Bound) -> Rows:
+    names, references = bound.names.at, bound.pipeline.references
+    return [(names[row[0]], row[1], row[4]) for row in references if row[3] == "explicit"]
+
+
+@fact
+def aimed(bound: Bound) -> Rows:
+    names = bound.names.at
+    return [(names[row[0]], row[1], row[5]) for row in bound.pipeline.references if row[5]]
+
+
+def _args(bound: Bound) -> Iterator[tuple[str, dict[str, Any]]]:
+    return zip(bound.names.at.values(), bound.pipeline.args.values(), strict=True)
 
 
 @fact
 def argument(bound: Bound) -> Rows:
     return [
-        (position, name, "string", value)
+        (block, name, "string", value)
         if type(value) is str
-        else (position, name, kind_of(value), value if isinstance(value, str) else "")
-        for position, args in bound.pipeline.args.items()
+        else (block, name, kind_of(value), value if isinstance(value, str) else "")
+        for block, args in _args(bound)
         for name, value in args.items()
     ]
 
@@ -66,8 +99,8 @@ def argument(bound: Bound) -> Rows:
 def argument_value(bound: Bound) -> Rows:
     try:
         return [
-            (position, name, _value(value))
-            for position, args in bound.pipeline.args.items()
+            (block, name, _value(value))
+            for block, args in _args(bound)
             for name, value in args.items()
         ]
     except RecursionError:
@@ -98,14 +131,14 @@ def _native(written: Any) -> object:
 
 @fact
 def pin(bound: Bound) -> Rows:
-    return bound.pipeline.pins.items()
+    return [(bound.names.at[at], version) for at, version in bound.pipeline.pins.items()]
 
 
 @fact
 def secret_trait(bound: Bound) -> Rows:
     return [
-        (position, name, trait, amount)
-        for position, name, value in bound.pipeline.secrets
+        (bound.names.at[at], name, trait, amount)
+        for at, name, value in bound.pipeline.secrets
         for trait, amount in (
             ("length", len(value)),
             ("longest word", max(map(len, re.split(r"[\W_]", value)))),
@@ -137,22 +170,18 @@ def holds_anchors(bound: Bound) -> Rows:
 
 @fact
 def block_key(bound: Bound) -> Rows:
-    return [(position, key) for position, entry in bound.pipeline.entries.items() for key in entry]
-
-
-@fact
-def block_key_in_use(bound: Bound) -> Rows:
-    return [(key,) for key in dict.fromkeys(chain.from_iterable(bound.pipeline.entries.values()))]
+    entries = zip(bound.names.at.values(), bound.pipeline.entries.values(), strict=True)
+    return [(block, key) for block, entry in entries for key in entry]
 
 
 @fact
 def reference_key(bound: Bound) -> Rows:
     entries = bound.pipeline.entries
     return [
-        (position, index, key)
-        for position, index, _, form, _, _ in bound.pipeline.references
+        (bound.names.at[at], index, key)
+        for at, index, _, form, _, _ in bound.pipeline.references
         if form == "explicit"
-        for key in entries[position]["inputs"][index - 1]
+        for key in entries[at]["inputs"][index - 1]
     ]
 
 
@@ -174,7 +203,7 @@ def _fault(character: str) -> str:
 
 @fact
 def binding(bound: Bound) -> Rows:
-    ids = bound.ids
+    ids = bound.names.ids
     return [(code, ids[code]) for code in bound.pipeline.codes]
 
 

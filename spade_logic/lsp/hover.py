@@ -1,14 +1,17 @@
 """What to say about the text under the pointer."""
 
+from operator import itemgetter
+
 from lsprotocol import types
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.language.values import in_order
+from spade_logic.datalog.language.values import Value
 from spade_logic.documents.outline import Node
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.session import Checked
 from spade_logic.lsp.type_descriptions import as_text, port_line, ports, signature
+from spade_logic.rulebook import interface
 
 
 def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
@@ -34,17 +37,18 @@ def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
 
 
 def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
-    model, block = subject.model, subject.name("position", position)
+    model, block = subject.model, subject.names.at.get(position, "")
+    reference: dict[int, Value] = {0: block, 1: index}
+    name = subject.name("block", block)
+    source = "".join(str(row[2]) for row in model.matching(interface.REFERENCE, reference))
     lines = []
-    for _, turn, _, _, source, output, _, taken in in_order(
-        model.matching("takes", {0: position, 3: index})
-    ):
-        line = f"{subject.name('id', source)}.{output} -> {block}.{taken}"
-        lost = model.matching("replaced", {0: position, 1: turn})
-        lines.append(f"{line}, until another reference takes that input" if lost else line)
-    for *_, source, output, _ in in_order(model.matching("unplaced", {0: position, 2: index})):
-        lines.append(f"{subject.name('id', source)}.{output} feeds no input of {block}")
-    return lines or [f"This reference feeds no input of {block}"]
+    for _, _, output, turn in sorted(model.matching(interface.TURN, reference), key=itemgetter(3)):
+        taken = [row[2] for row in model.matching(interface.TAKES, {0: block, 1: turn})]
+        kept = model.matching(interface.FEEDS, {**reference, 2: output})
+        until = "" if kept else ", until another reference takes that input"
+        wired = f"-> {name}.{taken[0]}{until}" if taken else f"feeds no input of {name}"
+        lines.append(f"{source}.{output} {wired}")
+    return lines or [f"This reference feeds no input of {name}"]
 
 
 def _source_signature(checked: Checked, project: Project, reference: Node | None) -> list[str]:

@@ -7,9 +7,14 @@ from lsprotocol import types
 
 from spade_logic.checking.project import Project
 from spade_logic.documents.manifest import Port
+from spade_logic.rulebook import interface
 from spade_logic.support.text import printable
 
-_SECTIONS = {"inputs": "data_input", "args": "scalar_input", "outputs": "output_port"}
+_SECTIONS = {
+    "inputs": interface.DATA_INPUT,
+    "args": interface.SCALAR_INPUT,
+    "outputs": interface.DECLARES_OUTPUT,
+}
 
 
 def ports(project: Project, type_name: str, section: str) -> dict[str, Port]:
@@ -19,7 +24,7 @@ def ports(project: Project, type_name: str, section: str) -> dict[str, Port]:
         return {}
     declared = manifest.outputs if section == "outputs" else manifest.inputs
     rows = project.all_types.matching(_SECTIONS[section], {0: type_name})
-    names = {name for _, _, name, _ in rows}
+    names = {name for _, name, _ in rows}
     return {port.name: port for port in declared if port.name in names}
 
 

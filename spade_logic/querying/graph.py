@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.datalog.language.values import Value, in_order
+from spade_logic.datalog.language.values import Row, Value, in_order
+from spade_logic.rulebook import interface
 
 # Deeper maps are drawn inside the deepest box, so that indentation stays bounded.
 _DEEPEST_BOX = 8
@@ -31,45 +32,48 @@ class Graph:
     def __init__(self, subject: PipelineSubject) -> None:
         self.name = subject.pipeline.name
         self._subject = subject
-        self._nodes: dict[Value, Node] = {
-            position: Node(f"b{position}", subject.name("position", position), type_name, [], [])
-            for position, _, type_name in subject.pipeline.blocks
-        }
+        self._nodes: dict[Value, Node] = {}
+        for position, _, type_name in subject.pipeline.blocks:
+            name = subject.names.at[position]
+            self._nodes[name] = Node(f"b{position}", subject.name("block", name), type_name, [], [])
         for hit in Verdict(subject.path).evaluate(subject).hits:
             block = hit.block(subject)
             if block:
-                node = self._nodes[block[0]]
+                node = self._nodes[subject.names.at[block[0]]]
                 faults = node.errors if hit.rule.level == "error" else node.warnings
                 faults += [] if hit.rule.name in faults else [hit.rule.name]
         self.edges = list(self._edges())
         self._inside: dict[Value, list[Value]] = {}
-        chains = {node: (chain, depth) for node, chain, depth in subject.model.rows("context")}
-        boxes: dict[Value, Value] = {"": ""}
-        for uuid, (chain, depth) in sorted(chains.items(), key=lambda item: item[1][1]):
-            boxes[uuid] = chain if int(depth) <= _DEEPEST_BOX else boxes.get(chain, "")
-        for key in self._nodes:
-            block = subject.block("position", key)
-            box = boxes.get(subject.uuid(block[1]), "") if block else ""
-            self._inside.setdefault(self._key(box) if box else "", []).append(key)
+        boxes = self._boxes()
+        firsts = {block: first for block, first in subject.model.rows(interface.HAS_ID)}
+        for name in self._nodes:
+            self._inside.setdefault(boxes.get(firsts.get(name, name), ""), []).append(name)
 
-    def _key(self, uuid: Value) -> Value:
-        block = self._subject.block("id", uuid)
-        if block is None and uuid not in self._nodes:
-            name = self._subject.name("id", uuid)
-            self._nodes[uuid] = Node(f"m{len(self._nodes)}", name, "no such block", [], [])
-        return block[0] if block else uuid
+    def _boxes(self) -> dict[Value, Value]:
+        """The map in whose box each block is drawn."""
+        model = self._subject.model
+        depths = {block: int(depth) for block, depth in model.rows(interface.MAP_DEPTH)}
+        boxes: dict[Value, Value] = {}
+        for block, around in sorted(model.rows(interface.INSIDE_MAP), key=lambda r: depths[r[0]]):
+            boxes[block] = around if depths[block] <= _DEEPEST_BOX else boxes.get(around, "")
+        return boxes
+
+    def _node(self, name: Value) -> Node:
+        if name not in self._nodes:
+            shown = str(name) or self._subject.uuid("")
+            self._nodes[name] = Node(f"m{len(self._nodes)}", shown, "no such block", [], [])
+        return self._nodes[name]
 
     def _edges(self) -> Iterator[Edge]:
         model = self._subject.model
-        lost = {row[:2] for row in model.rows("replaced")}
-        wires: dict[tuple[Value, Value], list[tuple[str, str]]] = {}
-        for position, turn, _, index, _, output, _, name in in_order(model.rows("takes")):
-            if (position, turn) not in lost:
-                wires.setdefault((position, index), []).append((str(output), str(name)))
-        for position, index, target, _, output, _ in model.rows("reference"):
-            source = self._nodes[self._key(target)]
-            for ports in wires.get((position, index), [(str(output), "")]):
-                yield Edge(source, self._nodes[position], *ports)
+        wires: dict[Row, list[tuple[str, str]]] = {}
+        for block, index, output, name in in_order(model.rows(interface.FEEDS)):
+            wires.setdefault((block, index), []).append((str(output), str(name)))
+        for block, index, output in model.rows(interface.EXPLICIT):
+            wires.setdefault((block, index), [(str(output), "")])
+        for block, index, source in model.rows(interface.REFERENCE):
+            for ports in wires.get((block, index), [("", "")]):
+                yield Edge(self._node(source), self._nodes[block], *ports)
 
     def layout(self, box: Value = "") -> Iterator[tuple[str, Node]]:
         """Each node as a "node" step; after a map come "open", what is inside it, and "close"."""

@@ -23,6 +23,7 @@ class Rulebook:
         rules: dict[str, Rule],
         compiled: dict[str, Solver],
         static: frozenset[str],
+        selective: frozenset[str],
         closures: dict[str, str],
         shelved: dict[str, object],
     ) -> None:
@@ -30,6 +31,8 @@ class Rulebook:
         self.compiled = compiled
         self.static = static
         """The relations that rest on manifests alone."""
+        self.selective = selective
+        """The relations that depend on which rules are selected."""
         self.closures = closures
         self._shelved = {name: pickle.dumps(part) for name, part in shelved.items()}
         self.built_in_only = True
@@ -58,7 +61,7 @@ class Rulebook:
 
     @cached_property
     def generated(self) -> "list[Clause]":
-        """Those that hints and `finding` stand for."""
+        """Those that headers stand for: of hints, and those that gather the findings."""
         return list(self._unshelve("generated"))
 
     @cached_property

@@ -1,6 +1,7 @@
 """From rule files to a rulebook. Only a cache miss comes here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.datalog.passes.closures import find_closures
@@ -9,27 +10,45 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations
 from spade_logic.rulebook.definitions import Relation
-from spade_logic.support.errors import RuleError
+from spade_logic.rulebook.finding_clauses import finding_clauses
+from spade_logic.rulebook.interface import IGNORED, INTERFACE
+from spade_logic.support.errors import Place, RuleError
 
 
-def build(sources: Sequence[Source], schema: Source, undeclared: bool) -> Rulebook:
-    declared = Declarations(sources, undeclared)
-    _check_inputs(declared.relations, Declarations([schema]).relations)
-    strata = arrange([*declared.clauses, *declared.generated])
+def build(
+    sources: Sequence[Source], built_in: Collection[str], schema: Source, undeclared: bool
+) -> Rulebook:
+    """`built_in` are the paths of the sources that are, or stand in for, the built-in rules."""
+    declared = Declarations(sources, built_in, undeclared)
+    _check_inputs(declared.relations, Declarations([schema], ()).relations)
+    _check_interface(declared.relations, Place(os.path.commonpath(list(built_in))))
+    rules = declared.rules.values()
+    own = [rule.name for rule in rules if rule.place.path in built_in]
+    generated = [*declared.hint_clauses, *finding_clauses(rules, own, declared.clauses)]
+    strata = arrange([*declared.clauses, *generated])
     return Rulebook(
         declared.rules,
         solvers(strata, "compiled"),
         static_relations(strata, declared.relations),
+        _selective_relations(strata),
         find_closures(strata),
         {
             "relations": declared.relations,
             "examples": declared.examples,
             "theorems": declared.theorems,
             "clauses": declared.clauses,
-            "generated": declared.generated,
+            "generated": generated,
             "strata": strata,
         },
     )
+
+
+def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:
+    selective = {IGNORED}
+    for stratum in strata:
+        if not selective.isdisjoint(stratum.reads):
+            selective.update(stratum.relations)
+    return frozenset(selective)
 
 
 def static_relations(
@@ -53,3 +72,12 @@ def _check_inputs(declared: Mapping[str, Relation], supplied: Mapping[str, Relat
             advice = f"it supplies {real.signature}" if real else "declare it with # relation:"
             reason = f"the reader supplies no input {relation.signature}; {advice}"
             raise RuleError(reason, relation.place)
+
+
+def _check_interface(declared: Mapping[str, Relation], folder: Place) -> None:
+    for name, kinds in INTERFACE.items():
+        relation = declared.get(name)
+        if relation is None or relation.private or tuple(relation.columns.values()) != kinds:
+            needed = f"{name}({', '.join(kinds)})"
+            reason = f"spade-logic reads {needed} from the rules; share it with columns of these kinds"
+            raise RuleError(reason, relation.place if relation else folder)

@@ -11,10 +11,11 @@ _WORDING = ("message", "alone", "at", "each")
 _EXAMPLE = ("lockfile", "files", "manifests", "select", "ignore", "expect", "answers")
 FIELDS = {
     "rule": ("group", "level", *_WORDING),
-    "finding": _WORDING,
+    "finding": ("level", *_WORDING),
     "hint": ("for", "when", "at", "each", "nearest", "fix", "guess"),
     "input": ("at", "from"),
     "public": (),
+    "open": (),
     "relation": (),
     "bookkeeping": (),
     "fails": _EXAMPLE,

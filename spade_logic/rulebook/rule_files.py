@@ -16,12 +16,16 @@ _COMPILER = ("datalog/language", "datalog/passes", "datalog/engines", "rulebook"
 
 def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
     """The built-in rules and those at `paths`. A folder with a schema.dl replaces the built-in."""
-    replaced = any(os.path.isfile(os.path.join(path, SCHEMA)) for path in paths)
-    roots = [*([] if replaced else [BUILT_IN_RULES]), *paths]
+    copies = (path for path in paths if os.path.isfile(os.path.join(path, SCHEMA)))
+    roots = list(dict.fromkeys([next(copies, BUILT_IN_RULES), *paths]))
     undeclared = undeclared and bool(paths)
-    files = [file for root in roots for file in _rule_files(root)]
-    if paths:
-        files = list({os.path.realpath(file): file for file in files}.values())
+    files = built_in = _rule_files(roots[0])
+    if roots[1:]:
+        added = (file for root in roots[1:] for file in _rule_files(root))
+        distinct: dict[str, str] = {}
+        for file in *built_in, *added:
+            distinct.setdefault(os.path.realpath(file), file)
+        files = list(distinct.values())
     try:
         sources = [Source.read(file) for file in files if not file.endswith(".blocks.yaml")]
     except InputError as error:
@@ -31,7 +35,7 @@ def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebo
         from spade_logic.rulebook.building import build
 
         schema = Source.read(os.path.join(BUILT_IN_RULES, SCHEMA))
-        return pickle.dumps(build(sources, schema, undeclared))
+        return pickle.dumps(build(sources, set(built_in), schema, undeclared))
 
     inputs = [(each.path, each.data) for each in sources], grammar("rules.lark"), _compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))

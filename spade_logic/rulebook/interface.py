@@ -1,0 +1,48 @@
+"""The relations that Python reads from the rules or writes into them, by their columns' kinds.
+
+A rule set that lacks one, or gives it other columns, is refused when it is built.
+"""
+
+INTERFACE: dict[str, tuple[str, ...]] = {}
+
+
+def _relation(name: str, *kinds: str) -> str:
+    INTERFACE[name] = kinds
+    return name
+
+
+# Written from the headers of the rules, and from the selection.
+FINDING = _relation("finding", "text", "block")
+FAULT = _relation("fault", "finding", "value", "value")
+REPORTED = _relation("reported", "rule", "block")
+FINDING_OF = _relation("finding_of", "finding", "rule", "text")
+RULE_GROUP = _relation("rule_group", "rule", "text")
+BUILT_IN = _relation("built_in", "rule")
+IGNORED = _relation("ignored", "rule")
+
+# Read for a verdict.
+HIDDEN = _relation("hidden", "finding", "value", "value")
+BATCH_LINE = _relation("batch_line", "value", "number", "finding", "value", "value")
+WITHHOLDS_LOCKFILE = _relation("withholds_lockfile")
+
+# Read to name and draw the wiring.
+WRITTEN = _relation("written", "block", "block")
+POSITION = _relation("position", "block", "position")
+UUID = _relation("uuid", "block", "id")
+HAS_ID = _relation("has_id", "block", "block")
+HAS_TYPE = _relation("has_type", "block", "type")
+REFERENCE = _relation("reference", "block", "index", "block")
+EXPLICIT = _relation("explicit", "block", "index", "text")
+TURN = _relation("turn", "block", "index", "text", "number")
+TAKES = _relation("takes", "block", "number", "text")
+FEEDS = _relation("feeds", "block", "index", "text", "text")
+WIRE = _relation("wire", "block", "text", "block", "text")
+DEPENDS_ON = _relation("depends_on", "block", "block")
+INSIDE_MAP = _relation("inside_map", "block", "block")
+MAP_DEPTH = _relation("map_depth", "block", "number")
+
+# Read to describe block types.
+SCALAR_INPUT = _relation("scalar_input", "type", "arg", "text")
+DATA_INPUT = _relation("data_input", "type", "text", "text")
+DECLARES_OUTPUT = _relation("declares_output", "type", "text", "text")
+ACCEPTS = _relation("accepts", "type", "text", "text")
