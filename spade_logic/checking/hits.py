@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill
-from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Form, Rule
@@ -50,7 +49,7 @@ def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[
 
 def batch_keys(subject: Subject) -> list[Row]:
     """The key of each finding that Spade prints, in its order."""
-    lines = subject.selected.rows(interface.BATCH_LINE)
+    lines = subject.project.with_selection(subject.model).rows(interface.BATCH_LINE)
     ordered = in_order((section, order, key[2], *key) for section, order, *key in lines)
     return [line[3:] for line in ordered]
 

@@ -10,6 +10,7 @@ from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, Place
 
 STDIN = "<stdin>"
@@ -56,7 +57,7 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
             current = Lockfile.read(path)
             if current.source.data != subject.lockfile.source.data:
                 subject = rebound(current)
-            if not subject.unbound or subject.model.rows("withholds_lockfile"):
+            if not subject.unbound or subject.model.rows(interface.WITHHOLDS_LOCKFILE):
                 return subject, False
             added = dict(zip(subject.unbound, uuids.minted(), strict=False))
             # Read back before it is written, so that a file that would not open never lands.

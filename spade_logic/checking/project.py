@@ -17,6 +17,7 @@ from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.source import Source
 from spade_logic.facts.manifests import MANIFEST_FACTS, Known
+from spade_logic.rulebook import interface
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Rule
 from spade_logic.rulebook.rule_files import open_rulebook
@@ -34,10 +35,11 @@ class Project:
             raise UsageError("no rule is left to check: select and ignore cancel out")
         levels = {rule: level for name, level in options.levels for rule in book.named([name])}
         self.rules: list[Rule] = [
-            rule._replace(level=levels[name]) if name in levels else rule
+            _at_level(rule, levels[name]) if name in levels else rule
             for name, rule in book.rules.items()
             if name in chosen
         ]
+        self._ignored = {interface.IGNORED: [(name,) for name in book.rules if name not in chosen]}
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
         self._static, self._dynamic = book.solvers(options.engine)
         self._first_pipeline = True
@@ -96,6 +98,18 @@ class Project:
 
     def model(self, read: Reader, types: Model | None) -> Model:
         return Model(self._dynamic, read, types)
+
+    def with_selection(self, model: Model) -> Model:
+        """The model in which a rule that is left out hides nothing and stops nothing."""
+        if len(self.rules) == len(self.book.rules):
+            return model
+        selective = self.book.selective & model.solvers.keys()
+        solvers = {name: model.solvers[name] for name in selective}
+        return Model(solvers, self._ignored.get, model, model.limits)
+
+
+def _at_level(rule: Rule, level: str) -> Rule:
+    return rule._replace(level=level, forms=[form._replace(level="") for form in rule.forms])
 
 
 class Workspace:

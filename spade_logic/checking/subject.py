@@ -35,11 +35,6 @@ class Subject:
     def rules(self) -> list[Rule]:
         return [rule for rule in self.project.rules if "collection" in rule.groups]
 
-    @cached_property
-    def selected(self) -> Model:
-        """The model in which the rules that are left out hide nothing and stop nothing."""
-        return self.project.with_selection(self.model)
-
     def manifest(self, name: str) -> Manifest | None:
         return self.manifests.get(name)
 

@@ -34,7 +34,7 @@ class Verdict:
         self.subject = subject
         self.hits = self._every_hit = list(hits_of(subject))
         if self.hits:
-            hidden = set(subject.selected.rows(interface.HIDDEN))
+            hidden = set(subject.project.with_selection(subject.model).rows(interface.HIDDEN))
             self.hits = [hit for hit in self.hits if hit.key not in hidden]
         if (
             isinstance(subject, PipelineSubject)

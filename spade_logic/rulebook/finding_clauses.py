@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, Var
-from spade_logic.datalog.passes.strata import resting_on
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Form, Rule
 from spade_logic.support.errors import RuleError
