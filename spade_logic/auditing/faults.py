@@ -6,11 +6,9 @@ from typing import NamedTuple
 from spade_logic.datalog.language.validation import lone_variables
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
-
-# The checker itself reads these.
-INTERFACE = ("batch_line", "consequence", "withholds_lockfile")
 
 
 class Fault(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from spade_logic.checking.edits import Editor
-from spade_logic.checking.findings import Finding, Fix, Related
+from spade_logic.checking.findings import Finding, Related
 from spade_logic.checking.hits import Hit, grouped
 from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.checking.templates import fill
@@ -36,8 +36,8 @@ class Adviser:
                     hints.append(text)
                 # Several cases would be several different fixes, and nothing to choose by.
                 if hint.remedy and self._editor and len(cases) == 1:
-                    edits = self._editor.edits(hint.remedy, rows[0], kinds)
-                    fixes += [Fix(text, hint.remedy.safe, edits)] if edits else []
+                    fix = self._editor.fix(text, hint.remedy, rows, kinds)
+                    fixes += [fix] if fix else []
         return finding._replace(hints=tuple(hints), related=tuple(related), fixes=tuple(fixes))
 
     def _cases(self, hint: Hint, found: Values) -> Iterator[Sequence[Values]]:

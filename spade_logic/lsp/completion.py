@@ -14,6 +14,7 @@ from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.pages import Page
 from spade_logic.lsp.required_args import UNSET, adding_args
 from spade_logic.lsp.type_descriptions import as_text, port_type, ports, signature
+from spade_logic.rulebook import interface
 from spade_logic.support.text import printable, quote
 
 Kind = types.CompletionItemKind
@@ -75,9 +76,9 @@ class Completer:
         outputs, type_name = self._outputs(project, block, index), text_at(block, "name")
         named = outputs.get(text_at(block, "inputs", index, "output"))
         fitting = {
-            row[2]
+            row[1]
             for output in ([named] if named else outputs.values())
-            for row in project.all_types.matching("candidate", {0: type_name, 1: output.type})
+            for row in project.all_types.matching(interface.ACCEPTS, {0: type_name, 2: output.type})
         }
         manifest = project.catalog.everything.get(type_name)
         return [port for port in manifest.inputs if port.name in fitting] if manifest else []

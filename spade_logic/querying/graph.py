@@ -45,9 +45,9 @@ class Graph:
         self.edges = list(self._edges())
         self._inside: dict[Value, list[Value]] = {}
         boxes = self._boxes()
-        firsts = {block: first for block, first in subject.model.rows(interface.HAS_ID)}
-        for name in self._nodes:
-            self._inside.setdefault(boxes.get(firsts.get(name, name), ""), []).append(name)
+        firsts = {row[0]: row[1] for row in subject.model.rows(interface.HAS_ID)}
+        for key in self._nodes:
+            self._inside.setdefault(boxes.get(firsts.get(key, key), ""), []).append(key)
 
     def _boxes(self) -> dict[Value, Value]:
         """The map in whose box each block is drawn."""

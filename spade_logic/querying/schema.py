@@ -8,6 +8,7 @@ HEADINGS = {
     "public": "Public relations",
     "finding": "Findings",
     "input": "Input facts",
+    "open": "Open tables",
     "relation": "Internal relations",
     "bookkeeping": "Bookkeeping",
 }

@@ -79,5 +79,5 @@ def _check_interface(declared: Mapping[str, Relation], folder: Place) -> None:
         relation = declared.get(name)
         if relation is None or relation.private or tuple(relation.columns.values()) != kinds:
             needed = f"{name}({', '.join(kinds)})"
-            reason = f"spade-logic reads {needed} from the rules; share it with columns of these kinds"
+            reason = f"spade-logic reads {needed} from the rules; declare and share it so"
             raise RuleError(reason, relation.place if relation else folder)

@@ -147,11 +147,15 @@ class Declarations:
                 columns = inferred_columns(clause, self.relations)
                 relation = Relation(head.relation, columns, "public", "", head.place)
                 if not self._undeclared:
-                    advice = did_you_mean(head.relation, self._views[file.path])
-                    advice = advice or f"; declare it with # relation: {relation.signature}"
+                    advice = f"; declare it with # relation: {relation.signature}"
+                    advice += did_you_mean(head.relation, self._addable(file))
                     raise RuleError(f"unknown relation {head.relation}{advice}", head.place)
                 self.relations[head.relation] = relation
             self._scopes.check_head(head, file)
+
+    def _addable(self, file: RuleFile) -> list[str]:
+        visible = (self.relations.get(key) for key in self._views[file.path].values())
+        return [r.name for r in visible if r and (r.role == "open" or r.place.path == file.path)]
 
     def _resolved(self, file: RuleFile) -> list[Clause]:
         names = column_names(self._visible(file))

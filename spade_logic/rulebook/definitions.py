@@ -6,7 +6,19 @@ from spade_logic.support.errors import Place
 
 Columns = dict[str, str]
 """Each column's name and kind, in order."""
-KINDS = ("position", "block", "id", "type", "index", "arg", "finding", "text", "number", "value")
+KINDS = (
+    "position",
+    "block",
+    "id",
+    "type",
+    "index",
+    "arg",
+    "finding",
+    "rule",
+    "text",
+    "number",
+    "value",
+)
 Template = tuple[tuple[str, str, str], ...]
 """Runs of literal text, each followed by a variable (or "") and the style to show it in."""
 
@@ -24,11 +36,13 @@ class Relation(NamedTuple):
     name: str
     columns: Columns
     role: str
-    """input, public, finding, relation or bookkeeping."""
+    """input, public, finding, open, relation or bookkeeping."""
     meaning: str
     place: Place
     at: Locator | None = None
     from_manifests: bool = False
+    private: bool = False
+    """Only its own file, and queries, can see it."""
 
     @property
     def signature(self) -> str:
@@ -71,6 +85,8 @@ class Form(NamedTuple):
     at: Locator | None
     each: tuple[str, ...]
     hints: list[Hint]
+    level: str
+    """In place of its rule's, unless it is "" or settings give the rule one."""
 
 
 class Answers(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, Var
+from spade_logic.datalog.language.values import Row
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Form, Rule
 from spade_logic.support.errors import RuleError
@@ -19,7 +20,7 @@ def finding_clauses(
     # A rule that reads the findings of others cannot also be among those that hide them.
     readers = resting_on((interface.FINDING, interface.FAULT, interface.REPORTED), written)
     for rule in rules:
-        facts = [(interface.RULE_GROUP, (rule.name, group)) for group in rule.groups]
+        facts: list[tuple[str, Row]] = [(interface.RULE_GROUP, (rule.name, g)) for g in rule.groups]
         facts += [(interface.BUILT_IN, (rule.name,))] * (rule.name in built_in)
         facts += [
             (interface.FINDING_OF, (form.relation, rule.name, form.level or rule.level))
@@ -35,7 +36,9 @@ def _gathering(rule: Rule, form: Form, may_hide: bool) -> Iterator[Clause]:
         return Atom(relation, terms, rule.place, negated)
 
     columns = tuple(map(Var, form.columns))
-    found, key = atom(form.relation, *columns), (form.relation, *(*columns, "", "")[:2])
+    found = atom(form.relation, *columns)
+    padded: tuple[Term, ...] = (form.relation, *columns, "", "")
+    key = padded[:3]
     root = form.at.root if form.at else ""
     kind = form.columns.get(root, "")
     block: Term = Var(root) if kind == "block" else _BLOCK if kind in _BLOCK_BY_KIND else ""

@@ -8,7 +8,7 @@ from spade_logic.rulebook.definitions import KINDS, Columns, Locator, Template
 from spade_logic.rulebook.headers import Header
 from spade_logic.support.nearest import did_you_mean
 
-_STYLES = ("", "q", "yaml", "id", "type", "list", "words")
+_STYLES = ("", "q", "yaml", "id", "type", "source", "list", "words")
 _LOOP = re.compile(r"loop\((\w+) (\w+)\)")
 _ROOT_KINDS = ("position", "block", "id", "type")
 
@@ -45,6 +45,8 @@ def template(header: Header, key: str, columns: Columns, separator: str = " ") -
                 raise header.error(key, f"no style {style}; use {', '.join(_STYLES[1:])}")
             if style in ("id", "type") and columns[name] not in ("position", "block", "id"):
                 raise header.error(key, f"{name} is not a block, so it has no {style}")
+            if style == "source" and (columns[name] != "index" or "block" not in columns.values()):
+                raise header.error(key, f"{name} is no index of a block, so it has no source")
     return tuple((literal, name or "", style or "") for literal, name, style, _ in parsed)
 
 

@@ -1,4 +1,4 @@
-"""The clauses that headers stand for: one for each hint's `when`, and those of `finding`."""
+"""Hints, and the clause that each one's `when` stands for."""
 
 import re
 
@@ -9,16 +9,18 @@ from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.rulebook import header_fields
-from spade_logic.rulebook.definitions import Form, Hint, Relation, Rule, column_names
+from spade_logic.rulebook.definitions import Form, Hint, Relation, column_names
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.inference import clause_kinds
 from spade_logic.rulebook.remedies import remedy
 
 
-def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> list[Clause]:
+def attach_hint(
+    header: Header, form: Form, when: Clause, relations: dict[str, Relation]
+) -> list[Clause]:
     """Add the hint to its form. Returns the clauses for its `when`, if it has one."""
     names = column_names(relations)
-    when = resolved(_when(header, form), names)
+    when = resolved(when, names)
     body, kinds = when.body, clause_kinds(when, relations)
     grouping = [each for each in variables(*when.conditions) if each.name in form.columns]
     own = {each.name: kinds.get(each.name, "value") for each in (*variables(*body), *grouping)}
@@ -52,7 +54,7 @@ def attach_hint(header: Header, form: Form, relations: dict[str, Relation]) -> l
     return clauses
 
 
-def _when(header: Header, form: Form) -> Clause:
+def hint_conditions(header: Header, form: Form) -> Clause:
     """A hint's conditions, as the body of a clause about its finding."""
     head = Atom(form.relation, tuple(map(Var, form.columns)), header.place)
     if "when" not in header:
@@ -62,19 +64,3 @@ def _when(header: Header, form: Form) -> Clause:
     if len(statements) != 1 or not isinstance(statements[0], Goal):
         raise header.error("when", "when takes conditions joined by &")
     return Clause(head, statements[0].body, place, totals=statements[0].totals)
-
-
-def finding_clause(rule: Rule, form: Form, relations: dict[str, Relation]) -> Clause:
-    place = relations[form.relation].place
-    columns = tuple(map(Var, form.columns))
-    body = [Atom(form.relation, columns, place)]
-    if "consequence" in relations and len(columns) > 1:
-        body.append(Atom("consequence", (form.relation, *columns[:2]), place, negated=True))
-    root = form.at.root if form.at else ""
-    kind = form.columns.get(root)
-    block = Var(root if kind == "block" else "#block")
-    if kind in ("position", "id"):
-        known = (Var(root), block, ANY) if kind == "position" else (ANY, block, Var(root))
-        body.append(Atom("invocation", (*known, ANY), place))
-    head = Atom("finding", (rule.name, block if kind in ("position", "id", "block") else ""), place)
-    return Clause(head, tuple(body), place)
