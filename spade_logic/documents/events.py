@@ -32,6 +32,15 @@ def consume_events(source: SourceText, consume: Callable[[Events], Result]) -> R
         raise _unreadable(source, error) from None
 
 
+def breaks_at_once(text: str) -> bool:
+    """Whether text that starts with a document marker has a fault in the two tokens after it."""
+    try:
+        list(islice(yaml.scan(text.encode(), yaml.CBaseLoader), 4))
+    except yaml.YAMLError:
+        return True
+    return False
+
+
 def _events(data: bytes) -> Events:
     if not yaml.__with_libyaml__:
         remedy = "install libyaml, then run pip install --force-reinstall --no-cache-dir PyYAML"

@@ -97,6 +97,19 @@ class Node:
             waiting += reversed(node.children)
 
 
+def read_part(source: SourceText, extent: slice) -> Node:
+    """The outline of the one mapping that starts the extent."""
+    text = source.text[extent]
+    indent = 0 if text[0] == "{" else source.position(extent.start)[1] - 1
+    part = read_outline(SourceText.of_text(source.path, " " * indent + text))
+    shift = extent.start - indent
+    for node in part.walk():
+        node.opening += shift
+        node.start += shift
+        node.end += shift
+    return part
+
+
 def read_outline(source: SourceText) -> Node:
     stack: list[Node] = []
 
@@ -116,7 +129,7 @@ def read_outline(source: SourceText) -> Node:
                 node = stack.pop()
                 # A block collection's end mark lies at the next token, past any comments.
                 node.end = event.end_mark.index if node.flow else node.children[-1].end
-            if type(event) is yaml.DocumentEndEvent or len(stack) > limits.NESTING + 1:
+            if (len(stack) == 1 and stack[0].children) or len(stack) > limits.NESTING + 1:
                 return
 
     with suppress(InputError):

@@ -3,6 +3,7 @@
 No positions are kept: `outline` finds them for the few values that a message points at.
 """
 
+from array import array
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,10 +11,10 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 from spade_logic.documents import limits
-from spade_logic.documents.events import TOO_DEEP, Events, consume_events
+from spade_logic.documents.events import TOO_DEEP, Events, breaks_at_once, consume_events
 from spade_logic.documents.scalars import STANDARD_TAG, kind_of, resolve
 from spade_logic.documents.source import Source
-from spade_logic.documents.uuids import is_canonical
+from spade_logic.documents.value_offsets import ValueOffsets
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import shorten
 
@@ -76,9 +77,12 @@ class _Reader:
         items: list[Any] = []
         stack, plain, deepest = self.open, self.plain, limits.NESTING
         sequence_start = yaml.SequenceStartEvent
+        starts, grandchildren = array("I"), array("I")
+        note_start = starts.append
         for event in events:
             kind = type(event)
             if kind is ScalarEvent:
+                note_start(event.start_mark.index)
                 if event.anchor or event.tag:
                     items.append(self._decorated_scalar(event, items))
                 elif event.style:
@@ -90,8 +94,12 @@ class _Reader:
                     self._open_anchor(event, items)
                 stack.append((event, items))
                 items = []
-                if len(stack) > deepest:
+                depth = len(stack)
+                if depth == 3:
+                    grandchildren.append(len(starts))
+                elif depth > deepest:
                     raise self._error(TOO_DEEP, event)
+                note_start(event.start_mark.index)
             elif kind is MappingEndEvent or kind is SequenceEndEvent:
                 value: Any = items
                 if kind is MappingEndEvent:
@@ -113,6 +121,8 @@ class _Reader:
                 self.markers.append((at, at + 9, "version directive", "", ""))
             elif kind is yaml.DocumentEndEvent:
                 self._note_further_document(events, event)
+                if not self.elaborate:
+                    self.source.offsets = ValueOffsets(items[0], starts, grandchildren)
                 return Document(self.source, items[0], self.markers, self.anchored, self.elaborate)
             elif kind is yaml.StreamEndEvent:
                 return Document(self.source, None, [], set())
@@ -121,8 +131,8 @@ class _Reader:
 
     def _plain_scalar(self, event: Any) -> str:
         text: str = event.value
-        if is_canonical(text):
-            return text  # Common, and seldom worth remembering.
+        if text[8::5][:4] == "----" and "?" not in text and text[0] != "@":
+            return text  # Shaped like a UUID: common, no number, and seldom worth remembering.
         value = resolve(text)
         if text and "?" not in text and text[0] != "@":
             self.plain[text] = value
@@ -203,8 +213,10 @@ class _Reader:
             else:
                 return
         except yaml.YAMLError:
-            pass  # Spade never reads this far, so text that is not YAML is only more of the same.
-        self.markers.append((at, at + 3, "further document", "", ""))
+            pass  # Only the first tokens of what follows matter, and those are scanned below.
+        broken = breaks_at_once(self.source.text[last.start_mark.index :])
+        what = "broken further document" if broken else "further document"
+        self.markers.append((at, at + 3, what, "", ""))
 
     def _error(self, reason: str, event: Any) -> InputError:
         return InputError(reason, self.source.span(event.start_mark.index, event.end_mark.index))

@@ -13,11 +13,13 @@ _WORDS = {
     **{sign + word: "number" for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
     "<<": "merge",
 }
-_NUMERIC = re.compile(r"[-+.0-9][-+.0-9_]*(?:[eE][-+0-9_]+|[xXoObB][0-9a-fA-F_]+)?").fullmatch
+_NUMERIC = re.compile(
+    r"(?!\._)[-+.0-9][-+.0-9_]*(?:[eE][-+0-9_]+|[xXoObB][0-9a-fA-F_]+)?"
+).fullmatch
 _TIMESTAMP = (
     r"(?a)(\d{4})-(\d\d?)-(\d\d?)"
-    r"(?:[Tt](\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)"
-    r"| +(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?)?"
+    r"(?:[Tt](\d\d?):(\d\d?):(\d\d?)(?:[.,]\d+)?(?:Z|[-+]\d\d:\d\d)"
+    r"| +(\d\d?):(\d\d?):(\d\d?)(?:[.,]\d+)?)?"
 )
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 

@@ -8,16 +8,47 @@ from spade_logic.support.errors import InputError, Place
 
 if TYPE_CHECKING:
     from spade_logic.documents.outline import Node
+    from spade_logic.documents.value_offsets import ValueOffsets
 
 __all__ = ["Path", "Source"]
 
+# Blocks are outlined one by one as they are asked for. Only the latest are kept.
+_MOST_BLOCK_OUTLINES = 256
+
 
 class Source(SourceText):
+    offsets: "ValueOffsets | None" = None
+    """Left by the reader, where it can."""
+
     @cached_property
     def outline(self) -> "Node":
+        """Of the whole file, which is slow for a large one. Prefer `outline_around`."""
         from spade_logic.documents.outline import read_outline
 
         return read_outline(self)
+
+    @cached_property
+    def _block_outlines(self) -> dict[int, "Node"]:
+        return {}
+
+    def outline_around(self, path: Path) -> tuple["Node", Path]:
+        """The smallest outline that holds the path, and the rest of the path from its root."""
+        position = self.offsets.block_of(path) if self.offsets else 0
+        if not self.offsets or not position or "outline" in vars(self):
+            return self.outline, path
+        outlines = self._block_outlines
+        if position not in outlines:
+            from spade_logic.documents.outline import read_part
+
+            if len(outlines) == _MOST_BLOCK_OUTLINES:
+                del outlines[next(iter(outlines))]
+            outlines[position] = read_part(self, self.offsets.extent(position))
+        return outlines[position], path[2:]
+
+    def node_at(self, path: Path) -> tuple["Node", "Node"] | None:
+        """The key and value as written, wherever aliases and merges lead."""
+        outline, rest = self.outline_around(path)
+        return outline.definition(rest)
 
     def indent_of(self, mapping: "Node") -> str:
         """The spaces that line a new key up with those of a block mapping."""
@@ -30,10 +61,14 @@ class Source(SourceText):
 
         The path `("span", start, end)` names those characters.
         """
+        span = self.offsets.scalar_span(self.text, path, key) if self.offsets else None
+        if span:
+            return self.span(*span)
         match path:
             case ("span", int(start), int(end)):
                 return self.span(start, end)
-        node = self.outline.locate(path, key)
+        outline, rest = self.outline_around(path)
+        node = outline.locate(rest, key)
         return self.span(node.start, node.end)
 
     def error(self, reason: str, path: Path, key: bool = False) -> InputError:

@@ -3,10 +3,12 @@
 import codecs
 import os
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from io import BufferedIOBase
+from itertools import chain
 from typing import Self
 
 from spade_logic.documents import limits
@@ -83,8 +85,9 @@ class SourceText:
         return self.encode(word)[len(self._bom) :] in self.data
 
     @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self.text))]
+    def line_starts(self) -> Sequence[int]:
+        ends = re.finditer(r"\r\n?|\n" if "\r" in self.text else r"\n", self.text)
+        return array("I", chain([0], map(re.Match.end, ends)))
 
     @property
     def line_end(self) -> str:

@@ -1,0 +1,100 @@
+"""Where the values of a pipeline's blocks start, as noted during the one read.
+
+A check may report thousands of places. An outline of the whole file would cost several times what
+the check does, so places in blocks come from one number for each value.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from spade_logic.documents.source_text import Path
+
+# Each step counts the values before it, which is only quick in a short list or mapping.
+_MOST_SIBLINGS = 64
+
+
+class ValueOffsets:
+    """For a document whose values stand in the order of its text: no alias, no merge."""
+
+    def __init__(self, root: Any, starts: Sequence[int], grandchildren: Sequence[int]) -> None:
+        self._root = root
+        self._starts = starts
+        """Of every key and value, in the order of the text."""
+        self._grandchildren = grandchildren
+        """For each list or mapping two levels below the root, its index among the starts."""
+
+    @cached_property
+    def _blocks(self) -> Sequence[int]:
+        """The index of each block among the starts. Empty unless all blocks are mappings."""
+        blocks = self._root.get("blocks") if type(self._root) is dict else None
+        if type(blocks) is not list or set(map(type, blocks)) != {dict}:
+            return ()
+        skipped = 0
+        for value in self._root.values():
+            if value is blocks:
+                break
+            if not isinstance(value, str):
+                parts = value.values() if type(value) is dict else value
+                skipped += sum(not isinstance(part, str) for part in parts)
+        return self._grandchildren[skipped : skipped + len(blocks)]
+
+    def block_of(self, path: Path) -> int:
+        """The position of the block that the path leads into, or 0."""
+        position = path[1] if len(path) > 1 and path[0] == "blocks" else 0
+        return position if type(position) is int and 0 < position <= len(self._blocks) else 0
+
+    def block_before(self, offset: int) -> int:
+        """The position of the last block that starts at or before the offset, or 0."""
+        return bisect_right(self._blocks, offset, key=self._starts.__getitem__)
+
+    def extent(self, position: int) -> slice:
+        """The text from a block's start to that of the next value outside it."""
+        first = self._blocks[position - 1]
+        after = first + _count(self._root["blocks"][position - 1])
+        return slice(
+            self._starts[first], self._starts[after] if after < len(self._starts) else None
+        )
+
+    def scalar_span(self, text: str, path: Path, key: bool) -> tuple[int, int] | None:
+        """For a scalar in a block that is written just as it reads, with or without quotes."""
+        position = self.block_of(path)
+        if not position:
+            return None
+        index, value = self._blocks[position - 1], self._root["blocks"][position - 1]
+        name = None
+        for step in path[2:]:
+            if len(value) > _MOST_SIBLINGS:
+                return None
+            if type(value) is dict and step in value:
+                for name, part in value.items():
+                    index += 1
+                    if name == step:
+                        break
+                    index += 1 if type(part) is str else _count(part)
+                index, value = index + 1, value[step]
+            elif type(value) is list and type(step) is int and 0 < step <= len(value):
+                index, value, name = index + _count(value[: step - 1]), value[step - 1], None
+            else:
+                return None
+        if key and name is not None:
+            index, value = index - 1, name
+        if not value or not isinstance(value, str):
+            return None
+        start = self._starts[index]
+        mark = text[start] if text[start] in "\"'" else ""
+        written = mark + value + mark
+        verbatim = text.startswith(written, start) and not (
+            mark and (mark in value or "\\" in value)
+        )
+        return (start, start + len(written)) if verbatim else None
+
+
+def _count(value: Any) -> int:
+    """How many keys and values it takes to write this one."""
+    if isinstance(value, str):
+        return 1
+    if type(value) is dict:
+        return 1 + len(value) + sum(map(_count, value.values()))
+    return 1 + sum(map(_count, value))
