@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from spade_logic.catalog.folders import manifest_files
-from spade_logic.checking.discovery import Candidate, Entry, without_excluded
+from spade_logic.checking.discovery import Candidate, Entry, is_inside, without_excluded
 from spade_logic.checking.recognition import has_lockfile, is_yaml, pipelines_of
 from spade_logic.checking.settings import FILE_NAME, Options, find_settings, read_settings
 from spade_logic.documents.lockfile import SUFFIX, lockfile_path
@@ -59,7 +59,7 @@ class Commit:
         except UsageError:
             return False  # This commit did not break them.
         return any(map(self._changes_blocks, options.blocks)) or any(
-            path.endswith(".dl") or not _is_inside(path, os.path.realpath(root))
+            path.endswith(".dl") or not is_inside(path, os.path.realpath(root))
             for root in options.rules
             for path in self._changes_at(root)
         )
@@ -80,15 +80,15 @@ class Commit:
         return [
             path
             for path in self._real
-            if path == root or _is_inside(path, root) or _is_inside(root, path)
+            if path == root or is_inside(path, root) or is_inside(root, path)
         ]
 
     def _lost_settings(self, folder: str, settings: str | None) -> bool:
         """Whether the commit deletes a settings file that was nearer than the present one."""
         folder = os.path.abspath(folder)
         return any(
-            (each == folder or _is_inside(folder, each))
-            and (settings is None or _is_inside(each, os.path.dirname(settings)))
+            (each == folder or is_inside(folder, each))
+            and (settings is None or is_inside(each, os.path.dirname(settings)))
             for each in self._settings_folders
         )
 
@@ -107,7 +107,3 @@ def _may_be_pipeline(path: str) -> bool:
     return (
         path.endswith(".json") and has_lockfile(path) and path in pipelines_of(lockfile_path(path))
     )
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return path.startswith(os.path.join(folder, ""))

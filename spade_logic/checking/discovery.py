@@ -84,6 +84,37 @@ def _locked_by(lockfile: str) -> Sequence[Entry]:
     return pipelines or [Skipped(lockfile, "a lockfile with no pipeline beside it")]
 
 
+def collections_among(paths: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+    """The named folders that are block collections.
+
+    Beside pipelines, manifests with no code are only copies, kept for their signatures.
+    """
+    folders = {os.path.abspath(path): path for path in paths if path != "-"}
+
+    def has_other_yaml(folder: str) -> bool:
+        return any(is_in(entry, folder) for entry in without_manifests(entries, folder))
+
+    return [
+        folder
+        for folder in filter(os.path.isdir, folders.values())
+        if recognition.is_collection(folder)
+        and (recognition.has_code(folder) or not has_other_yaml(folder))
+    ]
+
+
+def without_manifests(entries: Sequence[Entry], collection: str) -> list[Entry]:
+    blocks = os.path.abspath(os.path.join(collection, "blocks"))
+    return [entry for entry in entries if os.path.dirname(os.path.abspath(entry.path)) != blocks]
+
+
+def is_in(entry: Entry, folder: str) -> bool:
+    return is_inside(os.path.abspath(entry.path), os.path.abspath(folder))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))
+
+
 def means_several(paths: Sequence[str]) -> bool:
     """Whether results must name their files. A folder counts, however few files it holds."""
     return len(paths) > 1 or any(map(os.path.isdir, paths))

@@ -11,6 +11,7 @@ from spade_logic.support.errors import InputError
 YAML_SUFFIXES = (".yaml", ".yml")
 _PIPELINE_KEYS = frozenset(("id", "name", "version", "description", "blocks"))
 _BLOCK_KEYS = frozenset(("id", "name", "inputs", "args", "version", "outputs", "secrets"))
+_SIGNS_OF_CODE = ("Cargo.toml", "go.mod", "pyproject.toml", "package.json", "R", "src")
 _UUID = r"[0-9a-fA-F]{8}-?(?:[0-9a-fA-F]{4}-?){3}[0-9a-fA-F]{12}"
 _BLOCK_TYPE = r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*"
 
@@ -109,6 +110,10 @@ def is_collection(folder: str) -> bool:
         return any(resembles_manifest(Source.read(path)) for path in files)
     except (OSError, InputError):
         return False
+
+
+def has_code(collection: str) -> bool:
+    return any(os.path.exists(os.path.join(collection, name)) for name in _SIGNS_OF_CODE)
 
 
 def in_blocks_folder(path: str) -> bool:

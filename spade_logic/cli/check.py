@@ -11,13 +11,15 @@ from itertools import chain
 from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
 from spade_logic.checking.discovery import (
     Entry,
+    collections_among,
     discover,
+    is_in,
     means_several,
     none_found,
+    without_manifests,
 )
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.recognition import is_collection
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
@@ -104,36 +106,25 @@ class _Run:
     def check_this_collection(self) -> int:
         code = self.print([os.curdir], [])
         exact = self.parsed.format == "spade" or self.workspace.project_in(os.curdir).only_spade
-        if code and not exact and not is_collection(os.curdir):
+        if code and not exact and not os.path.isdir("blocks"):
             note("To check every pipeline in this folder and below, run: spade-logic check .")
         return code
 
     def check_paths(self) -> int:
         parsed = self.parsed
         entries = discover(parsed.paths, not parsed.only_pipelines, parsed.stdin_filename)
-        collections = self._collections()
-        for folder in collections:
-            entries = self._beside_collection(folder, entries)
+        collections = []
+        for folder in collections_among(parsed.paths, entries):
+            project = self.workspace.project_in(folder)
+            if project.checks_collections:
+                collections.append(folder)
+                entries = without_manifests(entries, folder)
+                if not project.checks_pipelines:
+                    entries = [entry for entry in entries if not is_in(entry, folder)]
         code = self.print(collections, entries)
         if not self.checked and not parsed.only_pipelines:
             raise none_found(parsed.paths, entries)
         return code
-
-    def _collections(self) -> list[str]:
-        folders = {os.path.abspath(path): path for path in self.parsed.paths if path != "-"}
-        return [
-            folder
-            for folder in filter(os.path.isdir, folders.values())
-            if is_collection(folder) and self.workspace.project_in(folder).checks_collections
-        ]
-
-    def _beside_collection(self, folder: str, entries: list[Entry]) -> list[Entry]:
-        """Less the collection's manifests or, if only its rules are selected, all that it holds."""
-        inside = os.path.join(os.path.abspath(folder), "")
-        if self.workspace.project_in(folder).checks_pipelines:
-            manifests = inside + "blocks"
-            return [e for e in entries if os.path.dirname(os.path.abspath(e.path)) != manifests]
-        return [entry for entry in entries if not os.path.abspath(entry.path).startswith(inside)]
 
     def check(self, project: Project, document: Document) -> Outcome:
         locking = self.locking

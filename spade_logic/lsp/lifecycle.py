@@ -20,6 +20,8 @@ class StrictProtocol(LanguageServerProtocol):
             return super().structure_message(data)
         refusal = self._refusal(method)
         if refusal is None:
+            if self.get_message_type(str(method)) is None:
+                data.setdefault("params", None)  # So that pygls gets as far as MethodNotFound.
             try:
                 message = super().structure_message(data)
             except JsonRpcException:

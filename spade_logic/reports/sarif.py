@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -93,7 +94,6 @@ def _location(place: Place) -> dict[str, object]:
     names = ("startLine", "startColumn", "endLine", "endColumn")
     region = dict(zip(names, (*place[1:3], *max(place[1:3], place[3:])), strict=True))
     path = repository_path(place.path)
-    # A file on another drive has no relative path, and its colon would read as a scheme's.
-    absolute = os.path.isabs(path)
-    uri = "file:///" * absolute + quote(os.fsencode(path), safe="/:" if absolute else "/")
+    # A file on another drive has no relative path.
+    uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

@@ -147,7 +147,9 @@ def test_collection_from_nothing_to_valid(run):
     no_folder = (
         "discovering blocks: reading blocks directory: open blocks: no such file or directory"
     )
-    assert run("check").err == f"Collection validation failed with 1 error(s):\n  - {no_folder}\n"
+    exact = f"Collection validation failed with 1 error(s):\n  - {no_folder}\n"
+    assert run("check", "--select=spade").err == run("check", "--format=spade").err == exact
+    assert run("check").err.removeprefix(exact).endswith("run: spade-logic check .\n")
     Path("blocks").mkdir()
     assert run("check").err.endswith("  - no block manifests found in blocks/ directory\n")
     write("blocks/a.yaml", "{id: x.a, version: 1, inputs: {}, outputs: {}}")

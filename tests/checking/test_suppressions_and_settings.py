@@ -1,5 +1,8 @@
+import os
+from functools import partial
+
 import pytest
-from kit import FILE, located, pipeline, write
+from kit import DEMO, FILE, located, pipeline, write
 
 TEXT = """\
 name: p
@@ -36,6 +39,26 @@ def test_comment_that_silences_nothing_is_reported(comment):
     text = pipeline(f"{FILE} # spade-logic: {comment}")
     assert located(text) == [("unused-suppression", 3, 33)]
     assert located(text, select="spade") == []
+
+
+@pytest.mark.parametrize("start", ["# zero: 0  #", "# #", "# - #", "#- zero #"])
+def test_a_line_that_is_commented_out_silences_nothing(start):
+    text = TEXT.replace("# before", f"{start} spade-logic: ignore[unknown-arg]")
+    assert located(text) == located(TEXT)
+
+
+def test_a_comment_may_follow_another_on_its_line():
+    text = TEXT.replace("beside", "for old runs  # spade-logic: ignore[unknown-arg]")
+    assert [line for _, line, _ in located(text)] == [9, 10]
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, partial(os.symlink, "gone.toml")])
+def test_settings_that_cannot_be_read_are_not_passed_over(run, make):
+    make("spade-logic.toml")
+    write("p.yaml", pipeline(FILE))
+    for path in "p.yaml", ".":
+        code, _, err = run("check", path, "--blocks", DEMO)
+        assert (code, err.startswith("Error: spade-logic.toml")) == (2, True)
 
 
 def test_spades_errors_cannot_be_silenced():

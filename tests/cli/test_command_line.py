@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from kit import COMMAND, DEMO, FILE, chain, pipeline, process, write
+from kit import COMMAND, DEMO, FILE, STEP, UUID_A, chain, lock, pipeline, process, write
 
 pytestmark = pytest.mark.usefixtures("demo")
 VALID = 'Pipeline "p" is valid.\n'
@@ -32,6 +32,35 @@ def test_folder_walk(run):
         "Skipped d/pipe.yaml: not a regular file",
         "3 pipelines checked: 1 invalid.",
     ]
+
+
+def test_dev_stdin_has_the_settings_that_a_dash_has():
+    done = process("check", "/dev/stdin", input=pipeline(FILE), text=True)
+    assert (done.returncode, done.stdout) == (0, VALID)
+
+
+def test_stdin_filename_supplies_the_settings_and_lockfile_and_nothing_is_written():
+    write("d/spade-logic.toml", f"blocks = ['{DEMO}']\nstrict = true\n")
+    write("d/p.lock.yaml", lock(a=UUID_A))
+
+    def piped(text, *options):
+        return process("check", "--stdin-filename=d/p.yaml", *options, input=text, text=True)
+
+    assert piped(pipeline(FILE), "-", "--locked").stdout == VALID
+    assert UUID_A in piped(pipeline('{id: "@a", name: demo.fetch}', STEP)).stderr
+    strict = piped("stray: 1\n" + pipeline(FILE), "--format=concise")
+    assert (strict.returncode, strict.stdout[:14]) == (1, "d/p.yaml:1:1: ")
+    assert (sorted(os.listdir("d")), Path("d/p.lock.yaml").read_text()) == (
+        ["p.lock.yaml", "spade-logic.toml"],
+        lock(a=UUID_A),
+    )
+
+
+@pytest.mark.parametrize("options", [["--select=collection"], ["--ignore=spade,safety"]])
+def test_a_selection_with_no_rule_for_pipelines_is_refused(run, options):
+    write("p.yaml", pipeline(FILE, FILE))
+    code, out, err = run("check", "p.yaml", *options)
+    assert (code, out, err[:10]) == (2, "", "Error: no ")
 
 
 def test_finding_no_pipeline_is_an_error_except_in_a_hook(run):
@@ -67,6 +96,8 @@ def test_stdin_in_an_ascii_locale():
         ["check", "--nope"],
         ["check", "--unsafe-fixes"],
         ["check", "--fix", "-"],
+        ["check", "p.yaml", "--stdin-filename=q.yaml"],
+        ["check", "p.yaml", "--statistics", "--format=sarif"],
         ["facts"],
     ],
 )
@@ -141,9 +172,9 @@ def test_a_walk_does_not_pass_over_a_pipeline_that_says_steps(run):
     assert "the pipeline has no blocks [missing-field]" in run("check", "d").err
 
 
-def test_a_pipe_with_a_path_has_no_lockfile(run):
+def test_a_pipe_with_a_path_has_the_settings_and_no_lockfile(run):
     reading, writing = os.pipe()
     with open(writing, "w") as pipe:
         pipe.write(pipeline(FILE))
     with open(reading):
-        assert run("check", f"/dev/fd/{reading}", "--blocks", DEMO) == (0, VALID, "")
+        assert run("check", f"/dev/fd/{reading}") == (0, VALID, "")

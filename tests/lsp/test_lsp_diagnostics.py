@@ -1,6 +1,7 @@
 import pytest
 from lsp_editor import corners, identifier, placed, started
 from lsprotocol import types
+from pytest_lsp import client_capabilities
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -60,7 +61,9 @@ async def test_ranges_count_utf16_units(editor, terrain, before, line, start):
 @pytest.mark.parametrize(("encoding", "start"), [("utf-8", 61), ("utf-32", 54)])
 async def test_ranges_follow_the_negotiated_encoding(terrain, encoding, start):
     general = types.GeneralClientCapabilities(position_encodings=[encoding])
-    async with started(capabilities=types.ClientCapabilities(general=general)) as editor:
+    text_document = client_capabilities("visual-studio-code").text_document
+    capabilities = types.ClientCapabilities(general=general, text_document=text_document)
+    async with started(capabilities=capabilities) as editor:
         found = await editor.show(terrain, WIDE)
         [fix] = await quick_fixes(editor, terrain, 0)
         params = types.PrepareRenameParams(identifier(terrain), types.Position(0, start - 11))
@@ -85,7 +88,7 @@ async def test_broken_yaml_is_a_diagnostic(editor, folder):
         ("empty.yaml", ""),
         ("terrain.lock.yaml", "blocks: [\n"),
         ("collection/blocks/clip.yaml", None),
-        ("collection/blocks/clip.yaml", "id: [\n"),
+        ("ci.yaml", "agent: {}\nblocks: [{name: Test, task: {}}]\n"),
     ],
 )
 async def test_other_yaml_gets_nothing(editor, folder, name, text):
@@ -120,7 +123,7 @@ async def test_a_safe_fix_is_preferred(editor, terrain):
     [
         ("hunter2!x", ["inline-secret"]),
         ("*hunter2", ["load-error"]),
-        ("@hunter2", ["inline-secret", "unportable-yaml"]),
+        ("@hunter2", ["inline-secret", "unloadable-yaml"]),
         ('"hunter2', ["load-error"]),
         ("[hunter2]", ["load-error"]),
     ],
@@ -134,3 +137,33 @@ async def test_secrets_are_never_repeated(editor, terrain, value, codes):
     assert [each.code for each in found] == codes
     assert "hunter2" not in repr(found)
     assert (hover, await quick_fixes(editor, terrain, 7)) == (None, ())
+
+
+async def test_a_manifest_is_checked_as_it_is_typed(editor, folder):
+    clip = folder / "collection/blocks/clip.yaml"
+    assert await editor.show(clip) == []
+    [found] = await editor.show(clip, clip.read_text().replace("type: file", "type: flie", 1))
+    assert (found.code, found.message.partition("\n")[0]) == (
+        "port-type",
+        'block clip: input "source" has invalid type "flie"',
+    )
+    assert "type: file" in clip.read_text().splitlines()[found.range.start.line]
+    assert [each.code for each in await editor.show(clip, "id: [\n")] == ["collection-layout"]
+
+
+async def test_a_new_manifest_needs_no_blocks_and_shows_only_its_own_faults(editor, tmp_path):
+    (tmp_path / "blocks").mkdir()
+    (tmp_path / "blocks/other.yaml").write_text("id: other\n")
+    text = "id: geo.cut\nversion: 1.0.0\ninputs: {}\noutputs: {}\n"
+    found = await editor.show(tmp_path / "blocks/cut.yaml", text)
+    assert [each.code for each in found] == ["missing-entrypoint"]
+    (tmp_path / "R").mkdir()
+    (tmp_path / "R/cut.R").touch()
+    assert await editor.next_diagnostics(tmp_path / "blocks/cut.yaml") == []
+
+
+async def test_code_actions_go_only_to_a_client_that_takes_them(terrain):
+    async with started(capabilities=types.ClientCapabilities()) as editor:
+        await editor.show(terrain, WIDE)
+        assert not await quick_fixes(editor, terrain, 0)
+    assert editor.initialized.capabilities.code_action_provider is True

@@ -37,10 +37,10 @@ def test_full(run):
         "full",
         "--select=spade",
     ).err == (
-        f'error[missing-arg]: block {UUID_A} missing required arg "uri"\n'
+        'error[missing-arg]: block @a missing required arg "uri"\n'
         " --> p.yaml:3:47\n"
         '3 |   - {note: "日本🚀", id: "@a", name: demo.fetch, args: {}}\n'
-        f'  | {" " * 49}^^^^ block @a missing required arg "uri"\n'
+        f"  | {' ' * 49}^^^^\n"
         "  = hint: add uri, a string, to args\n\n"
         "Pipeline validation failed with 1 error(s).\n"
     )
@@ -71,6 +71,45 @@ def test_sarif_paths_start_at_the_repository(run, monkeypatch):
     assert set(location["region"].values()) == {1}
     rule = sarif_run["tool"]["driver"]["rules"][result["ruleIndex"]]
     assert (rule["id"], bool(rule["help"]["text"])) == ("load-error", True)
+
+
+def test_sarif_text_is_never_a_placeholder_or_a_link(run):
+    (sarif_run,) = json.loads(check(run, '"{0} [a](1)": 1\n' + pipeline(FILE), "sarif").out)["runs"]
+    (result,) = sarif_run["results"]
+    assert result["message"]["text"] == 'Spade ignores the top-level key "{{0}} [a\\](1)"'
+    for rule in sarif_run["tool"]["driver"]["rules"]:
+        for part in "shortDescription", "fullDescription", "help":
+            unescaped = rule[part]["text"].replace("{{", "").replace("}}", "")
+            assert unescaped and "{" not in unescaped and "}" not in unescaped
+
+
+def test_a_file_on_another_drive_keeps_its_whole_path(run, monkeypatch):
+    def across_drives(path, start):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    monkeypatch.setattr("os.path.relpath", across_drives)
+    (sarif_run,) = json.loads(check(run, "", "sarif").out)["runs"]
+    location = sarif_run["results"][0]["locations"][0]["physicalLocation"]
+    assert location["artifactLocation"]["uri"] == Path("p.yaml").absolute().as_uri()
+    assert f"file={Path('p.yaml').absolute()}," in check(run, "", "github").out
+
+
+def test_statistics_count_by_rule(run):
+    write("d/a.yaml", "one: 1\ntwo: 2\n" + pipeline(FILE))
+    write("d/b.yaml", "one: 1\n" + pipeline('{id: "@a", name: demo.fetch}'))
+    write("d/c.yaml", "blocks: [")
+    code, out, _ = run("check", "d", "--no-write", "--statistics")
+    assert (code, [line.split() for line in out.splitlines()[2:]]) == (
+        1,
+        [
+            ["3", "unknown-key", "warning", "2"],
+            ["1", "load-error", "error", "1"],
+            ["1", "missing-arg", "error", "1"],
+        ],
+    )
+    code, out, _ = run("check", "d/a.yaml", "--no-write", "--statistics", "--format=json")
+    counts = [{"count": 2, "rule": "unknown-key", "level": "warning", "files": 1}]
+    assert (code, json.loads(out)) == (0, {"version": 1, "statistics": counts})
 
 
 def test_github_escapes(run):
