@@ -14,6 +14,8 @@ _NAMESPACE = {
     "__builtins__": {},
     "len": len,
     "next": next,
+    "isinstance": isinstance,
+    "str": str,
     "fold": fold,
     "operations": OPERATIONS,
     "Waiting": Waiting,

@@ -26,7 +26,7 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.language.values import Row, Rows, Value, fold
-from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.joins import evaluation_order
 from spade_logic.datalog.passes.strata import Gate, Stratum
 from spade_logic.support.errors import LimitError
 
@@ -157,11 +157,11 @@ class _Resolution:
         recursive = [atom for atom in clause.atoms if atom.relation in self.names]
         for first in recursive:
             body, cells = self._each_row(first)
-            others = plan((each for each in clause.body if each is not first), variables(first))
+            others = evaluation_order(clause, self.stratum, first)
             _assert(name, terms, [*body, *(self._condition(c, cells) for c in others), *last])
         if recursive:
             return
-        body = [self._condition(condition, []) for condition in plan(clause.body)]
+        body = [self._condition(each, []) for each in evaluation_order(clause, self.stratum)]
         if clause.aggregate is None:
             _assert(name, terms, [*body, *last])
             return

@@ -1,20 +1,13 @@
 """The two engines behind one interface."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.searches import SearchSolver
-from spade_logic.datalog.language.syntax import Clause
-from spade_logic.datalog.passes.closures import find_closures, narrow_closures
-from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
+from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.strata import Stratum
 
-
-def arrange(clauses: Iterable[Clause], closures: Mapping[str, str] | None = None) -> list[Stratum]:
-    """Validated clauses as the strata to evaluate. `closures` are those defined elsewhere."""
-    strata = stratify(clauses)
-    strata = narrow_closures(strata, {**(closures or {}), **find_closures(strata)})
-    refuse_deep_chains(strata)
-    return strata
+__all__ = ["arrange", "solver", "solvers"]
 
 
 def solvers(strata: Iterable[Stratum], engine: str) -> dict[str, Solver]:

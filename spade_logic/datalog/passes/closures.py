@@ -1,6 +1,6 @@
 """Answering each use of a transitive closure without computing all its pairs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -10,11 +10,13 @@ from spade_logic.datalog.language.syntax import (
     Condition,
     Term,
     Var,
+    show,
     variables,
     variables_in,
 )
 from spade_logic.datalog.passes.planning import plan
-from spade_logic.datalog.passes.rewriting import Rewriting, linked, without
+from spade_logic.datalog.passes.program import Program, linked, without
+from spade_logic.datalog.passes.sizes import GROWTH, RARE, Size, size_of
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
 
 _START, _MIDDLE, _END = Var("Start"), Var("Middle"), Var("End")
@@ -49,133 +51,124 @@ def _chain(clause: Clause) -> list[str]:
     return relations if whole and at == clause.head.terms[1] else []
 
 
-def narrow_closures(strata: Iterable[Stratum], closures: Mapping[str, str]) -> list[Stratum]:
-    """The same program, with each use of a closure replaced by the least work that answers it."""
-    narrowing = _Narrowing(closures)
-    return narrowing.each_clause(strata, narrowing.rewrite)
+def narrow_closures(clause: Clause, stratum: Stratum, program: Program) -> Clause:
+    """The clause, with each use of a closure replaced by the least work that answers it."""
+    closures = program.closures.keys() - stratum.relations
+    uses = [atom for atom in clause.atoms if atom.relation in closures]
+    for use in sorted(uses, key=lambda atom: (atom.negated, len(variables(atom)), show(atom))):
+        if use in clause.body:
+            clause = _Use(use, clause, stratum, program).replaced()
+    return clause
 
 
-class _Narrowing(Rewriting):
-    def __init__(self, closures: Mapping[str, str]) -> None:
-        super().__init__("walk")
-        self._closures = closures
-        self._searched: set[str] = set()
+class _Use:
+    """One atom of a closure, in the clause that it belongs to."""
 
-    def rewrite(self, clause: Clause, stratum: Stratum) -> Clause:
-        uses = [
-            atom
-            for atom in clause.atoms
-            if atom.relation in self._closures and atom.relation not in stratum.relations
-        ]
-        for use in sorted(uses, key=lambda atom: (atom.negated, len(variables(atom)))):
-            if use in clause.body:
-                clause = self._replace(use, clause, stratum.relations)
-        return clause
-
-    def _replace(self, use: Atom, clause: Clause, recursive: Sequence[str]) -> Clause:
-        edge, (first, last) = self._closures[use.relation], use.terms
-        others = without(clause.body, [use])
-        if ANY in use.terms:
-            return _with(clause, others, use._replace(relation=edge))
-        if first == last:
-            return _with(clause, others, self._on_cycle(use, first, ANY))
-        way_back = [
-            atom
-            for atom in clause.atoms
-            if (atom.relation, atom.terms) == (use.relation, (last, first)) and not atom.negated
-        ]
-        if way_back and not use.negated:
-            return self._mutual(use, _with(clause, without(others, way_back)), recursive)
+    def __init__(self, atom: Atom, clause: Clause, stratum: Stratum, program: Program) -> None:
+        self.atom = atom
+        self.clause = clause
+        self.program = program
+        self.recursion = stratum.relations
+        self.edge = program.closures[atom.relation]
+        self.others = without(clause.body, [atom])
         # A helper is evaluated before the clause, so it cannot rest on the clause's recursion.
-        unavailable = {*recursive, *self._closures}
-        known = plan(c for c in others if not (isinstance(c, Atom) and c.relation in unavailable))
-        for origin, far in (last, first), (first, last):
-            filters = _filters(origin, far, clause, others)
-            if filters and not use.negated and not without(filters, known):
-                reached = self._walk(use, origin, filters, clause, keep_origin=False)
-                return _with(clause, without(others, filters), reached)
-        tied = linked(variables_in([first]), known)
-        if isinstance(last, Var) and (last in variables(*tied) or _all_known(use, known)):
-            return _with(clause, others, self._paths(use, linked(variables(use), known), clause))
-        origin = max(use.terms, key=lambda term: _promise(term, known))
-        if not _promise(origin, known):
-            return clause
-        starts = linked(variables_in([origin]), known)
-        return _with(clause, others, self._walk(use, origin, starts, clause, keep_origin=True))
+        later = [a for a in clause.atoms if a.relation in {*self.recursion, *program.closures}]
+        self.known = plan(without(self.others, later))
 
-    def _on_cycle(self, use: Atom, node: Term, cycle: Var) -> Atom:
-        name = f"{use.relation}#cycles"
-        if name not in self._searched:
-            self._searched.add(name)
-            self.search(name, GraphSearch("cycles", self._closures[use.relation]))
-        return use._replace(relation=name, terms=(node, cycle))
+    def replaced(self) -> Clause:
+        first, last = self.atom.terms
+        if ANY in (first, last):
+            return self._with(self.atom._replace(relation=self.edge))
+        if first == last:
+            return self._with(self._on_cycle(first, ANY))
+        return self._mutual() or self._one_walk() or self._pairs() or self._walks() or self.clause
 
-    def _mutual(self, use: Atom, clause: Clause, recursive: Sequence[str]) -> Clause:
-        """Two nodes reach each other if they are in one component. An aggregate over one of them,
-        for each of the other, is then worked out once for the component.
-        """
-        cycle = Var(f"#cycle{len(clause.body)}{use.terms}")
-        ends = [self._on_cycle(use, node, cycle) for node in use.terms]
-        clause = _with(clause, [], *ends, *clause.body)
-        keys, aggregate = clause.head.terms[:-1], clause.aggregate
-        if not aggregate or not aggregate.value or not set(use.terms) & set(keys):
-            return clause
+    def _with(self, *added: Atom, removed: Sequence[Condition] = ()) -> Clause:
+        return self.clause._replace(body=(*added, *without(self.others, removed)))
+
+    def _on_cycle(self, node: Term, cycle: Var) -> Atom:
+        name = f"{self.atom.relation}#cycles"
+        if name not in self.program.sizes:
+            edges = size_of(self.edge, 2, self.program.sizes)
+            size = Size(edges.distinct[0], (edges.distinct[0], 1), RARE, edges.static)
+            self.program.search(name, GraphSearch("cycles", self.edge), size)
+        return self.atom._replace(relation=name, terms=(node, cycle))
+
+    def _mutual(self) -> Clause | None:
+        """Two nodes reach each other if they are in one strongly connected component."""
+        reverse = self.atom.relation, self.atom.terms[::-1]
+        way_back = [a for a in self.clause.atoms if a[:2] == reverse and not a.negated]
+        if self.atom.negated or not way_back:
+            return None
+        cycle = Var(f"#cycle of {show(self.atom)}")
+        ends = [self._on_cycle(node, cycle) for node in self.atom.terms]
+        clause = self._with(*ends, removed=way_back)
+        return self._folded_once(clause, cycle) or clause
+
+    def _folded_once(self, clause: Clause, cycle: Var) -> Clause | None:
+        """An aggregate over one node for each of the other is the same all round a component."""
+        keys, aggregate = set(clause.head.terms[:-1]), clause.aggregate
+        if not aggregate or not aggregate.value or keys.isdisjoint(variables(self.atom)):
+            return None
         far = linked([aggregate.value, *aggregate.by], clause.body, apart={cycle})
-        if not any(end in far for end in ends) or set(keys) & set(variables(*far)):
-            return clause
-        if any(atom.relation in recursive for atom in clause.atoms):
-            return clause
-        folded = self.head(clause, (cycle, TOTAL))
-        self.add(stratum_of([Clause(folded, tuple(far), clause.place, aggregate)]))
+        recursive = any(atom.relation in self.recursion for atom in clause.atoms)
+        if recursive or cycle not in variables(*far) or not keys.isdisjoint(variables(*far)):
+            return None
+        folded = self.program.new_head(clause, (cycle, TOTAL))
+        self.program.add(stratum_of([Clause(folded, tuple(far), clause.place, aggregate)]))
         return Clause(clause.head, (*without(clause.body, far), folded), clause.place)
 
-    def _paths(self, use: Atom, known: list[Condition], clause: Clause) -> Atom:
-        """Where the rest of the body supplies both ends, all its pairs are tested at once."""
-        pairs = self.define(clause, use.terms, known)
-        name = self.head(clause, use.terms).relation
-        self.search(name, GraphSearch("paths", self._closures[use.relation], pairs.relation))
-        return use._replace(relation=name)
+    def _one_walk(self) -> Clause | None:
+        """If one end is only chosen by some conditions, it does not matter where a walk began."""
+        for origin, far in self.atom.terms, self.atom.terms[::-1]:
+            choosing = linked(variables_in([origin]), self.others)
+            needed = not set(variables(*choosing)).isdisjoint([far, *self.clause.collected])
+            usable = choosing and not without(choosing, linked(variables_in([origin]), self.known))
+            if usable and not needed and not self.atom.negated:
+                return self._with(self._walk(origin, choosing, ()), removed=choosing)
+        return None
 
-    def _walk(
-        self, use: Atom, origin: Term, starts: list[Condition], clause: Clause, keep_origin: bool
-    ) -> Atom:
-        """Follow the edges from the nodes that `starts` allows. Walks that need not say where
-        they began are all one walk.
-        """
-        direction = 1 if origin == use.terms[0] else -1
-        kept = (origin, _START) if keep_origin else ()
+    def _pairs(self) -> Clause | None:
+        """If the other conditions supply both ends, all their pairs are tested at once."""
+        ends = variables(self.atom)
+        if len(ends) < 2 or not set(variables(*self.known)).issuperset(ends):
+            return None
+        supplying = linked(ends, self.known)
+        size = self.program.size(ends, supplying)
+        # A negated use is tried on every pair anyway, however many there are.
+        if size.rows > max(size.distinct) * GROWTH and not self.atom.negated:
+            return None
+        pairs = self.program.define(self.clause, ends, supplying)
+        name = self.program.new_head(self.clause, ends).relation
+        self.program.search(name, GraphSearch("paths", self.edge, pairs.relation), size)
+        return self._with(self.atom._replace(relation=name))
+
+    def _walks(self) -> Clause | None:
+        """One walk from each value of whichever end has fewer."""
+        counts: dict[Term, float] = {}
+        for end in self.atom.terms:
+            if not isinstance(end, Var) or end in variables(*self.known):
+                size = self.program.size([end], linked(variables_in([end]), self.known))
+                counts[end] = size.rows * size.share
+        if not counts:
+            return None
+        origin = min(counts, key=counts.__getitem__)
+        starts = linked(variables_in([origin]), self.known)
+        return self._with(self._walk(origin, starts, (_START,)))
+
+    def _walk(self, origin: Term, starts: list[Condition], kept: tuple[Var, ...]) -> Atom:
+        """Follow the edges from each origin that `starts` allows. `kept` says whether to note it."""
+        program, place = self.program, self.atom.place
+        direction = 1 if origin == self.atom.terms[0] else -1
 
         def edge(near: Term, far: Term) -> Atom:
-            return Atom(self._closures[use.relation], (near, far)[::direction], use.place)
+            return Atom(self.edge, (near, far)[::direction], place)
 
-        wanted = self.define(clause, [origin], starts)._replace(terms=(_START,))
-        reached = self.head(clause, (*kept[1:], _END))
-        so_far = reached._replace(terms=(*kept[1:], _MIDDLE))
+        wanted = program.define(self.clause, [origin], starts)._replace(terms=(_START,))
+        reached = program.new_head(self.clause, (*kept, _END))
+        so_far = reached._replace(terms=(*kept, _MIDDLE))
         bodies = (wanted, edge(_START, _END)), (so_far, edge(_MIDDLE, _END))
-        self.add(stratum_of([Clause(reached, body, use.place) for body in bodies]))
-        terms = (*kept[:1], use.terms[::direction][1])
-        return use._replace(relation=reached.relation, terms=terms)
-
-
-def _with(clause: Clause, body: Iterable[Condition], *first: Condition) -> Clause:
-    return clause._replace(body=(*first, *body))
-
-
-def _filters(origin: Term, far: Term, clause: Clause, others: list[Condition]) -> list[Condition]:
-    """The conditions on `origin`, if they only choose it and nothing else needs its value."""
-    filters = linked(variables_in([origin]), others)
-    named = set(variables(*filters))
-    needed = far in named or not named.isdisjoint(clause.collected)
-    return [] if needed or without(filters, plan(filters)) else filters
-
-
-def _all_known(use: Atom, known: list[Condition]) -> bool:
-    """A negated use is tried on every pair anyway, however many there are."""
-    named = variables(use)
-    return use.negated and len(named) == 2 and set(variables(*known)).issuperset(named)
-
-
-def _promise(term: Term, known: list[Condition]) -> int:
-    if not isinstance(term, Var):
-        return 1000
-    return len(linked([term], known))
+        walk = stratum_of([Clause(reached, body, place) for body in bodies])
+        program.add(walk, growth=10 * GROWTH)
+        terms = self.atom.terms[::direction][0 if kept else 1 :]
+        return self.atom._replace(relation=reached.relation, terms=terms)

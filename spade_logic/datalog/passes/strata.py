@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from spade_logic.datalog.graphs import components
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, variables
 from spade_logic.datalog.passes.descent import Descent, find_descent
+from spade_logic.datalog.passes.sizes import Sizes
 from spade_logic.support.errors import RuleError
 
 # Evaluation on demand follows a chain of strata on Python's stack.
@@ -52,6 +53,8 @@ class Stratum(NamedTuple):
     """Set where the recursion negates or aggregates its own rows."""
     search: GraphSearch | None = None
     """Set where a graph algorithm stands in for clauses."""
+    sizes: Sizes | None = None
+    """Those of its relations and of what it reads. Set once its bodies have been put in order."""
 
     @property
     def gates(self) -> list[Gate]:

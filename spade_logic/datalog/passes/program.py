@@ -1,0 +1,138 @@
+"""A program in the making, which the passes rewrite one clause at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import reduce
+from typing import TypeVar
+
+from spade_logic.datalog.language.syntax import Atom, Clause, Condition, Term, Var, variables
+from spade_logic.datalog.passes.joins import START, Joins
+from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, united
+from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
+
+Item = TypeVar("Item")
+Pass = Callable[[Clause, Stratum, "Program"], Clause]
+"""Gives a clause of a stratum a cheaper form. It may add helper relations to the program."""
+
+
+class Program:
+    """Strata are added from the bottom up, so the size of all that a clause reads is known."""
+
+    def __init__(
+        self,
+        written: Sequence[Stratum],
+        passes: Sequence[Pass],
+        closures: Mapping[str, str],
+        sizes: Sizes,
+        rare: Set[str],
+    ) -> None:
+        self.written = {name: stratum for stratum in written for name in stratum.relations}
+        self.uses = Counter(
+            atom.relation for each in written for clause in each.clauses for atom in clause.atoms
+        )
+        self.closures = closures
+        self.sizes = dict(sizes)
+        self.rare = rare
+        self.strata: list[Stratum] = []
+        self._passes = passes
+        self._named = 0
+
+    def add(self, stratum: Stratum, growth: float = 1) -> None:
+        """`growth` is how many rows a recursion makes of each that it starts with."""
+        if stratum.recursive:
+            self._estimate_recursion(stratum, growth)
+        clauses = [self._rewritten(clause, stratum) for clause in stratum.clauses]
+        if not stratum.recursive:
+            self.sizes[stratum.relations[0]] = self._estimate(clauses)
+        stratum = stratum_of(clauses, stratum.descent)
+        for name in stratum.relations:
+            if name in self.rare:
+                self.sizes[name] = self.sizes[name]._replace(share=RARE)
+        self._keep(stratum)
+
+    def new_head(self, serving: Clause, terms: Iterable[Term]) -> Atom:
+        """An atom of a new helper relation. No user can write a name with "#"."""
+        self._named += 1
+        return Atom(f"{serving.head.relation}#{self._named}", tuple(terms), serving.place)
+
+    def define(self, serving: Clause, terms: Iterable[Term], body: Iterable[Condition]) -> Atom:
+        head = self.new_head(serving, terms)
+        self.add(stratum_of([Clause(head, tuple(body), serving.place)]))
+        return head
+
+    def search(self, name: str, search: GraphSearch, size: Size) -> None:
+        self.sizes[name] = size
+        reads = frozenset(filter(None, [search.edge, search.pairs]))
+        self._keep(Stratum((name,), (), reads, recursive=False, search=search))
+
+    def size(self, terms: Sequence[Term], body: Iterable[Condition]) -> Size:
+        """That of a relation with these columns and this body."""
+        return Joins(body, terms, self.sizes).cheapest().size(terms)
+
+    def _keep(self, stratum: Stratum) -> None:
+        names = (*stratum.relations, *stratum.reads)
+        sizes = {name: self.sizes[name] for name in names if name in self.sizes}
+        self.strata.append(stratum._replace(sizes=sizes))
+
+    def _rewritten(self, clause: Clause, stratum: Stratum) -> Clause:
+        for rewrite in self._passes if clause.body else ():
+            clause = rewrite(clause, stratum, self)
+        return clause
+
+    def _estimate(self, clauses: Sequence[Clause]) -> Size:
+        """The bodies are in an order in which they can be evaluated."""
+        facts = [clause.head.terms for clause in clauses if not clause.body]
+        parts = [counted(facts)] if facts else []
+        for clause in filter(lambda clause: clause.body, clauses):
+            joins = Joins(clause.body, clause.collected, self.sizes)
+            flow = reduce(joins.following, clause.body, START)
+            parts.append(_head_size(clause, flow.size))
+        return united(parts)
+
+    def _estimate_recursion(self, stratum: Stratum, growth: float) -> None:
+        """Each clause counts once, as soon as the relations that it joins have a size."""
+        waiting, parts = list(stratum.clauses), dict[str, list[Size]]()
+        while waiting:
+            unknown = set(stratum.relations).difference(parts)
+            ready = [
+                clause
+                for clause in waiting
+                if all(atom.negated or atom.relation not in unknown for atom in clause.atoms)
+            ]
+            for clause in ready or waiting:
+                flow = Joins(clause.body, clause.collected, self.sizes).cheapest()
+                parts.setdefault(clause.head.relation, []).append(_head_size(clause, flow.size))
+            self.sizes.update({name: united(sizes) for name, sizes in parts.items()})
+            waiting = without(waiting, ready or waiting)
+        static = all(self.sizes.get(name, START).static for name in stratum.reads)
+        for name in stratum.relations:
+            size = self.sizes[name]
+            self.sizes[name] = size._replace(rows=size.rows * growth, static=static)
+
+
+def _head_size(clause: Clause, size_with: Callable[[Sequence[Term]], Size]) -> Size:
+    aggregate = clause.aggregate
+    if aggregate is None:
+        return size_with(clause.head.terms)
+    keys = size_with(clause.head.terms[:-1])
+    if aggregate.value is None:
+        results = keys.rows / size_with(aggregate.group).rows
+    else:
+        results = size_with([aggregate.value]).rows
+    return keys._replace(distinct=(*keys.distinct, max(1, min(results, keys.rows))))
+
+
+def linked(
+    start: Iterable[Var], conditions: Sequence[Condition], apart: Set[Var] = frozenset()
+) -> list[Condition]:
+    """The conditions that shared variables tie to `start`. Those in `apart` tie nothing."""
+    reached, before = set(start), -1
+    named = [(condition, set(variables(condition)) - apart) for condition in conditions]
+    while before < len(reached):
+        before = len(reached)
+        reached.update(*(each for _, each in named if each & reached))
+    return [condition for condition, each in named if each & reached]
+
+
+def without(items: Iterable[Item], removed: Sequence[Item]) -> list[Item]:
+    return [item for item in items if item not in removed]

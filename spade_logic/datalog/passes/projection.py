@@ -1,0 +1,54 @@
+"""Ordering a body, and dropping repeats before they multiply the work of later joins."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from spade_logic.datalog.language.syntax import (
+    Atom,
+    Clause,
+    Condition,
+    Var,
+    variables,
+    variables_in,
+)
+from spade_logic.datalog.passes.joins import START, Joins
+from spade_logic.datalog.passes.program import Program
+from spade_logic.datalog.passes.sizes import GROWTH
+from spade_logic.datalog.passes.strata import Stratum
+
+# A helper relation is not free, so it must be expected to divide the rows by this much.
+_WORTH_A_HELPER = 2
+
+
+def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Clause:
+    joins = Joins(clause.body, clause.collected, program.sizes)
+    body = list(joins.cheapest().order)
+    if stratum.recursive or sum(not atom.negated for atom in clause.atoms) < 2:
+        return clause._replace(body=tuple(body))
+    flows = list(accumulate(body, joins.following, initial=START))
+    for at, (before, after) in enumerate(pairwise(flows)):
+        if after.rows < before.rows * _WORTH_A_HELPER or not before.distinct:
+            continue
+        live = _shared(body[:at], body[at:], clause)
+        if before.rows > before.size(live).rows * _WORTH_A_HELPER:
+            shorter = (program.define(clause, live, body[:at]), *body[at:])
+            return order_and_project(clause._replace(body=shorter), stratum, program)
+        body[at] = _projected(body[at], [*body[:at], *body[at + 1 :]], clause, program)
+    return clause._replace(body=tuple(body))
+
+
+def _projected(
+    atom: Condition, others: list[Condition], clause: Clause, program: Program
+) -> Condition:
+    """The atom without its unused columns, where very many rows differ only in those."""
+    assert isinstance(atom, Atom)
+    live = _shared([atom], others, clause)
+    whole = program.sizes.get(atom.relation)
+    if whole and whole.rows > program.size(live, [atom]).rows * GROWTH:
+        return program.define(clause, live, [atom])
+    return atom
+
+
+def _shared(part: Sequence[Condition], rest: Sequence[Condition], clause: Clause) -> list[Var]:
+    needed = {*variables(*rest), *variables_in(clause.collected)}
+    return [each for each in dict.fromkeys(variables(*part)) if each in needed]

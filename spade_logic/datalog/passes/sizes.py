@@ -1,0 +1,50 @@
+"""How large a relation is likely to be, before any row has been read.
+
+The figures are abstract. Only their ratios matter, and those are exaggerated, so that no chain of
+joins on a key ever looks as costly as one join on a column with few values.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import NamedTuple
+
+from spade_logic.datalog.language.values import Row
+
+MANY = 1e8
+"""The number of keys, the values that grow with the input."""
+FEW = 30.0
+"""The number of values in a column that does not grow."""
+RARE = 0.02
+"""The share of a relation that is usually empty."""
+GROWTH = 1e4
+"""Rows multiplied by this much have outgrown the input."""
+
+
+class Size(NamedTuple):
+    rows: float
+    """On a bad input, where every test passes."""
+    distinct: tuple[float, ...]
+    """The values in each column, on the same input."""
+    share: float = 1.0
+    """The part of those rows that a usual input has."""
+    static: bool = False
+    """Whether every input gives the same rows."""
+
+
+Sizes = Mapping[str, Size]
+
+
+def size_of(relation: str, width: int, sizes: Sizes) -> Size:
+    return sizes.get(relation) or Size(MANY, (MANY,) * width)
+
+
+def counted(rows: Sequence[Row]) -> Size:
+    distinct = tuple(float(len(set(column))) for column in zip(*rows, strict=True))
+    return Size(len(rows), distinct, static=True)
+
+
+def united(parts: Iterable[Size]) -> Size:
+    """Clauses of one relation draw on the same values, unless each gives its own constant."""
+    rows, columns, shares, static = zip(*parts, strict=True)
+    distinct = tuple(max(*each, each.count(1), 1) for each in zip(*columns, strict=True))
+    return Size(min(sum(rows), prod(distinct)), distinct, max(shares), all(static))

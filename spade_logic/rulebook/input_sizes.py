@@ -1,0 +1,39 @@
+"""What the join planner may assume of the input relations. It affects speed and nothing else."""
+
+from collections.abc import Iterable
+from math import prod
+
+from spade_logic.datalog.passes.sizes import FEW, MANY, RARE, Size
+from spade_logic.rulebook.definitions import Relation
+
+_TYPES = 1000.0
+_PER_KEY = 4.0
+"""The references or args of a block, and the ports of a type."""
+_VALUES = {"block": MANY, "id": MANY, "position": MANY, "type": _TYPES, "index": _PER_KEY}
+_ONE_ROW = {"pipeline", "pipeline_id", "lockfile", "blocks_folder", "manifests_given"}
+_ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", "pin", "kind"}
+_ONE_PER_BLOCK_AT_MOST = {"lock_entry", "unparsed_lock_entry", "notation", "aliasing"}
+"""These have no key column, and yet grow with the pipeline."""
+_SHARES = {
+    **dict.fromkeys(["explicit", "aimed", "reference_key"], 0.2),
+    **dict.fromkeys(["pin", "secret_trait", "unparsed_code", "unparsed_lock_entry"], RARE),
+    **dict.fromkeys(["notation", "aliasing", "manifest_notation", "manifest_aliasing"], RARE),
+    "ignored": RARE,
+}
+
+
+def input_sizes(relations: Iterable[Relation]) -> dict[str, Size]:
+    return {relation.name: _size(relation) for relation in relations if relation.role == "input"}
+
+
+def _size(relation: Relation) -> Size:
+    name, kinds = relation.name, relation.columns.values()
+    distinct = [_VALUES.get(kind, FEW) for kind in kinds]
+    if name in _ONE_PER_BLOCK_AT_MOST:
+        distinct = [MANY if kind == "number" else FEW for kind in kinds]
+    if name == "written":
+        distinct = [MANY, MANY]
+    keys = 1 if name in _ONE_ROW else max(distinct, default=1)
+    rows = min(prod(distinct), keys if name in _ONE_PER_KEY | _ONE_ROW else keys * _PER_KEY)
+    values = tuple(min(rows, each) for each in distinct)
+    return Size(rows, values, _SHARES.get(name, 1), relation.from_manifests)
