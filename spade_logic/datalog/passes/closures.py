@@ -157,7 +157,7 @@ class _Use:
         return self._with(self._walk(origin, starts, (_START,)))
 
     def _walk(self, origin: Term, starts: list[Condition], kept: tuple[Var, ...]) -> Atom:
-        """Follow the edges from each origin that `starts` allows. `kept` says whether to note it."""
+        """Follow the edges from each origin that `starts` allows, noting it if it is `kept`."""
         program, place = self.program, self.atom.place
         direction = 1 if origin == self.atom.terms[0] else -1
 

@@ -53,7 +53,7 @@ class Program:
     def new_head(self, serving: Clause, terms: Iterable[Term]) -> Atom:
         """An atom of a new helper relation. No user can write a name with "#"."""
         self._named += 1
-        return Atom(f"{serving.head.relation}#{self._named}", tuple(terms), serving.place)
+        return Atom(f"{serving.head.relation}#+{self._named}", tuple(terms), serving.place)
 
     def define(self, serving: Clause, terms: Iterable[Term], body: Iterable[Condition]) -> Atom:
         head = self.new_head(serving, terms)
