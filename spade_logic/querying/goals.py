@@ -15,7 +15,6 @@ from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.querying.corpus import divided, with_file
 from spade_logic.querying.schema import is_public
-from spade_logic.querying.tuning import tuned
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.inference import inferred_relations
@@ -126,8 +125,7 @@ class Question:
         return self._compiled(self._joining, engine)
 
     def _compiled(self, clauses: Sequence[Clause], engine: str) -> dict[str, Solver]:
-        fast = [new for old in clauses for new in tuned(old, self.relations, self.closures)]
-        return solvers(arrange(fast, self.book.closures), engine)
+        return solvers(arrange(clauses, self.book.closures, self.book.sizes), engine)
 
     @cached_property
     def needs_all_types(self) -> bool:

@@ -11,6 +11,7 @@ from spade_logic.support.errors import UsageError
 
 if TYPE_CHECKING:
     from spade_logic.datalog.language.syntax import Clause
+    from spade_logic.datalog.passes.sizes import Sizes
     from spade_logic.datalog.passes.strata import Stratum
     from spade_logic.rulebook.theorems import Theorem
 
@@ -66,8 +67,13 @@ class Rulebook:
 
     @cached_property
     def strata(self) -> "list[Stratum]":
-        """As evaluated, with closures narrowed."""
+        """As evaluated, after the passes."""
         return list(self._unshelve("strata"))
+
+    @cached_property
+    def sizes(self) -> "Sizes":
+        """What the join planner expects of each relation."""
+        return dict(self._unshelve("sizes"))
 
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """Those of the static relations, and those of the rest."""

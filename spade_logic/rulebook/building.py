@@ -3,7 +3,8 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.documents.source import Source
@@ -11,6 +12,7 @@ from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
+from spade_logic.rulebook.input_sizes import input_sizes
 from spade_logic.rulebook.interface import IGNORED, INTERFACE
 from spade_logic.support.errors import Place, RuleError
 
@@ -25,7 +27,10 @@ def build(
     rules = declared.rules.values()
     own = [rule.name for rule in rules if rule.place.path in built_in]
     generated = [*declared.hint_clauses, *finding_clauses(rules, own, declared.clauses)]
-    strata = arrange([*declared.clauses, *generated])
+    sizes = input_sizes(declared.relations.values())
+    findings = {name for name, each in declared.relations.items() if each.role == "finding"}
+    strata = arrange([*declared.clauses, *generated], sizes=sizes, rare=findings)
+    sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
     return Rulebook(
         declared.rules,
         solvers(strata, "compiled"),
@@ -39,6 +44,7 @@ def build(
             "clauses": declared.clauses,
             "generated": generated,
             "strata": strata,
+            "sizes": {name: sizes[name] for name in declared.relations if name in sizes},
         },
     )
 

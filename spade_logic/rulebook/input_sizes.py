@@ -15,7 +15,7 @@ _ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", 
 _ONE_PER_BLOCK_AT_MOST = {"lock_entry", "unparsed_lock_entry", "notation", "aliasing"}
 """These have no key column, and yet grow with the pipeline."""
 _SHARES = {
-    **dict.fromkeys(["explicit", "aimed", "reference_key"], 0.2),
+    **dict.fromkeys(["explicit", "aimed", "reference_key"], 0.3),
     **dict.fromkeys(["pin", "secret_trait", "unparsed_code", "unparsed_lock_entry"], RARE),
     **dict.fromkeys(["notation", "aliasing", "manifest_notation", "manifest_aliasing"], RARE),
     "ignored": RARE,

@@ -29,6 +29,8 @@ _PASSING_TEXT_TEST = 0.9
 """Higher than it is: these tests are slow, and so should come after others."""
 _PASSING_NEGATION = 0.4
 _PASSING_LOOKUP = 0.3
+_LEAST_USUAL_SHARE = 0.2
+"""Guesses multiply, and must not make an everyday relation look rare."""
 
 
 class Flow(NamedTuple):
@@ -116,23 +118,24 @@ class Joins:
         return self._lookup(flow, condition, size)
 
     def _lookup(self, flow: Flow, atom: Atom, size: Size) -> _Step:
-        matches = hits = size.rows
+        matches, passing = size.rows, size.share
         distinct: dict[Var, float] = {}
         for term, values in zip(atom.terms, size.distinct, strict=True):
             if not isinstance(term, Var) or term in flow.distinct or term in distinct:
                 matches /= values
-                hits /= max(values, flow.distinct.get(term, 1) if isinstance(term, Var) else 1)
+                asked = flow.distinct.get(term, 1) if isinstance(term, Var) else values * 2
+                if asked >= values * 2:
+                    passing = min(passing, _PASSING_LOOKUP)
             elif term not in self._unused:
                 distinct[term] = values
         matches = max(1, matches) if distinct else 1
-        passing = size.share * min(1, max(_PASSING_LOOKUP, hits / matches))
         distinct = {each: min(values, flow.rows * matches) for each, values in distinct.items()}
         return _Step(matches, passing, self._texts[atom], atom, distinct, size)
 
     def _after(self, flow: Flow, step: _Step) -> Flow:
         size = step.size
         static = flow.static and (size is None or size.static)
-        rows = flow.rows * step.matches
+        rows, rare = flow.rows * step.matches, min(flow.share, step.passing) <= RARE
         work = flow.rows * (_STATIC_ROW if flow.static else 1)
         if step.distinct and size:
             work += rows * size.share * (_STATIC_ROW if static else 1)
@@ -142,7 +145,7 @@ class Joins:
             (*flow.order, step.condition),
             {**flow.distinct, **step.distinct},
             rows,
-            max(flow.share * step.passing, RARE),
+            RARE if rare else max(flow.share * step.passing, _LEAST_USUAL_SHARE),
             static,
             flow.cost + flow.share * work,
         )
