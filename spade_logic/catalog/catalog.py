@@ -1,14 +1,13 @@
 """Block types by name, each read when it is first asked for."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from spade_logic.catalog.loaders import Loader, already, once
 from spade_logic.documents.manifest import Manifest
 from spade_logic.support.errors import InputError, Place, UsageError
-
-Loader = Callable[[], Manifest]
 
 
 class ManifestError(InputError):
@@ -58,33 +57,52 @@ def of_manifests(manifests: Mapping[str, Manifest], given: bool = False) -> Cata
     return Catalog({name: already(each) for name, each in manifests.items()}, given)
 
 
-def already(manifest: Manifest) -> Loader:
-    return lambda: manifest
-
-
 def registry_path() -> str:
     home = os.environ.get("SPADE_DIR") or os.path.expanduser(os.path.join("~", ".spade"))
     return os.path.join(home, "registry.db")
 
 
 def open_catalog(paths: Sequence[str]) -> Catalog:
-    """The blocks at these paths, the earlier winning; with none, those that Spade installed."""
-    if not paths:
-        if not os.path.exists(registry_path()):
-            raise UsageError(
-                f"no block manifests: {registry_path()} does not exist. Pass --blocks PATH (a "
-                "collection, a folder of collections or a snapshot), set blocks in "
-                "spade-logic.toml, or install blocks with Spade"
-            )
-        from spade_logic.catalog.registry import read_registry
+    return Library().catalog(paths)
 
-        return Catalog(read_registry(registry_path()))
-    from spade_logic.catalog.folders import read_folder
+
+class Library:
+    """Opens each folder, snapshot or registry once, however many catalogs draw on it."""
+
+    def __init__(self) -> None:
+        self._opened: dict[str, Mapping[str, Loader]] = {}
+
+    def catalog(self, paths: Sequence[str]) -> Catalog:
+        """The blocks at these paths, the earlier winning; with none, those Spade installed."""
+        loaders: dict[str, Loader] = {}
+        for path in reversed(paths or [None]):
+            real = "" if path is None else os.path.realpath(path)
+            if real not in self._opened:
+                found = _installed() if path is None else _at(path)
+                self._opened[real] = {name: once(loader) for name, loader in found.items()}
+            loaders.update(self._opened[real])
+        return Catalog(loaders)
+
+
+def _installed() -> dict[str, Loader]:
+    if not os.path.exists(registry_path()):
+        raise UsageError(
+            f"no block manifests: {registry_path()} does not exist. Pass --blocks PATH (a "
+            "collection, a folder of collections or a snapshot), set blocks in "
+            "spade-logic.toml, or install blocks with Spade"
+        )
+    from spade_logic.catalog.registry import read_registry
+
+    return read_registry(registry_path())
+
+
+def _at(path: str) -> dict[str, Loader]:
+    if not os.path.exists(path):
+        raise UsageError(f"no block manifests at {path}: no such file or folder")
+    if os.path.isdir(path):
+        from spade_logic.catalog.folders import read_folder
+
+        return read_folder(path)
     from spade_logic.catalog.snapshot import read_snapshot
 
-    loaders: dict[str, Loader] = {}
-    for path in reversed(paths):
-        if not os.path.exists(path):
-            raise UsageError(f"no block manifests at {path}: no such file or folder")
-        loaders.update(read_folder(path) if os.path.isdir(path) else read_snapshot(path))
-    return Catalog(loaders)
+    return read_snapshot(path)

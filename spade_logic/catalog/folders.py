@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from spade_logic.catalog.catalog import Loader, already
+from spade_logic.catalog.loaders import Loader, already
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from functools import partial
 
-from spade_logic.catalog.catalog import Loader
+from spade_logic.catalog.loaders import Loader
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
@@ -42,4 +42,8 @@ def _rows(path: str) -> list[tuple[object, ...]]:
 def _load(files: dict[str, str]) -> Manifest:
     version = max(files)  # As text, like Spade: 0.9.0 beats 0.10.0.
     manifest = read_manifest(Source.read_regular(files[version]))
-    return manifest._replace(version=version, other_versions=tuple(sorted(files)[:-1]))
+    return manifest._replace(
+        version=version,
+        other_versions=tuple(sorted(files)[:-1]),
+        own_version="" if manifest.version == version else manifest.version,
+    )

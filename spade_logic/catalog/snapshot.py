@@ -1,26 +1,38 @@
 """Block signatures saved in one file, so that a check needs no Spade."""
 
+import json
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from spade_logic.catalog.catalog import Loader
+from spade_logic.catalog.loaders import Loader
 from spade_logic.documents.fields import as_list, as_mapping, as_text
 from spade_logic.documents.manifest import Manifest, Port, manifest_at
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError
 from spade_logic.support.text import quote, shorten, to_json
+
+if TYPE_CHECKING:
+    from spade_logic.documents.outline import Node
 
 MARKER = "spade_logic_snapshot"
 VERSION = 1
 
 
+class _SnapshotSource(Source):
+    @cached_property
+    def outline(self) -> "Node":
+        """Places come from the YAML reader, which refuses the surrogate pairs that JSON allows."""
+        from spade_logic.documents.outline import read_outline
+
+        return read_outline(Source.of_text(self.path, re.sub(r"(?i)(?<=\\u)d", "0", self.text)))
+
+
 def read_snapshot(path: str) -> dict[str, Loader]:
-    return snapshot_loaders(Source.read(path))
-
-
-def snapshot_loaders(source: Source) -> dict[str, Loader]:
-    root = as_mapping(source, (), read_document(source).root)
+    source = _SnapshotSource.read(path)
+    root = as_mapping(source, (), _parsed(source))
     if MARKER not in root:
         raise source.error("not a block snapshot; make one with spade-logic blocks --snapshot", ())
     version = as_text(source, (MARKER,), root[MARKER])
@@ -31,17 +43,40 @@ def snapshot_loaders(source: Source) -> dict[str, Loader]:
     return {str(name): partial(_load, source, name, value) for name, value in types.items()}
 
 
+def _parsed(source: Source) -> object:
+    """A saved snapshot is JSON. One written by hand may be YAML."""
+    try:
+        return json.loads(source.data, parse_int=str, parse_float=str, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        not_json = error
+    try:
+        document = read_document(source)
+    except InputError:
+        if isinstance(not_json, json.JSONDecodeError) and source.text.lstrip().startswith("{"):
+            remedy = "save it again with spade-logic blocks --snapshot"
+            place = source.span(not_json.pos, not_json.pos + 1)
+            raise InputError(f"invalid JSON: {not_json.msg}; {remedy}", place) from None
+        raise
+    document.writing("snapshot")  # Raises at a duplicate key.
+    return document.root
+
+
 def _load(source: Source, name: str, value: object) -> Manifest:
     path = ("block_types", name)
+    fields = as_mapping(source, path, value)
     listed = (*path, "other_versions")
-    others = as_list(source, listed, as_mapping(source, path, value).get("other_versions"))
-    versions = tuple(as_text(source, (*listed, at), each) for at, each in enumerate(others, 1))
-    return manifest_at(source, path, value)._replace(id=name, other_versions=versions)
+    others = enumerate(as_list(source, listed, fields.get("other_versions")), 1)
+    return manifest_at(source, path, value)._replace(
+        id=name,
+        other_versions=tuple(as_text(source, (*listed, at), each) for at, each in others),
+        own_version=as_text(source, (*path, "own_version"), fields.get("own_version")),
+    )
 
 
 def signature(manifest: Manifest) -> dict[str, object]:
     return {
         "version": manifest.version,
+        **({"own_version": manifest.own_version} if manifest.own_version else {}),
         "other_versions": list(manifest.other_versions),
         "kind": manifest.kind,
         "network": manifest.network,
@@ -60,7 +95,4 @@ def _ports(ports: tuple[Port, ...]) -> dict[str, object]:
 
 def snapshot_text(manifests: Mapping[str, Manifest]) -> str:
     types = {name: signature(manifest) for name, manifest in manifests.items()}
-    text = to_json({MARKER: VERSION, "block_types": types}, indent=2) + "\n"
-    # The YAML reader opens snapshots, and it refuses JSON's surrogate pairs.
-    pairs = re.compile(r"(\\\\)|\\u(d[89ab]..)\\u(d[c-f]..)")
-    return pairs.sub(lambda m: m[1] or bytes.fromhex(m[2] + m[3]).decode("utf-16-be"), text)
+    return to_json({MARKER: VERSION, "block_types": types}, indent=2) + "\n"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog, registry_path
+from spade_logic.catalog.catalog import Catalog, Library, ManifestError, registry_path
 from spade_logic.checking.settings import (
     Options,
     find_settings,
@@ -25,10 +25,17 @@ from spade_logic.support.errors import UsageError
 
 
 class Project:
-    def __init__(self, options: Options, book: Rulebook, catalog: Catalog | None = None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        book: Rulebook,
+        catalog: Catalog | None = None,
+        library: Library | None = None,
+    ) -> None:
         self.options = options
         self.book = book
         self._catalog = catalog
+        self._library = library or Library()
         chosen = book.named(options.select) if options.select else set(book.rules)
         chosen -= book.named(options.ignore)
         if not chosen:
@@ -59,7 +66,7 @@ class Project:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return self._catalog or open_catalog(self.options.blocks)
+        return self._catalog or self._library.catalog(self.options.blocks)
 
     @cached_property
     def all_types(self) -> Model:
@@ -113,7 +120,10 @@ def _at_level(rule: Rule, level: str) -> Rule:
 
 
 class Workspace:
-    """Gives each folder the project of its nearest settings file, under the caller's options."""
+    """Gives each folder the project of its nearest settings file, under the caller's options.
+
+    Settings files that say the same share one project, and all share the files that they name.
+    """
 
     def __init__(
         self, options: Options, catalog: Catalog | None = None, for_queries: bool = False
@@ -123,6 +133,9 @@ class Workspace:
         self._for_queries = for_queries
         self._by_folder: dict[str, Project] = {}
         self._by_settings: dict[str | None, Project] = {}
+        self._by_options: dict[Options, Project] = {}
+        self._books: dict[tuple[str, ...], Rulebook] = {}
+        self._library = Library()
 
     def project_of(self, path: str) -> Project:
         return self.project_in(folder_of(path))
@@ -138,10 +151,19 @@ class Workspace:
     def _open(self, settings_path: str | None) -> Project:
         settings = read_settings(settings_path) if settings_path else Options()
         options = self.options.over(settings)
-        book = open_rulebook(options.rules, undeclared=self._for_queries)
+        real = options._replace(blocks=_real(options.blocks), rules=_real(options.rules))
+        if real.rules not in self._books:
+            self._books[real.rules] = open_rulebook(options.rules, undeclared=self._for_queries)
+        book = self._books[real.rules]
         if settings_path:
             _check_names(settings, nearby(settings_path), book)
-        return Project(options, book, self._catalog)
+        if real not in self._by_options:
+            self._by_options[real] = Project(options, book, self._catalog, self._library)
+        return self._by_options[real]
+
+
+def _real(paths: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(os.path.realpath, paths))
 
 
 def _check_names(settings: Options, path: str, book: Rulebook) -> None:

@@ -34,6 +34,8 @@ class Manifest(NamedTuple):
     path: Path
     """Where it lies in its source: a snapshot holds many."""
     other_versions: tuple[str, ...] = ()
+    own_version: str = ""
+    """What the file states, where `version` is an installed collection's and differs from it."""
     writing: Writing = Writing()
 
 

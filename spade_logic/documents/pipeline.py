@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from spade_logic.documents import limits, uuids
+from spade_logic.documents import limits, short_codes, uuids
 from spade_logic.documents.fields import as_list, as_mapping, as_text, wrong_kind
 from spade_logic.documents.reader import Document
 from spade_logic.documents.scalars import kind_of
@@ -127,7 +127,8 @@ class Pipeline:
             return uuids.canonical(written)
         except ValueError as error:
             path = next(path for name, path in self.mentions() if name == written)
-            code = quote("@" + (shorten(written.strip().lstrip("@")) or "name"))
+            stem = "@" + (written.strip().lstrip("@")[:40] or "name")
+            code = quote(dict(short_codes.respell([stem], ()))[stem])
             reason = f"{quote(shorten(written))} is neither a UUID ({error}) nor a short code"
             raise self.source.error(f"{reason}; a short code is written {code}", path) from None
 

@@ -94,6 +94,8 @@ def kind_of(value: object) -> str:
         return "string"
     if isinstance(value, Typed):
         return "string" if value.kind == "merge" else value.kind
+    if isinstance(value, bool):  # From JSON.
+        return "boolean"
     return "null" if value is None else "list" if isinstance(value, list) else "mapping"
 
 
