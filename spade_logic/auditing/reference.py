@@ -4,15 +4,14 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from spade_logic.auditing.faults import visible_relations
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
+from spade_logic.rulebook.interface import FINDING, IGNORED
 from spade_logic.support.resources import shown_path
 
 
@@ -138,28 +137,18 @@ def _filled(text: str) -> list[str]:
 def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
     """Closures are left out unless a rule needs them: clingo would ground their every pair."""
     reported = [form.relation for rule in rules for form in rule.forms]
-    unselected = {
-        name for name, each in book.relations.items() if each.role == "finding"
-    }.difference(reported)
+    ignored = [name for name in book.rules if name not in {rule.name for rule in rules}]
     clauses = [
-        *book.clauses,
-        *(
-            c
-            for c in book.generated
-            if c.head.relation == "finding" and c.atoms[0].relation in reported
-        ),
+        clause
+        for clause in (*book.clauses, *book.generated)
+        if clause.head.relation != FINDING or clause.head.terms[0] not in ignored
     ]
-    shown = [
-        name
-        for name in visible_relations(book)
-        if name in book.relations and name not in unselected
-    ]
-    needed = beneath([name for name in shown if name not in book.closures], stratify(clauses))
+    public = (name for name, each in book.relations.items() if each.role == "public")
+    wanted = [*reported, *(name for name in public if name not in book.closures)]
+    needed = beneath(wanted, stratify(clauses))
     yield "% Run with the output of: spade-logic facts --format clingo PIPELINE"
     arities = {name: len(relation.columns) for name, relation in book.relations.items()}
-    yield from (
-        f"#defined {name}/{arity}."
-        for name, arity in {**arities, **dict.fromkeys(TEXT_TESTS, 2)}.items()
-    )
+    yield from (f"#defined {name}/{arity}." for name, arity in arities.items())
+    yield from (clingo.fact(IGNORED, (name,)) for name in ignored)
     yield from clingo.rules([clause for clause in clauses if clause.head.relation in needed])
-    yield from (f"#show {name}/{arities[name]}." for name in ("finding", *reported))
+    yield from (f"#show {name}/{arities[name]}." for name in (FINDING, *reported))

@@ -116,5 +116,5 @@ def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
     inputs = [name for name, relation in book.relations.items() if relation.role == "input"]
     rows = [(name, row) for name in inputs for row in in_order(model.rows(name))]
     lines = [clingo.fact(name, row) for name, row in rows]
-    lines += dict.fromkeys(clingo.text_test_facts(book.clauses, model))
+    lines += dict.fromkeys(clingo.tabulated_facts(book.clauses, model))
     return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)

@@ -7,7 +7,6 @@ from kit import ENGINES, program
 from spade_logic.datalog.engines import clingo as export
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
-from spade_logic.datalog.passes.guards import with_guards
 from spade_logic.datalog.passes.strata import stratify
 
 CONSTANTS = ["0", "1", "2", "-3", '"a"', '"b"']
@@ -125,7 +124,7 @@ def closure_program(rng):
 
 def on_clingo(clauses):
     control = clingo.Control(["--warn=none"])
-    control.add("base", [], "\n".join(export.rules(with_guards(clauses))))
+    control.add("base", [], "\n".join(export.rules(clauses)))
     control.ground([("base", [])])
     with control.solve(yield_=True) as answers:
         (symbols,) = [answer.symbols(atoms=True) for answer in answers]
