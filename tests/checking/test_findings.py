@@ -106,14 +106,33 @@ def test_each_cycle_has_its_path_even_when_one_feeds_another():
     ]
 
 
-def test_a_tangle_too_large_to_search_is_still_a_cycle():
-    # The first starts lie on the path between two cycles, so the search runs out among them.
+def test_blocks_between_two_cycles_are_not_blamed():
     path = [user("demo.step", f'"@p{n + 1}"', code=f"@p{n}") for n in range(500)]
     ends = [
         user("demo.step", '"@p500"', code="@p500"),
         user("demo.step", '"@end", "@p0"', code="@end"),
     ]
-    assert "cycle" in {each.rule for each in findings(pipeline(*path, *ends), select="spade")}
+    found = findings(pipeline(*path, *ends), select="spade")
+    assert [(each.rule, each.block) for each in found] == [("cycle", "@p500"), ("cycle", "@end")]
+
+
+def test_a_dense_cycle_is_one_finding_with_a_shortest_path():
+    codes = [f"@b{n}" for n in range(100)]
+    blocks = [
+        user("demo.step", ", ".join(f'"{other}"' for other in codes if other != code), code=code)
+        for code in codes
+    ]
+    (finding,) = findings(pipeline(*blocks))
+    assert (finding.rule, finding.block) == ("cycle", "@b0")
+    assert finding.hints[0].startswith("@b0 -> @b1 -> @b0;")
+
+
+def test_a_repeated_id_keeps_its_own_type_args_and_place():
+    text = pipeline(FILE, user("demo.fetch", code="@a", rest=", args: {url: x}"))
+    assert located(text) == [("duplicate-code", 4, 10), ("missing-arg", 4, 46)]
+    loaded = spade_logic.load_text(text, blocks=DEMO)
+    assert loaded.query('block("@a", T)') == [{"T": "demo.fetch"}, {"T": "demo.file"}]
+    assert {row["B"] for row in loaded.query("finding(_, B)")} == {"@a"}
 
 
 def test_fault_through_an_alias_or_a_merge_points_at_the_use():
