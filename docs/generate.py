@@ -15,7 +15,7 @@ from pathlib import Path
 
 from spade_logic.auditing.audit import Audit
 from spade_logic.auditing.cases import Examples
-from spade_logic.auditing.reference import rule_record
+from spade_logic.auditing.reference import relation_record, rule_record
 from spade_logic.auditing.scope import Scope
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
@@ -24,7 +24,7 @@ from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
 
 ROOT = Path(__file__).resolve().parents[1]
-REGION = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
+REGION = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.S)
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```\n", re.S)
 
 
@@ -50,6 +50,15 @@ def schema():
         yield f"\n### {heading}\n\n| Relation | Meaning |\n| --- | --- |"
         yield from (f"| `{each.signature}` | {prose(each.meaning)} |" for each in relations)
     yield ""
+
+
+def clauses(*names):
+    book = open_rulebook()
+    yield "```prolog"
+    for name in names:
+        record = relation_record(book.relations[name], book)
+        yield from (clause["text"] for clause in record["clauses"])
+    yield "```"
 
 
 def survivors():
@@ -91,9 +100,14 @@ def replayed(block, folder):
     return f"```console\n{''.join(lines)}```\n"
 
 
+def generated(region):
+    name, *arguments = region[2].split()
+    writers = {"rules": rules, "schema": schema, "clauses": clauses, "survivors": survivors}
+    return region[1] + "\n".join(writers[name](*arguments)) + "\n" + region[3]
+
+
 def current(text):
-    regions = {"rules": rules, "schema": schema, "survivors": survivors}
-    text = REGION.sub(lambda m: m[1] + "\n".join(regions[m[2]]()) + "\n" + m[3], text)
+    text = REGION.sub(generated, text)
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples", folder, dirs_exist_ok=True)
         return BLOCK.sub(lambda block: replayed(block, folder), text)
