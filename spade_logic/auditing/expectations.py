@@ -61,8 +61,9 @@ class Expectation:
             yield Fault("example" if inline else "golden", message, example.place, changes)
 
     def _wrong_answers(self, subject: Subject) -> Iterator[Fault]:
+        model = subject.project.with_selection(subject.model)
         for answers, goal in self._goals:
-            rows = row_lines(Model(goal, parent=subject.model).rows(ANSWER))
+            rows = row_lines(Model(goal, parent=model, limits=model.limits).rows(ANSWER))
             if changes := _changes(sorted(answers.rows), sorted(rows)):
                 message = f'"{self.example.title}" has other answers to {answers.goal}'
                 yield Fault("example", message, answers.place, changes)

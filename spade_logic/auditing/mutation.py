@@ -54,6 +54,10 @@ class Mutated(NamedTuple):
     def subject(self, subject: AnySubject, limits: Limits = DEFAULT_LIMITS) -> AnySubject:
         """The same loaded subject. What the mutant cannot affect is not worked out again."""
         twin, model = copy(subject), subject.model
+        twin.project = copy(subject.project)
+        twin.project.book = book = copy(subject.project.book)
+        # The engine's helpers have other names here, and may rest on the selection too.
+        book.selective |= {name for name in self.solvers if name not in book.relations}
         twin.model = Model({**model.solvers, **self.solvers}, model.read, model.parent, limits)
         unaffected = (model.keys() & model.solvers) - self.solvers.keys()
         twin.model.update({name: model[name] for name in unaffected})
@@ -61,6 +65,9 @@ class Mutated(NamedTuple):
 
     def alters(self, subject: Subject, limits: Limits) -> bool:
         """A quick test: if the mutated stratum has the same rows, so has everything."""
+        book = subject.project.book
+        if len(subject.project.rules) < len(book.rules) and book.selective & set(self.changed):
+            return True  # Under a selection, these have other rows than the subject's.
         model = Model(self.solvers, parent=subject.model, limits=limits)
         try:
             return any(set(model.rows(n)) != set(subject.model.rows(n)) for n in self.changed)

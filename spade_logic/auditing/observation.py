@@ -13,6 +13,7 @@ from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents import uuids
 from spade_logic.documents.source import Source
 from spade_logic.reports.snippets import without_secrets
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, shorten
 
@@ -59,7 +60,8 @@ class Observation:
         subject = self.subject
         if not isinstance(subject, PipelineSubject) or not subject.unbound:
             return ""
-        return f"lockfile: {'withheld' if subject.model.rows('withholds_lockfile') else 'written'}"
+        withheld = subject.model.rows(interface.WITHHOLDS_LOCKFILE)
+        return f"lockfile: {'withheld' if withheld else 'written'}"
 
     def _lines(self, finding: Finding) -> Iterator[str]:
         yield f"{finding.level}[{finding.rule}] at {self._place(finding.place)}"
