@@ -1,6 +1,6 @@
 """A query's text as clauses: those before the goal, and one whose rows are the answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from spade_logic.datalog.engines.model import Solver
@@ -8,7 +8,7 @@ from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.datalog.language.builder import Goal, as_clause
 from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
-from spade_logic.datalog.language.resolution import resolved
+from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.closures import find_closures
@@ -20,6 +20,7 @@ from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.inference import inferred_relations
 from spade_logic.rulebook.kinds import check_kinds
 from spade_logic.support.errors import Place, RuleError
+from spade_logic.support.resources import BUILT_IN_RULES
 
 ANSWER = "#answer"
 
@@ -71,21 +72,25 @@ class Question:
         return Clause(head, goal.body, goal.place, totals=goal.totals)
 
     def _resolved(self, parsed: list[Clause]) -> list[Clause]:
-        """A query's own relation hides any of that name that is not public."""
-        hiding = {}
-        for head in (each.head for each in parsed if each.head.relation in self.relations):
-            name = head.relation
-            if is_public(self.relations[name]):
+        """A query's own relation hides any of that name, unless it could pass for a public one."""
+        self._keys = _keys_by_name(self.relations.values())
+        for head in (each.head for each in parsed):
+            name, rival = head.relation, self.book.relations.get(self._keys.get(head.relation, ""))
+            if (
+                rival
+                and is_public(rival)
+                and len(head.terms) == len(self.relations[rival.name].columns)
+            ):
                 reason = f"{name} is already a relation; choose another name, or use --rules"
                 raise RuleError(reason, head.place)
-            hiding[name] = f"{name}#query"
+            self._keys[name] = f"{name}#query" if name in self.book.relations else name
 
         def own(atom: Atom) -> Atom:
-            return atom._replace(relation=hiding.get(atom.relation, atom.relation))
+            return atom._replace(relation=self._keys.get(atom.relation, atom.relation))
 
         parsed = [clause.with_atoms(own) for clause in parsed]
         self.relations |= inferred_relations(parsed, self.relations)
-        names = column_names(self.relations)
+        names = column_names({key: self.relations[key] for key in self._keys.values()})
         written = [resolved(clause, names) for clause in parsed]
         for clause in written:
             check_kinds(clause, self.relations)
@@ -100,8 +105,8 @@ class Question:
     @property
     def visible(self) -> dict[str, Relation]:
         """The relations by the names that a further entry would use."""
-        named = (each._replace(name=shown_name(each.name)) for each in self.relations.values())
-        return {each.name: each for each in named if each.name}
+        keys = ((name, key) for name, key in self._keys.items() if name != ANSWER)
+        return {name: self.relations[key]._replace(name=name) for name, key in keys}
 
     def require_goal(self) -> None:
         if self.goal is None:
@@ -139,3 +144,17 @@ class Question:
                     if kinds[:1] != ["type"] or atom.terms[0] not in in_use:
                         return True
         return False
+
+
+def _keys_by_name(relations: Iterable[Relation]) -> dict[str, str]:
+    """A query may read any relation. Of those with one name, it means the user's or the shared."""
+
+    def precedence(relation: Relation) -> tuple[bool, bool, bool]:
+        own, shared = not relation.place.path.startswith(BUILT_IN_RULES), not relation.private
+        return shared and (own or is_public(relation)), own, shared
+
+    return {
+        shown_name(each.name): each.name
+        for each in sorted(relations, key=precedence)
+        if not (each.private and shown_name(each.name) in BUILT_INS)
+    }

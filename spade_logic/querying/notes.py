@@ -56,7 +56,7 @@ def constants(question: Question) -> list[Name]:
 def _sorts(relation: Relation) -> Iterator[str]:
     """Ports and rules are plain text, so the column's name says what it holds."""
     for column, kind in relation.columns.items():
-        if kind in ("block", "type", "arg", "file"):
+        if kind in ("block", "type", "arg", "file", "rule"):
             yield kind
         elif column in ("Rule", "Input", "Output"):
             yield column.lower()

@@ -8,7 +8,7 @@ from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_text import explanation_text
 from spade_logic.querying.goals import Question
 from spade_logic.querying.loaded import Loaded
-from spade_logic.querying.schema import describe, schema_text
+from spade_logic.querying.schema import HEADINGS, describe, schema_text
 from spade_logic.reports.tables import table_text
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.support.errors import UsageError
@@ -83,7 +83,7 @@ class Session:
         if command == ":help":
             return "\n".join([_HELP, *(f"  {name:10}{job}" for name, job in COMMANDS.items())])
         if command == ":schema":
-            return schema_text(self.relations.values(), sections=5 if rest else 1)
+            return schema_text(self.relations.values(), sections=len(HEADINGS) if rest else 1)
         if command == ":explain":
             return self._explain(rest)
         if command == ":reload":

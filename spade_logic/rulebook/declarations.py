@@ -15,7 +15,8 @@ from spade_logic.rulebook.definitions import Columns, Example, Form, Relation, R
 from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example
 from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, hint_conditions
-from spade_logic.rulebook.inference import inferred_columns
+from spade_logic.rulebook.inference import inferred_columns, inferred_relations
+from spade_logic.rulebook.kinds import check_kinds
 from spade_logic.rulebook.scopes import RELATION_HEADERS, RuleFile, Scopes, finding_name
 from spade_logic.rulebook.theorems import read_theorems
 from spade_logic.support.errors import RuleError
@@ -35,7 +36,6 @@ class Declarations:
         self.forms: dict[str, Form] = {}
         self.examples: list[Example] = []
         self.hint_clauses: list[Clause] = []
-        self._undeclared = undeclared
         parsed = [_parsed(source, source.path in built_in) for source in sources]
         self.theorems = read_theorems(header for file in parsed for header in file.headers)
         self._scopes = Scopes(parsed, undeclared)
@@ -48,6 +48,9 @@ class Declarations:
             self._read_relations(file)
         for file in files:
             self._read_rules(file)
+        if undeclared:
+            clauses = (clause for file in files for clause in file.clauses)
+            self.relations |= inferred_relations(clauses, self.relations)
         for file in files:
             self._check_heads(file)
         self.clauses = lowered([each for file in files for each in self._resolved(file)])
@@ -146,11 +149,9 @@ class Declarations:
             if head.relation not in self.relations:
                 columns = inferred_columns(clause, self.relations)
                 relation = Relation(head.relation, columns, "public", "", head.place)
-                if not self._undeclared:
-                    advice = f"; declare it with # relation: {relation.signature}"
-                    advice += did_you_mean(head.relation, self._addable(file))
-                    raise RuleError(f"unknown relation {head.relation}{advice}", head.place)
-                self.relations[head.relation] = relation
+                advice = f"; declare it with # relation: {relation.signature}"
+                advice += did_you_mean(head.relation, self._addable(file))
+                raise RuleError(f"unknown relation {head.relation}{advice}", head.place)
             self._scopes.check_head(head, file)
 
     def _addable(self, file: RuleFile) -> list[str]:
@@ -158,8 +159,11 @@ class Declarations:
         return [r.name for r in visible if r and (r.role == "open" or r.place.path == file.path)]
 
     def _resolved(self, file: RuleFile) -> list[Clause]:
-        names = column_names(self._visible(file))
+        visible = self._visible(file)
+        names = column_names(visible)
         clauses = [resolved(clause, names) for clause in file.clauses]
+        for clause in clauses:
+            check_kinds(clause, visible)
         # A built-in file may name a rule whose file was deleted; the audit reports that.
         for clause in () if file.built_in else clauses:
             self._check_rule_names(clause)

@@ -12,6 +12,7 @@ from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Form, Hint, Relation, column_names
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.inference import clause_kinds
+from spade_logic.rulebook.kinds import check_kinds
 from spade_logic.rulebook.remedies import remedy
 
 
@@ -48,7 +49,9 @@ def attach_hint(
     place = header.places["when"]
     found = Atom(form.relation, tuple(Var(n) if n in own else ANY for n in form.columns), place)
     head = Atom(relation, tuple(map(Var, columns)), place)
-    clauses = lowered([when._replace(head=head, body=(found, *body))])
+    when = when._replace(head=head, body=(found, *body))
+    check_kinds(when, relations)
+    clauses = lowered([when])
     for clause in clauses:
         validate(clause, {**names, relation: list(columns)})
     return clauses

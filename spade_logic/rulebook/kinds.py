@@ -101,7 +101,8 @@ class _Kinds:
         holding = (
             each
             for name, each in self.relations.items()
-            if each.role in _ROLES and "#" not in name and {one, other} <= {*each.columns.values()}
+            if each.role in _ROLES and not each.private and name == shown_name(name)
+            if {one, other} <= {*each.columns.values()}
         )
         best = min(holding, key=lambda each: _preference(each, one, other), default=None)
         return _heading(best) if best else ""

@@ -83,7 +83,7 @@ def test_ways_to_report(run):
         ("~block(B, _)", "1:1: unsafe variable B"),
         ("block(B, B) <= kind(B, _); block(B, _)", "1:1: block is already a relation"),
         ("a(B) <= block(B, _)", "1:1: a query ends with a goal"),
-        ('open("x", "w")', "1:1: unknown relation open"),
+        ('eval("x")', "1:1: unknown relation eval"),
     ],
 )
 def test_wrong_query(run, goal, message):

@@ -7,6 +7,7 @@ which the rest of the clause reads. Each written condition ends up in exactly on
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import count
 
+from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import (
     ANY,
     SPLIT,
@@ -36,16 +37,11 @@ def helper_role(relation: str) -> str:
 
 def lowered(clauses: Sequence[Clause]) -> list[Clause]:
     """Resolved clauses as plain ones, each after the helpers that it needs."""
-    readers: dict[str, set[str]] = {}
-    for clause in clauses:
-        for condition in clause.conditions:
-            if isinstance(condition, Atom):
-                readers.setdefault(condition.relation, set()).add(clause.head.relation)
     numbers = count(1)
     plain: list[Clause] = []
     for clause in clauses:
         if clause.totals or any(map(_is_split, clause.body)):
-            above = _resting_on(clause.head.relation, readers)
+            above = resting_on([clause.head.relation], clauses)
             plain += _Lowering(clause, above, numbers).clauses()
         else:
             plain.append(clause)
@@ -54,14 +50,6 @@ def lowered(clauses: Sequence[Clause]) -> list[Clause]:
 
 def _is_split(condition: Condition) -> bool:
     return isinstance(condition, Atom) and condition.relation == SPLIT
-
-
-def _resting_on(relation: str, readers: dict[str, set[str]]) -> set[str]:
-    queue, seen = [relation], {relation}
-    for name in queue:
-        queue += readers.get(name, set()) - seen
-        seen.update(readers.get(name, ()))
-    return seen
 
 
 class _Lowering:

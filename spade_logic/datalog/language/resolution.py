@@ -100,7 +100,7 @@ def _check_pattern(pattern: str, atom: Atom) -> None:
 def in_place(atom: Atom, columns: ColumnNames) -> Atom:
     """The atom with one term for each column of its relation."""
     if atom.relation not in columns:
-        known = (name for name in (*columns, *BUILT_INS) if "#" not in name)
+        known = filter(None, map(shown_name, (*columns, *BUILT_INS)))
         advice = did_you_mean(atom.relation, known)
         raise RuleError(f"unknown relation {atom.relation}{advice}", atom.place)
     declared = columns[atom.relation]

@@ -152,8 +152,8 @@ def show(condition: Condition, bindings: Bindings | None = None) -> str:
 
 
 def shown_name(relation: str) -> str:
-    """What follows a "#" only keeps relations of one name apart."""
-    return relation.partition("#")[0]
+    """Primes, and what follows a "#", only keep relations of one name apart."""
+    return relation.partition("#")[0].rstrip("'")
 
 
 def as_written(condition: Condition) -> tuple[str, tuple[Expression, ...]]:
