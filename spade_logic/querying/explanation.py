@@ -1,5 +1,6 @@
 """Proofs of a pipeline's findings or of a goal, or the reasons why a goal fails."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from spade_logic.checking.findings import Finding
@@ -7,18 +8,20 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.language.syntax import Atom
+from spade_logic.datalog.language.syntax import Atom, Bindings
 from spade_logic.datalog.language.values import in_order
 from spade_logic.datalog.proofs.lookups import Lookups
-from spade_logic.datalog.proofs.prover import Fact, Prover
+from spade_logic.datalog.proofs.prover import Prover
+from spade_logic.datalog.proofs.search import Fact, Search
 from spade_logic.datalog.proofs.why_not import Obstacle, obstacles
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import names_in, notes_on, sorts_named
 from spade_logic.support.errors import Place
 
 MOST_ANSWERS = 5
-WHY_NOT_DEPTH = 2
 NO_CORPUS_PROOFS = "a proof is about one pipeline; leave out --corpus and the file column"
+_WHY_NOT_DEPTH = 8
+_DEEPEST_WHY_NOT = 50
 
 
 class Claim(NamedTuple):
@@ -45,10 +48,9 @@ class Explanation:
         self.relations = question.relations if question else book.relations
         model = Model(question.solvers("compiled") if question else {}, parent=subject.model)
         clauses = [*book.clauses, *book.generated, *(question.clauses if question else ())]
-        self.prover = Prover(
-            clauses, Lookups(model, question.closures if question else book.closures)
-        )
-        self.reasons: list[Reason] = []
+        closures = question.closures if question else book.closures
+        self.search = Search(clauses, Lookups(model, closures))
+        self.prover = Prover(self.search)
         self.notes: list[str] = []
         if question is None:
             found = Verdict(subject.path).evaluate(subject).placed_hits
@@ -64,22 +66,35 @@ class Explanation:
             self.total = len(rows)
             seen = names_in(subject, sorts_named(question))
             self.notes = notes_on(question, seen, [subject.project], empty=not rows)
-            self._asked: set[object] = set()
-            if not rows:
-                levels = min(depth or WHY_NOT_DEPTH, 50)
-                self.reasons = [self._reason(o, levels) for o in obstacles(self.prover, ANSWER, {})]
-        for claim in self.claims:
-            self.prover.prove(claim.fact)
 
-    def _reason(self, obstacle: Obstacle, levels: int) -> Reason:
-        condition = obstacle.condition
-        if not levels or not isinstance(condition, Atom) or condition.negated:
-            return Reason(obstacle, [])
-        known = known_columns(condition, obstacle.attempts[0])
-        asked = (condition.relation, *known.items())
-        deeper = [] if asked in self._asked else obstacles(self.prover, condition.relation, known)
-        self._asked.add(asked)
-        return Reason(obstacle, [self._reason(each, levels - 1) for each in deeper])
+    @cached_property
+    def reasons(self) -> list[Reason]:
+        """Why the goal has no answer."""
+        if self.question is None or self.claims:
+            return []
+        return self.why_not(self.question.clauses[-1].head, {})
+
+    def why_not(self, atom: Atom, bindings: Bindings) -> list[Reason]:
+        """Without a depth, only the nearest miss among a relation's clauses is followed further."""
+        asked: set[object] = set()
+
+        def reasons(atom: Atom, bindings: Bindings, levels: int) -> list[Reason]:
+            known = known_columns(atom, bindings)
+            question = (atom.relation, *known.items())
+            if not levels or question in asked or atom.relation in self.search.lookups.closures:
+                return []
+            asked.add(question)
+            found = []
+            for obstacle in obstacles(self.search, atom.relation, known):
+                failing, causes = obstacle.condition, []
+                wanted = self.depth is not None or not found
+                if wanted and isinstance(failing, Atom) and not failing.negated:
+                    causes = reasons(failing, obstacle.attempts[0], levels - 1)
+                found.append(Reason(obstacle, causes))
+            return found
+
+        depth = _WHY_NOT_DEPTH if self.depth is None else self.depth or _DEEPEST_WHY_NOT
+        return reasons(atom, bindings, 1 + min(depth, _DEEPEST_WHY_NOT))
 
     def origin(self, fact: Fact) -> Place:
         """Where an input fact is written."""

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Atom, Bindings, Clause, Condition, evaluate, show
-from spade_logic.datalog.proofs.prover import Fact
+from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation, Reason
 from spade_logic.querying.goals import ANSWER
 
@@ -14,7 +15,7 @@ def explanation_record(explanation: Explanation) -> Record:
     facts = list(dict.fromkeys(claim.fact for claim in explanation.claims))
     numbers = {fact: number for number, fact in enumerate(facts)}
     for fact in facts:
-        way = explanation.prover.proof[fact]
+        way = explanation.prover.step(fact)
         for premise in way.premises if way else ():
             if premise not in numbers:
                 numbers[premise] = len(facts)
@@ -40,7 +41,7 @@ def explanation_record(explanation: Explanation) -> Record:
 
 def _step(explanation: Explanation, fact: Fact, numbers: dict[Fact, int]) -> Record:
     step = {"step": numbers[fact], "relation": fact.relation, "row": list(fact.row)}
-    way = explanation.prover.proof[fact]
+    way = explanation.prover.step(fact)
     if way is None:
         return {**step, "place": explanation.origin(fact)._asdict()}
     solutions = [
@@ -57,7 +58,7 @@ def _step(explanation: Explanation, fact: Fact, numbers: dict[Fact, int]) -> Rec
 
 
 def _leaf(condition: Condition, bindings: Bindings) -> Record:
-    if isinstance(condition, Atom):
+    if isinstance(condition, Atom) and helper_role(condition.relation) != "split":
         return {
             "absent": condition.relation,
             "row": [evaluate(t, bindings) for t in condition.terms],
@@ -66,7 +67,7 @@ def _leaf(condition: Condition, bindings: Bindings) -> Record:
 
 
 def _reason(reason: Reason) -> Record:
-    clause, condition, attempts, rows = reason.obstacle
+    clause, condition, attempts, rows, _ = reason.obstacle
     return {
         "clause": _clause(clause),
         "fails": show(condition) if condition else None,

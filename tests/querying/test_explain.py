@@ -121,8 +121,8 @@ def test_why_not_names_the_condition_and_what_is_in_its_way(run):
     ]
     assert lines[:2] == ["no", "missing_arg(P, R, T, I)  fails"]
     assert lines[2].startswith("by rules/spade/missing-arg.dl:")
-    assert lines[3] == '~argument(1:@a, "uri", _, _)  fails'
-    assert lines[5] == 'because of argument(1:@a, "uri", "string", "x")  at p.yaml:3:46'
+    assert lines[3] == '~argument("@a", "uri", _, _)  fails'
+    assert lines[5] == 'because of argument("@a", "uri", "string", "x")  at p.yaml:3:46'
 
 
 @pytest.mark.usefixtures("demo")
@@ -133,4 +133,4 @@ def test_a_long_chain_fits_a_screen(run, goal):
     write("p.yaml", chain(10_000))
     code, out, _ = run("explain", "p.yaml", goal)
     assert code == 0
-    assert 3 < len(out.splitlines()) <= 30
+    assert 3 <= len(out.splitlines()) <= 30

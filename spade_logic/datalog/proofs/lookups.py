@@ -1,31 +1,110 @@
 """Looking rows up in a model without ever computing a closure's every pair."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
-from spade_logic.datalog.language.syntax import Atom, Clause, Term, Var
-from spade_logic.datalog.language.values import Rows, Value
-from spade_logic.support.errors import Place
+from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+
+FORWARD, BACKWARD = 0, 1
+# Up to this many, rows come sorted, so that a proof does not depend on how they were derived.
+_SORTED = 100
+
+
+class Walk:
+    """A breadth-first search that goes only as far as it is asked to."""
+
+    def __init__(self, start: Value, neighbours: Callable[[Value], list[Value]]) -> None:
+        self.previous: dict[Value, Value] = {}
+        """Each node reached by at least one edge, with the node before it."""
+        self.uses = 0
+        self._reached: list[Value] = []
+        self._queue = deque([start])
+        self._neighbours = neighbours
+
+    def _advance(self) -> None:
+        node = self._queue.popleft()
+        for other in self._neighbours(node):
+            if other not in self.previous:
+                self.previous[other] = node
+                self._reached.append(other)
+                self._queue.append(other)
+
+    def reaches(self, node: Value) -> bool:
+        while node not in self.previous and self._queue:
+            self._advance()
+        return node in self.previous
+
+    def __iter__(self) -> Iterator[Value]:
+        """Nearest first."""
+        at = 0
+        while at < len(self._reached) or self._queue:
+            if at == len(self._reached):
+                self._advance()
+            else:
+                yield self._reached[at]
+                at += 1
 
 
 class Lookups:
+    """`closures` has each transitive closure with its edge relation."""
+
     def __init__(self, model: Model, closures: Mapping[str, str]) -> None:
+        self.closures = closures
+        self.steps = 0
         self._model = model
-        self._closures = closures
-        self._slices: dict[tuple[str, int, Value], Model] = {}
+        self._walks: dict[tuple[str, int, Value], Walk] = {}
+        self._on_cycles: dict[str, set[Value]] = {}
 
-    def __call__(self, relation: str, known: Mapping[int, Value]) -> Rows:
-        if relation not in self._closures or not known:
-            return self._model.matching(relation, known)
-        keys = [(relation, column, value) for column, value in known.items()]
-        key = next((each for each in keys if each in self._slices), keys[0])
-        if key not in self._slices:
-            self._slices[key] = self._slice(*key)
-        return self._slices[key].matching("#slice", known)
+    def size(self, relation: str, known: Mapping[int, Value]) -> float:
+        """How many rows match. A closure's are not counted: it only comes after the rest."""
+        if relation in self.closures:
+            return 1e18 / 1e6 ** len(known)
+        return len(self._model.matching(relation, known))
 
-    def _slice(self, relation: str, column: int, value: Value) -> Model:
-        place = Place("<slice>")
-        terms: tuple[Term, ...] = (value, Var("Far")) if column == 0 else (Var("Far"), value)
-        clause = Clause(Atom("#slice", terms, place), (Atom(relation, terms, place),), place)
-        return Model(solvers(arrange([clause], self._closures), "compiled"), parent=self._model)
+    def rows(self, relation: str, known: Mapping[int, Value]) -> Iterator[Row]:
+        if relation not in self.closures:
+            rows = self._model.matching(relation, known)
+            yield from in_order(rows) if 1 < len(rows) <= _SORTED else rows
+        elif len(known) == 2:
+            yield from [(known[0], known[1])] * self._leads(relation, known[0], known[1])
+        elif BACKWARD in known:
+            end = known[BACKWARD]
+            yield from ((start, end) for start in self.walk(relation, BACKWARD, end))
+        else:
+            edges: Rows = () if known else self._model.rows(self.closures[relation])
+            for start in known.values() or dict.fromkeys(row[0] for row in edges):
+                yield from ((start, end) for end in self.walk(relation, FORWARD, start))
+
+    def on_cycles(self, closure: str) -> set[Value]:
+        if closure not in self._on_cycles:
+            cycles = self._model.graph(self.closures[closure], 0, 1).cycles
+            self._on_cycles[closure] = {node for cycle in cycles for node in cycle}
+        return self._on_cycles[closure]
+
+    def walk(self, closure: str, direction: int, start: Value) -> Walk:
+        def neighbours(node: Value) -> list[Value]:
+            found = [row[1 - direction] for row in self.rows(edge, {direction: node})]
+            self.steps += len(found)
+            return found
+
+        edge, key = self.closures[closure], (closure, direction, start)
+        if key not in self._walks:
+            self._walks[key] = Walk(start, neighbours)
+        return self._walks[key]
+
+    def _leads(self, closure: str, start: Value, end: Value) -> bool:
+        if start == end:
+            return start in self.on_cycles(closure)
+        # One end usually stays the same over many tests, and its walk serves them all.
+        onward, back = self.walk(closure, FORWARD, start), self.walk(closure, BACKWARD, end)
+        onward.uses += 1
+        back.uses += 1
+        return onward.reaches(end) if onward.uses >= back.uses else back.reaches(start)
+
+    def path(self, closure: str, start: Value, end: Value) -> list[Value]:
+        """A shortest one, with both its ends."""
+        walk, path = self.walk(closure, FORWARD, start), [end]
+        while walk.reaches(end) and (len(path) == 1 or path[-1] != start):
+            path.append(walk.previous[path[-1]])
+        return path[::-1]

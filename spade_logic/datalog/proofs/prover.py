@@ -1,43 +1,20 @@
-"""A shortest proof of a fact that holds, found by searching back from it through a model."""
+"""The last step of a fact's proof, found when it is asked for. Recursion takes the fewest steps."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from spade_logic.datalog.engines.matching import Lookup, known_columns, matches, unify
-from spade_logic.datalog.language.syntax import (
-    TOTAL,
-    Atom,
-    Bindings,
-    Clause,
-    Test,
-    evaluate,
-    variables,
-)
-from spade_logic.datalog.language.values import Row, Value, fold
-from spade_logic.datalog.passes.planning import plan
-from spade_logic.support.errors import LimitError
-
-MOST_DERIVATIONS = 1_000_000
-
-
-class Fact(NamedTuple):
-    relation: str
-    row: Row
-
-
-class Solution(NamedTuple):
-    """One way to satisfy a body."""
-
-    bindings: Bindings
-    used: tuple[Fact | None, ...]
-    """For each condition as written, the fact that met it; None for tests and negations."""
+from spade_logic.datalog.engines.matching import unify
+from spade_logic.datalog.language.syntax import TOTAL, Bindings, Clause, evaluate
+from spade_logic.datalog.language.values import Row, fold
+from spade_logic.datalog.proofs.lookups import BACKWARD, FORWARD
+from spade_logic.datalog.proofs.search import Fact, Search, Solution
 
 
 class Derivation(NamedTuple):
     clause: Clause
     solutions: tuple[Solution, ...]
-    """One, except that a count or a sum has one for each row that it adds up."""
+    """One, except that a count, a sum or a mean has one for each row that it adds up."""
 
     @property
     def premises(self) -> list[Fact]:
@@ -45,124 +22,131 @@ class Derivation(NamedTuple):
 
 
 class Prover:
-    """`proof[fact]` is the last step of a shortest proof, or None for an input fact."""
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self._steps: dict[Fact, Derivation] = {}
+        self._heights: dict[Fact, int] = {}
+        """Within their recursion, for the facts that were compared."""
 
-    def __init__(self, clauses: Iterable[Clause], lookup: Lookup) -> None:
-        self.lookup = lookup
-        self.clauses: dict[str, list[Clause]] = {}
-        for clause in clauses:
-            self.clauses.setdefault(clause.head.relation, []).append(clause)
-        self.proof: dict[Fact, Derivation | None] = {}
-        self._cost: dict[Fact, tuple[int, int]] = {}
-        self._searched = 0
+    def step(self, fact: Fact) -> Derivation | None:
+        """None for an input fact."""
+        if fact.relation not in self.search.clauses:
+            return None
+        if fact not in self._steps:
+            self.search.lookups.steps = 0
+            if fact.relation in self.search.lookups.closures:
+                self._steps[fact] = self._along_a_shortest_path(fact)
+            else:
+                self._choose(fact)
+        return self._steps[fact]
 
-    def prove(self, goal: Fact) -> None:
-        """Knuth's form of Dijkstra's algorithm: the lowest tree, and of those the smallest."""
-        self._searched = 0
+    def _along_a_shortest_path(self, fact: Fact) -> Derivation:
+        (start, end), lookups = fact.row, self.search.lookups
+        base, onward = sorted(self.search.clauses[fact.relation], key=lambda each: len(each.body))
+        if direct := next(self._derivations(base, fact.row), None):
+            return direct
+        first, last = onward.head.terms
+        leaving = next(atom for atom in onward.atoms if atom.terms[0] == first)
+        # The recursive atom keeps one end, so the walk from that end serves every later step.
+        ends = (
+            (FORWARD, start, end) if leaving.relation == fact.relation else (BACKWARD, end, start)
+        )
+        walk = lookups.walk(fact.relation, *ends[:2])
+        walk.reaches(ends[2])
+        given = unify((first, leaving.terms[1], last), (start, walk.previous[ends[2]], end), {})
+        return Derivation(onward, (next(self.search.solutions(onward, given or {})),))
+
+    def _choose(self, fact: Fact) -> None:
+        """Only a choice between several recursive steps needs a look at what lies beneath them."""
+        ways = []
+        for way in self._ways(fact):
+            ways.append(way)
+            if not self._recursive_premises(way):
+                self._steps[fact] = way
+                return
+        if len(ways) == 1:
+            self._steps[fact] = ways[0]
+        else:
+            self._compare(fact)
+
+    def _compare(self, goal: Fact) -> None:
+        """Knuth's form of Dijkstra's algorithm, which finds the lowest trees."""
         ways = self._explore(goal)
-        unproved = [{p for p in way.premises if p not in self.proof} for _, way in ways]
+        unproved = [self._recursive_premises(way) - self._heights.keys() for _, way in ways]
         waiting: dict[Fact, list[int]] = {}
         for number, premises in enumerate(unproved):
             for premise in premises:
                 waiting.setdefault(premise, []).append(number)
-        ready = [(self._measure(ways[n][1]), n) for n, left in enumerate(unproved) if not left]
+        ready = [(self._height(ways[n][1]), n) for n, left in enumerate(unproved) if not left]
         heapify(ready)
         while ready:
-            cost, number = heappop(ready)
+            height, number = heappop(ready)
             fact, way = ways[number]
-            if fact not in self.proof:
-                self.proof[fact], self._cost[fact] = way, cost
+            if fact not in self._heights:
+                self._steps[fact], self._heights[fact] = way, height
                 for other in waiting.get(fact, ()):
                     unproved[other].discard(fact)
                     if not unproved[other]:
-                        heappush(ready, (self._measure(ways[other][1]), other))
+                        heappush(ready, (self._height(ways[other][1]), other))
 
-    def _measure(self, way: Derivation) -> tuple[int, int]:
-        costs = [self._cost[premise] for premise in way.premises]
-        size = min(1 + sum(size for _, size in costs), 2**62)
-        return 1 + max((height for height, _ in costs), default=0), size
+    def _height(self, way: Derivation) -> int:
+        return 1 + max((self._heights[each] for each in self._recursive_premises(way)), default=0)
 
     def _explore(self, goal: Fact) -> list[tuple[Fact, Derivation]]:
-        """Every derivation of every fact not yet proved that could help prove the goal."""
+        """Every derivation, within the goal's recursion, that could help to prove it."""
         ways, queue, seen = [], [goal], {goal}
         for fact in queue:
-            if fact.relation not in self.clauses:
-                self.proof[fact], self._cost[fact] = None, (0, 1)
-            if fact in self.proof:
-                continue
-            for clause in self.clauses[fact.relation]:
-                for way in self._derivations(clause, fact.row):
-                    ways.append((fact, way))
-                    fresh = [premise for premise in way.premises if premise not in seen]
-                    seen.update(fresh)
-                    queue += dict.fromkeys(fresh)
+            for way in self._ways(fact):
+                ways.append((fact, way))
+                premises = self._recursive_premises(way)
+                if not premises:
+                    break
+                fresh = [p for p in way.premises if p in premises and p not in seen]
+                seen.update(fresh)
+                queue += (each for each in dict.fromkeys(fresh) if each not in self._heights)
         return ways
 
+    def _recursive_premises(self, way: Derivation) -> set[Fact]:
+        own = self.search.recursion[way.clause.head.relation]
+        return {premise for premise in way.premises if premise.relation in own}
+
+    def _ways(self, fact: Fact) -> Iterator[Derivation]:
+        for clause in self.search.clauses[fact.relation]:
+            yield from self._derivations(clause, fact.row)
+
     def _derivations(self, clause: Clause, row: Row) -> Iterator[Derivation]:
-        bindings = unify(clause.head.terms, row, {})
-        if bindings is None:
+        given = unify(clause.head.terms, row, {})
+        if given is None:
             return
-        if clause.aggregate is None:
-            yield from (Derivation(clause, (each,)) for each in self.solutions(clause, bindings))
+        aggregate = clause.aggregate
+        if aggregate is None or aggregate.value is None:
+            # The other rows of its group give a rank, and are not premises of this row.
+            solutions = self.search.solutions(clause, without_total(given))
+            yield from (Derivation(clause, (each,)) for each in solutions)
             return
-        keys = {name: value for name, value in bindings.items() if name != TOTAL}
-        collected = {_collected(clause, each): each for each in self.solutions(clause, keys)}
-        function = clause.aggregate.function
-        if function == "rank_":
-            # The other rows of its group give the rank, and are not premises of this row.
-            yield from (Derivation(clause, (each,)) for each in collected.values())
+        keys, width = without_total(given), len(row) - 1
+        chooses = aggregate.function in ("min_", "max_")
+        if chooses and len(self.search.clauses[clause.head.relation]) == 1:
+            # No other clause can have made the row, so its rivals need not be looked at.
+            keys = {**keys, aggregate.value: row[-1]}
+        found = self.collected(clause, keys)
+        if row not in fold(aggregate.function, found, width, width):
             return
-        width = len(row) - 1
-        if row in fold(function, collected, width, width):
-            if function in ("min_", "max_"):
-                ((*_, best),) = fold(
-                    function, [(*each, n) for n, each in enumerate(collected)], width, width
-                )
-                yield Derivation(clause, (list(collected.values())[int(best)],))
-            else:
-                yield Derivation(clause, tuple(collected.values()))
+        if chooses:
+            numbered = [(*each, number) for number, each in enumerate(found)]
+            ((*_, best),) = fold(aggregate.function, numbered, width, width)
+            yield Derivation(clause, (list(found.values())[int(best)],))
+        else:
+            yield Derivation(clause, tuple(found.values()))
 
-    def solutions(self, clause: Clause, bindings: Bindings) -> Iterator[Solution]:
-        body = clause.body
-        stack: list[tuple[Bindings, dict[int, Fact | None]]] = [(bindings, {})]
-        while stack:
-            known, used = stack.pop()
-            if len(used) == len(body):
-                yield Solution(known, tuple(used[at] for at in range(len(body))))
-                continue
-            at = self._cheapest(clause, [at for at in range(len(body)) if at not in used], known)
-            condition = body[at]
-            ways = list(matches(condition, known, self.lookup))
-            self.spend(len(ways))
-            for after, row in reversed(ways):
-                fact = (
-                    Fact(condition.relation, row)
-                    if isinstance(condition, Atom) and row is not None
-                    else None
-                )
-                stack.append((after, {**used, at: fact}))
-
-    def spend(self, steps: int) -> None:
-        self._searched += steps
-        if self._searched > MOST_DERIVATIONS:
-            raise LimitError(f"stopped at the limit of {MOST_DERIVATIONS:,} steps in one proof")
-
-    def _cheapest(self, clause: Clause, remaining: Sequence[int], known: Bindings) -> int:
-        """A filter that is ready, or else the atom that matches the fewest rows."""
-        sizes = []
-        for at in remaining:
-            condition = clause.body[at]
-            if isinstance(condition, Test):
-                if plan([condition], known):
-                    return at
-            elif all(each in known for each in variables(condition)):
-                return at
-            elif not condition.negated:
-                sizes.append((at, condition.relation, known_columns(condition, known)))
-        keyed = [(len(self.lookup(name, columns)), at) for at, name, columns in sizes if columns]
-        return min(keyed)[1] if keyed else sizes[0][0]
+    def collected(self, clause: Clause, keys: Bindings) -> dict[Row, Solution]:
+        """The rows that an aggregate folds, each with one solution that gives it."""
+        found: dict[Row, Solution] = {}
+        for solution in self.search.solutions(clause, keys):
+            values = (evaluate(term, solution.bindings) for term in clause.collected)
+            found.setdefault(tuple(each for each in values if each is not None), solution)
+        return found
 
 
-def _collected(clause: Clause, solution: Solution) -> Row:
-    values: list[Value | None] = [evaluate(term, solution.bindings) for term in clause.collected]
-    return tuple(value for value in values if value is not None)
+def without_total(bindings: Bindings) -> Bindings:
+    return {name: value for name, value in bindings.items() if name != TOTAL}

@@ -1,69 +1,121 @@
-"""Why no row matches: for each clause, the condition that stops its most successful attempt."""
+"""Why no row matches: for each clause, the condition that stops its most successful attempt.
+
+An attempt starts from the values that were asked about, and takes plain facts before what rests on
+them. So the blame falls on the last real decision, whatever the order in which a body is written.
+"""
 
 from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from spade_logic.datalog.engines.matching import known_columns, matches, unify
-from spade_logic.datalog.language.syntax import TOTAL, Atom, Bindings, Clause, Condition
-from spade_logic.datalog.language.values import Row, Value, in_order
-from spade_logic.datalog.passes.planning import plan
-from spade_logic.datalog.proofs.prover import Prover
+from spade_logic.datalog.engines.matching import known_columns, unify
+from spade_logic.datalog.language.syntax import (
+    TOTAL,
+    Atom,
+    Bindings,
+    Clause,
+    Condition,
+    Test,
+    evaluate,
+    show,
+    variables,
+)
+from spade_logic.datalog.language.values import Row, Value
+from spade_logic.datalog.proofs.prover import without_total
+from spade_logic.datalog.proofs.search import Search, is_ready
 
 _SHOWN = 3
+# Every attempt fails, so a search that stops early still names a true obstacle.
+_MOST_STEPS = 30_000
 
 
 class Obstacle(NamedTuple):
     clause: Clause
     condition: Condition | None
-    """The first that fails. None if the body holds, but its aggregate has another value."""
+    """The first that fails. None if the body holds, but the head has another value or none."""
     attempts: list[Bindings]
     """The bindings that get as far as the condition."""
     rows: list[Row]
-    """For a negation, the rows in its way. Otherwise, the rows that come closest."""
+    """For a negation, the rows in its way. For a body that holds, the head's real row.
+    Otherwise, the rows that come closest."""
+    met: int
+    """How many conditions hold before it."""
 
 
-def obstacles(prover: Prover, relation: str, known: Mapping[int, Value]) -> list[Obstacle]:
-    """One for each clause whose head could have these values in these columns."""
+def obstacles(search: Search, relation: str, known: Mapping[int, Value]) -> list[Obstacle]:
+    """One for each clause whose head could have these values; the nearest miss comes first."""
     found = []
-    for clause in prover.clauses.get(relation, ()):
-        bindings = unify([clause.head.terms[at] for at in known], tuple(known.values()), {})
-        if bindings is not None:
-            given = {name: value for name, value in bindings.items() if name != TOTAL}
-            found.append(_obstacle(prover, clause, given))
-    return found
+    for clause in search.clauses.get(relation, ()):
+        given = unify([clause.head.terms[at] for at in known], tuple(known.values()), {})
+        if given is not None:
+            found.append(_obstacle(search, clause, _for_body(clause, given)))
+    return sorted(found, key=lambda each: -each.met / max(1, len(each.clause.body)))
 
 
-def _obstacle(prover: Prover, clause: Clause, given: Bindings) -> Obstacle:
-    ordered = plan(clause.body, given)
-    furthest = -1
-    attempts: list[Bindings] = []
-    stack = [(0, given)]
-    while stack and furthest < len(ordered):
-        reached, bindings = stack.pop()
-        if reached > furthest:
-            furthest, attempts = reached, []
-        if reached == furthest and len(attempts) < _SHOWN and bindings not in attempts:
-            attempts.append(bindings)
-        if reached < len(ordered):
-            ways = [after for after, _ in matches(ordered[reached], bindings, prover.lookup)]
-            prover.spend(len(ways))
-            stack += [(reached + 1, after) for after in reversed(ways)]
+def _for_body(clause: Clause, given: Bindings) -> Bindings:
+    """To be the least or the greatest, a value must first be among the candidates."""
+    aggregate = clause.aggregate
+    if aggregate and aggregate.value and aggregate.function in ("min_", "max_") and TOTAL in given:
+        return {aggregate.value: given[TOTAL], **without_total(given)}
+    return without_total(given)
+
+
+def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
+    ordered = _in_order_of_blame(search, clause, given)
+    furthest, attempts = 0, [given]
+    trail = [search.ways(ordered[0], given)] if ordered else []
+    last_step = search.lookups.steps + _MOST_STEPS
+    while trail and furthest < len(ordered):
+        way = next(trail[-1], None)
+        if way is None:
+            trail.pop()
+            if search.lookups.steps > last_step:
+                break
+            continue
+        if len(trail) > furthest:
+            furthest, attempts = len(trail), []
+        if len(trail) == furthest and len(attempts) < _SHOWN and way[0] not in attempts:
+            attempts.append(way[0])
+        if len(trail) < len(ordered):
+            trail.append(search.ways(ordered[len(trail)], way[0]))
     if furthest == len(ordered):
-        return Obstacle(clause, None, attempts, closest_rows(prover, clause.head, given))
+        keys = known_columns(clause.head, attempts[0])
+        rows = list(islice(search.lookups.rows(clause.head.relation, keys), 1))
+        return Obstacle(clause, None, attempts, rows, furthest)
     condition = ordered[furthest]
-    rows = closest_rows(prover, condition, attempts[0]) if isinstance(condition, Atom) else []
-    return Obstacle(clause, condition, attempts, rows)
+    rows = _closest_rows(search, condition, attempts[0]) if isinstance(condition, Atom) else []
+    return Obstacle(clause, condition, attempts, rows, furthest)
 
 
-def closest_rows(prover: Prover, atom: Atom, bindings: Bindings) -> list[Row]:
+def _in_order_of_blame(search: Search, clause: Clause, given: Bindings) -> list[Condition]:
+    known, waiting, ordered = dict(given), list(clause.body), []
+
+    def lateness(condition: Condition) -> tuple[int, int, int, str]:
+        unknown = set(variables(condition)) - known.keys()
+        if isinstance(condition, Test):
+            return 0 if is_ready(condition, known) else 9, 0, 0, show(condition)
+        if condition.negated:
+            stage = 9 if unknown else 4
+        elif len(unknown) < len(set(variables(condition))):
+            stage = 1
+        else:
+            stage = 2 if any(evaluate(term, {}) is not None for term in condition.terms) else 3
+        return stage, search.heights.get(condition.relation, 0), len(unknown), show(condition)
+
+    while waiting:
+        ordered.append(min(waiting, key=lateness))
+        waiting.remove(ordered[-1])
+        known |= {each: "" for each in variables(ordered[-1]) if each not in known}
+    return ordered
+
+
+def _closest_rows(search: Search, atom: Atom, bindings: Bindings) -> list[Row]:
     """The rows that match, or else those that match in all known columns but one."""
     known = known_columns(atom, bindings)
     relaxed = [
         {at: value for at, value in known.items() if at != spared} for spared in reversed(known)
     ]
-    for columns in known, *filter(None, relaxed):
-        rows = prover.lookup(atom.relation, columns)
-        if rows:
-            return in_order(islice(rows, 1000))[:_SHOWN]
+    for columns in [known] if atom.negated else filter(None, relaxed):
+        if rows := list(islice(search.lookups.rows(atom.relation, columns), _SHOWN)):
+            return rows
     return []

@@ -1,0 +1,133 @@
+"""Satisfying a body one condition at a time, against a finished model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spade_logic.datalog.engines.matching import known_columns, matches, unify
+from spade_logic.datalog.graphs import components
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    Arithmetic,
+    Atom,
+    Bindings,
+    Clause,
+    Condition,
+    Test,
+    Var,
+    evaluate,
+    show,
+    variables,
+)
+from spade_logic.datalog.language.values import Row
+from spade_logic.datalog.passes.planning import assignment
+from spade_logic.datalog.proofs.lookups import Lookups
+from spade_logic.support.errors import LimitError
+
+MOST_STEPS = 2_000_000
+
+
+class Fact(NamedTuple):
+    relation: str
+    row: Row
+
+
+class Solution(NamedTuple):
+    """One way to satisfy a body."""
+
+    bindings: Bindings
+    used: tuple[Fact | None, ...]
+    """For each condition as written, the fact that met it; None for tests and negations."""
+
+
+class Search:
+    def __init__(self, clauses: Iterable[Clause], lookups: Lookups) -> None:
+        self.lookups = lookups
+        self.clauses: dict[str, list[Clause]] = {}
+        for clause in clauses:
+            self.clauses.setdefault(clause.head.relation, []).append(clause)
+        self.recursion: dict[str, frozenset[str]] = {}
+        """Each derived relation, with those that it is defined together with."""
+        self.heights: dict[str, int] = {}
+        """How far each derived relation is from the inputs."""
+        reads = {
+            name: [atom.relation for clause in own for atom in clause.atoms]
+            for name, own in self.clauses.items()
+        }
+        for members in components(reads):
+            below = (self.heights.get(other, 0) + 1 for name in members for other in reads[name])
+            self.heights |= dict.fromkeys(members, max(below, default=0))
+            self.recursion |= dict.fromkeys(members, frozenset(members))
+
+    def ways(self, condition: Condition, known: Bindings) -> Iterator[tuple[Bindings, Fact | None]]:
+        """Each way in which the condition holds: the bindings after it, and the fact used."""
+        if isinstance(condition, Test):
+            test = _solved(condition, known)
+            yield from ((after, None) for after, _ in matches(test, known, lambda *_: ()))
+            return
+        rows = self._rows(condition, known)
+        if condition.negated:
+            yield from [(known, None)] * (next(rows, None) is None)
+            return
+        is_fact = helper_role(condition.relation) != "split"
+        for row in rows:
+            self.lookups.steps += 1
+            if (after := unify(condition.terms, row, known)) is not None:
+                yield after, Fact(condition.relation, row) if is_fact else None
+
+    def _rows(self, atom: Atom, known: Bindings) -> Iterator[Row]:
+        columns = known_columns(atom, known)
+        meets_itself = not columns and ANY not in atom.terms and len(set(atom.terms)) == 1
+        if atom.relation in self.lookups.closures and meets_itself:
+            return ((node, node) for node in self.lookups.on_cycles(atom.relation))
+        return self.lookups.rows(atom.relation, columns)
+
+    def solutions(self, clause: Clause, given: Bindings) -> Iterator[Solution]:
+        """The order in which the body is written plays no part."""
+        numbered = sorted(enumerate(clause.body), key=lambda each: show(each[1]))
+
+        def extend(known: Bindings, used: dict[int, Fact | None]) -> Iterator[Solution]:
+            waiting = [each for each in numbered if each[0] not in used]
+            if not waiting:
+                yield Solution(known, tuple(used[at] for at in range(len(used))))
+                return
+            at, condition = self._cheapest(waiting, known)
+            for after, fact in self.ways(condition, known):
+                if self.lookups.steps > MOST_STEPS:
+                    raise LimitError(f"stopped at the limit of {MOST_STEPS:,} steps in one proof")
+                yield from extend(after, {**used, at: fact})
+
+        return extend(given, {})
+
+    def _cheapest(
+        self, waiting: Sequence[tuple[int, Condition]], known: Bindings
+    ) -> tuple[int, Condition]:
+        """A filter that is ready, or else the atom that matches the fewest rows."""
+        sizes = []
+        for at, condition in waiting:
+            if is_ready(condition, known):
+                return at, condition
+            if isinstance(condition, Atom) and not condition.negated:
+                columns = known_columns(condition, known)
+                size = self.lookups.size(condition.relation, columns) if columns else 1e15
+                sizes.append((size + (condition.relation in self.lookups.closures), at, condition))
+        return min(sizes, key=lambda each: each[0])[1:]
+
+
+def is_ready(condition: Condition, known: Bindings) -> bool:
+    """Whether it holds in at most one way, given what is known."""
+    if isinstance(condition, Test) and assignment(_solved(condition, known), known.keys()):
+        return True
+    return all(each in known for each in variables(condition))
+
+
+def _solved(test: Test, known: Bindings) -> Test:
+    """`Next == Turn + 1` as `Turn == Next - 1`, so that a proof can step backwards."""
+    result, sum_ = test.left, test.right
+    if test.operator != "==" or test.negated or not isinstance(sum_, Arithmetic):
+        return test
+    whole = all(type(evaluate(each, known)) is int for each in (result, sum_.right))
+    if whole and sum_.operator in "+-" and isinstance(sum_.left, Var) and sum_.left not in known:
+        inverse = Arithmetic("-" if sum_.operator == "+" else "+", result, sum_.right)
+        return test._replace(left=sum_.left, right=inverse)
+    return test

@@ -1,0 +1,217 @@
+"""Proofs and reasons as a tree of lines, which grows only where it is opened."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, pairwise
+
+from spade_logic.datalog.engines.matching import unify
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var
+from spade_logic.datalog.proofs.prover import Derivation, without_total
+from spade_logic.datalog.proofs.search import Fact, Solution
+from spade_logic.datalog.proofs.why_not import Obstacle
+from spade_logic.querying.explanation import Explanation, Reason
+from spade_logic.querying.goals import ANSWER
+from spade_logic.querying.proof_wording import Wording
+
+ESSENTIAL = 1_000.0
+_SOLUTIONS_SHOWN = 3
+_RIVALS_SOUGHT = 20
+
+
+@dataclass(eq=False)
+class Node:
+    text: str
+    children: Callable[[], list["Node"]] = list
+    interest: float = 0
+    """When space is short, the nodes with the most are opened, and those with none never."""
+    fact: Fact | None = None
+    """What the children prove."""
+
+
+class ProofTree:
+    """When folding, a bookkeeping step gives way to the conditions that it rests on."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        self._explanation = explanation
+        self._search = explanation.search
+        self._step = explanation.prover.step
+        self._folding = explanation.depth is None
+        self._words = Wording(explanation)
+
+    def proof(self, fact: Fact, level: int = 0, lead: str = "") -> Node:
+        text, way = lead + self._words.fact(fact), self._step(fact)
+        if way is None:
+            return Node(f"{text}  {self._words.origin(fact)}")
+        text += f"  {self._words.clause(way.clause)}"
+        if not way.clause.body:
+            return Node(text)
+        interest = self._interest(fact.relation, level)
+        return Node(text, partial(self.premises, fact, level + 1), interest, fact)
+
+    def _interest(self, relation: str, level: int) -> float:
+        """The further a relation is from the inputs, the less a reader can guess of it."""
+        return self._search.heights[relation] / (level + 1) if level else ESSENTIAL
+
+    def premises(self, fact: Fact, level: int = 0) -> list[Node]:
+        way = self._step(fact)
+        assert way is not None
+        if self._folding and fact.relation in self._search.lookups.closures:
+            return self._path(fact, level)
+        nodes = {node.text: node for node in self._conditions(way, level, {fact})}
+        # Leaves first, so that what a step read stands next to it.
+        return [*self._choice(way, fact), *sorted(nodes.values(), key=lambda n: bool(n.fact))]
+
+    def _path(self, fact: Fact, level: int) -> list[Node]:
+        lookups = self._search.lookups
+        path = lookups.path(fact.relation, *fact.row)
+        edges = [Fact(lookups.closures[fact.relation], pair) for pair in pairwise(path)]
+        shown = edges if len(edges) <= _SOLUTIONS_SHOWN + 1 else [edges[0], edges[-1]]
+        summary = [Node(self._words.path(path))] * (len(edges) > 1)
+        return [*summary, *(self.proof(edge, level) for edge in shown)]
+
+    def _choice(self, way: Derivation, fact: Fact) -> Iterator[Node]:
+        """The values that a `min_` or a `max_` passed over."""
+        clause, aggregate = way.clause, way.clause.aggregate
+        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
+            keys = without_total(unify(clause.head.terms, fact.row, {}) or {})
+            sought = islice(self._search.solutions(clause, keys), _RIVALS_SOUGHT)
+            values = dict.fromkeys(each.bindings[aggregate.value] for each in sought)
+            if rivals := [value for value in values if value != fact.row[-1]]:
+                choice = self._words.choice(clause, fact.row[-1])
+                yield Node(f"{choice}, against {self._words.values(rivals)}")
+
+    def _conditions(self, way: Derivation, level: int, above: set[Fact]) -> Iterator[Node]:
+        shown = way.solutions[:_SOLUTIONS_SHOWN] if self._folding else way.solutions
+        for solution in shown:
+            yield from self._solution(way, solution, level, above)
+        if len(shown) < len(way.solutions):
+            yield Node(f"... and {len(way.solutions) - len(shown):,} more that it counts")
+
+    def _solution(
+        self, way: Derivation, solution: Solution, level: int, above: set[Fact]
+    ) -> Iterator[Node]:
+        for condition, fact in zip(way.clause.body, solution.used, strict=True):
+            if fact is None:
+                yield from self._leaf(condition, solution.bindings, level)
+            elif helper_role(fact.relation) != "group":
+                inner = self._step(fact)
+                if inner and self._gives_way(fact, inner) and len(above) < _SOLUTIONS_SHOWN + 3:
+                    yield from self._choice(inner, fact)
+                    yield from self._conditions(inner, level, above | {fact})
+                else:
+                    yield self.proof(fact, level)
+
+    def _gives_way(self, fact: Fact, way: Derivation) -> bool:
+        relation = self._explanation.relations.get(fact.relation)
+        if relation is None:
+            return helper_role(fact.relation) != "fold"
+        is_plain = bool(way.clause.body) and way.clause.aggregate is None
+        return self._folding and relation.role == "bookkeeping" and is_plain
+
+    def _leaf(self, condition: Condition, bindings: Bindings, level: int) -> Iterator[Node]:
+        if isinstance(condition, Test):
+            if not _only_names_a_value(condition):
+                yield Node(f"{self._words.test(condition, bindings)}  holds")
+        elif helper_role(condition.relation) in ("fold", "rows"):
+            yield Node("the aggregate has no row to count, so it is 0")
+        elif not condition.negated or helper_role(condition.relation):
+            yield Node(f"{self._words.condition(condition, bindings)}  holds")
+        else:
+            text = f"{self._words.condition(condition, bindings)}  absent"
+            if self._folding and condition.relation in self._search.clauses:
+                interest = self._interest(condition.relation, level)
+                yield Node(text, partial(self._absence, condition, bindings, level), interest)
+            else:
+                yield Node(text)
+
+    def _absence(self, atom: Atom, bindings: Bindings, level: int) -> list[Node]:
+        """Most absences are no surprise. One is explained if something nearly made the row."""
+        reasons = self._explanation.why_not(atom, bindings)
+        if not reasons or not _is_near_miss(reasons[0], strictly=level > 1):
+            return []
+        while reasons[0].causes and _is_near_miss(reasons[0].causes[0], strictly=False):
+            reasons = reasons[0].causes
+        return self._obstacle(Reason(reasons[0].obstacle, []), level + 1)
+
+    def why_not(self, reasons: list[Reason], level: int = 0) -> list[Node]:
+        nodes = []
+        for number, reason in enumerate(reasons):
+            clause = reason.obstacle.clause
+            below = partial(self._obstacle, reason, level + 1)
+            if clause.head.relation == ANSWER or helper_role(clause.head.relation):
+                nodes += below() if number == 0 else []
+            elif self._folding and number > _SOLUTIONS_SHOWN:
+                return [*nodes, Node(f"... and {len(reasons) - number} more clauses")]
+            else:
+                head = self._words.condition(clause.head, {})
+                text = f"{self._words.clause(clause)}, {head}:"
+                if number and self._folding:
+                    nodes.append(Node(f"{self._words.clause(clause)}: {below()[0].text}"))
+                else:
+                    nodes.append(Node(text, below, ESSENTIAL))
+        return nodes
+
+    def _obstacle(self, reason: Reason, level: int) -> list[Node]:
+        obstacle, condition = reason.obstacle, reason.obstacle.condition
+        if condition is None:
+            return self._other_value(obstacle, level)
+        if isinstance(condition, Atom) and helper_role(condition.relation) not in ("", "split"):
+            return self.why_not(reason.causes, level) or [Node("the aggregate has no value")]
+        attempts = obstacle.attempts[:1] if self._folding and level > 1 else obstacle.attempts
+        details = [Node(f"with {text}") for text in map(self._words.bindings, attempts) if text]
+        if isinstance(condition, Test):
+            return [Node(f"{self._words.test(condition, attempts[0])}  fails", lambda: details, 1)]
+        details = details if level == 1 or not self._folding else []
+        details += self._rows(obstacle, condition, bool(reason.causes), level)
+        details += self.why_not(reason.causes, level)
+        text = f"{self._words.condition(condition, attempts[0])}  fails"
+        return [Node(text, lambda: details, ESSENTIAL)]
+
+    def _rows(self, obstacle: Obstacle, atom: Atom, has_causes: bool, level: int) -> list[Node]:
+        facts = [Fact(atom.relation, row) for row in obstacle.rows]
+        if helper_role(atom.relation):
+            return []
+        if atom.negated:
+            return [self.proof(fact, level, "because of ") for fact in facts[:1]]
+        if edge := self._search.lookups.closures.get(atom.relation):
+            return [Node(f"no chain of {edge} leads there")]
+        if has_causes and self._folding:
+            facts = facts[: 2 * (level == 1)]
+        return [self._closest(fact) for fact in facts]
+
+    def _closest(self, fact: Fact) -> Node:
+        is_input = fact.relation not in self._search.clauses
+        place = f"  {self._words.origin(fact)}" if is_input else ""
+        return Node(f"closest: {self._words.fact(fact)}{place}")
+
+    def _other_value(self, obstacle: Obstacle, level: int) -> list[Node]:
+        clause, aggregate = obstacle.clause, obstacle.clause.aggregate
+        if not obstacle.rows:
+            cause = "adds text" if aggregate and aggregate.function in ("sum_", "mean_") else ""
+            return [
+                Node(f"the body holds, but it {cause or 'waits on a cycle, and so never runs'}")
+            ]
+        fact = Fact(clause.head.relation, obstacle.rows[0])
+        lead = "the body holds, but the value is another: "
+        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
+            asked = self._words.value(obstacle.attempts[0][aggregate.value])
+            choice = self._words.choice(clause, fact.row[-1])
+            return [Node(f"{asked} would do, but {choice}:"), self.proof(fact, level)]
+        return [self.proof(fact, level, lead)]
+
+
+def _only_names_a_value(test: Test) -> bool:
+    """Such a test stands for arithmetic in a column, or for an aggregate's result."""
+    made_up = [each for each in test[1:3] if isinstance(each, Var) and each.name[0] == "#"]
+    return test.operator == "==" and bool(made_up)
+
+
+def _is_near_miss(reason: Reason, strictly: bool) -> bool:
+    """Whether some condition held. `strictly` asks for a row that stood in the way, as well."""
+    condition = reason.obstacle.condition
+    if condition is None or (isinstance(condition, Atom) and condition.negated):
+        return True
+    deeper = bool(reason.causes) and _is_near_miss(reason.causes[0], strictly)
+    return deeper or (not strictly and reason.obstacle.met > 0)

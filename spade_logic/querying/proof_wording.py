@@ -1,0 +1,109 @@
+"""The single lines of a proof."""
+
+from itertools import islice
+
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import (
+    Atom,
+    Bindings,
+    Clause,
+    Condition,
+    Expression,
+    Test,
+    Var,
+    as_written,
+    evaluate,
+    show,
+    show_expression,
+)
+from spade_logic.datalog.language.values import Value
+from spade_logic.datalog.proofs.search import Fact
+from spade_logic.querying.explanation import Explanation
+from spade_logic.support.errors import Place
+from spade_logic.support.resources import shown_path
+from spade_logic.support.text import counted, shorten
+
+_LONGEST_PATH = 6
+_LISTED = 5
+
+
+class Wording:
+    def __init__(self, explanation: Explanation) -> None:
+        self._explanation = explanation
+
+    def value(self, value: Value) -> str:
+        short = self._explanation.depth is None and isinstance(value, str)
+        return show_expression(shorten(str(value), 80) if short else value)
+
+    def values(self, values: list[Value]) -> str:
+        listed = [*map(self.value, islice(values, _LISTED)), *["..."] * (len(values) > _LISTED)]
+        return ", ".join(listed)
+
+    def bindings(self, bindings: Bindings) -> str:
+        named = ((each.name, value) for each, value in bindings.items() if each.name[0] != "#")
+        return ", ".join(f"{name} = {self.value(value)}" for name, value in named)
+
+    def condition(self, condition: Condition, bindings: Bindings) -> str:
+        """A number says little alone, so outside public relations it comes with its column."""
+        relation = isinstance(condition, Atom) and self._explanation.relations.get(
+            condition.relation
+        )
+        if not relation:
+            return show(condition, bindings)
+        name, terms = as_written(condition)
+        shown, labelled = [], False
+        for term, column in zip(terms, relation.columns, strict=True):
+            is_number = isinstance(evaluate(term, bindings), int | float)
+            labelled = labelled or (is_number and relation.role != "public")
+            if not labelled or term != Var("_"):
+                shown.append(f"{column}=" * labelled + self._term(term, bindings))
+        return f"{'~' * condition.negated}{name}({', '.join(shown)})"
+
+    def _term(self, term: Expression, bindings: Bindings) -> str:
+        value = evaluate(term, bindings)
+        if value is None and isinstance(term, Var) and term.name[0] == "#":
+            return "_"
+        return show_expression(term) if value is None else self.value(value)
+
+    def test(self, test: Test, bindings: Bindings) -> str:
+        """With the names of its variables, if they would otherwise be lost."""
+        plain, filled = show(test), show(test, bindings)
+        is_comparison = not as_written(test)[0][0].isalpha()
+        return f"{plain}, that is {filled}," if is_comparison and "_" not in plain else filled
+
+    def fact(self, fact: Fact) -> str:
+        clauses = self._explanation.search.clauses.get(fact.relation)
+        if clauses and clauses[0].aggregate and helper_role(fact.relation):
+            return f"{_function(clauses[0])} is {self.value(fact.row[-1])}"
+        return self.condition(Atom(fact.relation, fact.row, Place("")), {})
+
+    def origin(self, fact: Fact) -> str:
+        return f"at {self._explanation.origin(fact)}"
+
+    def clause(self, clause: Clause) -> str:
+        aggregate = f"{clause.aggregate.function} in " if clause.aggregate else ""
+        return f"by {aggregate}{shown_path(clause.place.path)}:{clause.place.line}"
+
+    def path(self, path: list[Value]) -> str:
+        nodes = [self.value(each) for each in path[:3] + path[3:][-_LONGEST_PATH + 3 :]]
+        if len(path) > _LONGEST_PATH:
+            nodes.insert(3, "...")
+        return f"through {counted(len(path) - 1, 'step')}: {' -> '.join(nodes)}"
+
+    def choice(self, clause: Clause, winner: Value) -> str:
+        """Why a `min_` or a `max_` has this value, and not one of the others."""
+        assert clause.aggregate
+        least, keys = clause.aggregate.function == "min_", clause.aggregate.by
+        if keys:
+            order = ", ".join(each.name for each in keys)
+            return f"{self.value(winner)} has the {'least' if least else 'greatest'} {order}"
+        if isinstance(winner, str):
+            return f"{self.value(winner)} comes {'first' if least else 'last'} by name"
+        return f"{winner} is the {'least' if least else 'greatest'}"
+
+
+def _function(clause: Clause) -> str:
+    assert clause.aggregate and clause.aggregate.value
+    counts_several = clause.aggregate.function == "len_"
+    names = (*clause.aggregate.by * counts_several, clause.aggregate.value)
+    return f"{clause.aggregate.function}({', '.join(each.name for each in names)}, ...)"
