@@ -23,8 +23,10 @@ if TYPE_CHECKING:
         load_text,
     )
     from spade_logic.checking.findings import Finding
+    from spade_logic.codes.commands import Change, convert, lock, rename
 
 __all__ = [
+    "Change",
     "Checker",
     "Finding",
     "InputError",
@@ -38,8 +40,11 @@ __all__ = [
     "UsageError",
     "check",
     "check_text",
+    "convert",
     "load",
     "load_text",
+    "lock",
+    "rename",
 ]
 
 if not TYPE_CHECKING:
@@ -48,6 +53,10 @@ if not TYPE_CHECKING:
         # Imported on first use, because the command line starts through this package too.
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name in ("Change", "convert", "lock", "rename"):
+            from spade_logic.codes import commands
+
+            return getattr(commands, name)
         from spade_logic import api
 
         return getattr(api, name)

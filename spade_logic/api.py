@@ -18,6 +18,7 @@ from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
+from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import BatchReport
 from spade_logic.support.errors import InputError, UsageError
 
@@ -172,7 +173,7 @@ def _source(text: str | bytes) -> Source:
 
 def _result(verdict: Verdict) -> Result:
     out, err, _ = BatchReport(several=False).render(verdict)
-    return Result(verdict.path, verdict.valid, verdict.findings, out + err, verdict.wrote)
+    return Result(verdict.path, verdict.valid, offered(verdict), out + err, verdict.wrote)
 
 
 def _workspace(setup: Setup, for_queries: bool) -> Workspace:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from spade_logic.checking.findings import Edit, Finding
+from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents import uuids
+from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
 from spade_logic.reports.snippets import without_secrets
 from spade_logic.rulebook import interface

@@ -41,12 +41,21 @@ def check_pipeline(
         if subject.unbound and locking.required:
             verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
         elif subject.unbound and locking.write and has_folder(source.path):
-            subject, wrote = bind_codes(subject)
-            verdict.wrote = subject.lockfile.source.path if wrote else None
+            subject = _bound(subject, verdict)
         verdict.evaluate(subject)
     except (InputError, LimitError) as error:
         verdict.failure = error
     return verdict
+
+
+def _bound(unbound: PipelineSubject, verdict: Verdict) -> PipelineSubject:
+    subject, wrote = bind_codes(unbound)
+    verdict.wrote = subject.lockfile.source.path if wrote else None
+    if wrote and not subject.project.only_spade:
+        from spade_logic.checking.lost_uuids import ways_to_keep
+
+        verdict.notes = ways_to_keep(subject.pipeline, unbound.lockfile, subject.project)
+    return subject
 
 
 def check_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Verdict:

@@ -31,10 +31,6 @@ class Editor:
     def _mentions(self) -> Mentions:
         return Mentions(self._subject.pipeline)
 
-    def edits(self, remedy: Remedy, values: Values, kinds: Columns) -> tuple[Edit, ...]:
-        fix = self.fix("", remedy, [values], kinds)
-        return fix.edits if fix else ()
-
     def fix(self, title: str, remedy: Remedy, rows: Sequence[Values], kinds: Columns) -> Fix | None:
         """One fix that carries out the remedy for every row."""
 
@@ -141,7 +137,8 @@ class Editor:
     def _replacing(self, node: Node, value: Scalar | None) -> list[Edit]:
         if node in self._mentions.aliases or (node.target or node).kind != "scalar":
             return []
-        if node.start == node.end and self._source.text[node.start - 1] != ":":
+        before = self._source.text[max(node.start - 80, 0) : node.start]
+        if node.start == node.end and not before.rstrip(" ").endswith(":"):  # As in {a, b}.
             return []
         return [self._writer.replacing(node, self._written(node, value))]
 
@@ -150,8 +147,8 @@ class Editor:
 
     def _reached(self, path: Path) -> Node | None:
         """What is written at this path, unless an alias shares it or something around it."""
-        node = self._source.outline
-        for step in path:
+        node, rest = self._source.outline_around(path)
+        for step in rest:
             entry = node.entry(step)
             if entry is None or entry[1] in self._mentions.aliases:
                 return None

@@ -43,7 +43,7 @@ def load_pipeline(
 
 def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
     """Give each unbound code a UUID on disk. Returns the subject as bound, and whether it wrote."""
-    from spade_logic.documents.lockfile_text import extended
+    from spade_logic.documents.lockfile_text import with_bindings
     from spade_logic.support.files import exclusively, write_whole
 
     pipeline, path = subject.pipeline, subject.lockfile.source.path
@@ -60,12 +60,7 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
             if not subject.unbound or subject.model.rows(interface.WITHHOLDS_LOCKFILE):
                 return subject, False
             added = dict(zip(subject.unbound, uuids.minted(), strict=False))
-            # Read back before it is written, so that a file that would not open never lands.
-            written = Lockfile(
-                Source(path, extended(current, added, pipeline.name, pipeline.version))
-            )
-            if written.bindings != {**current.bindings, **added}:
-                raise WriteError("cannot add to a lockfile written in this way", Place(path))
+            written = with_bindings(current, added, pipeline.name, pipeline.version)
             write_whole(path, written.source.data)
     except OSError as error:
         remedy = "check with --no-write to leave it alone"

@@ -15,6 +15,8 @@ from spade_logic.rulebook import interface
 from spade_logic.support.errors import LimitError, Place, SpadeLogicError
 from spade_logic.support.text import quote
 
+_CONFLICT = "the lockfile has a merge conflict"
+
 
 class Verdict:
     def __init__(self, path: str, source: Source | None = None) -> None:
@@ -24,6 +26,8 @@ class Verdict:
         self.failure: SpadeLogicError | None = None
         self.wrote: str | None = None
         """The lockfile, if this check wrote it."""
+        self.notes: list[str] = []
+        """Advice on what it wrote."""
         self.fixed = 0
         self.notices: list[Finding] = []
         self.hits: list[Hit] = []
@@ -84,11 +88,21 @@ class Verdict:
                     batch.append(message)
         return batch, alone
 
+    @cached_property
+    def _way_out(self) -> str | None:
+        """What to do, if the failure is a merge conflict in the lockfile."""
+        if not isinstance(self.failure, LockfileError) or self.failure.place is None:
+            return None
+        from spade_logic.checking.lost_uuids import way_out_of_conflict
+
+        return way_out_of_conflict(self.failure.place.path, self.path)
+
     def _failure_lines(self, failure: SpadeLogicError) -> list[str]:
         path = failure.place.path if failure.place else self.path
         if isinstance(failure, LockfileError):
+            cause = f"{_CONFLICT}; {self._way_out}" if self._way_out else failure.by_line
             return [
-                f"invalid lockfile: parsing {path}: {failure.by_line}",
+                f"invalid lockfile: parsing {path}: {cause}",
                 f"To regenerate the lockfile from scratch, delete {path}.",
             ]
         if isinstance(failure, ManifestError):
@@ -104,6 +118,8 @@ class Verdict:
             first, *rest = self._failure_lines(self.failure)
             message, place = first.removeprefix("Error: "), self.failure.place or Place(self.path)
             readable = message if isinstance(self.failure, ManifestError) else self.failure.reason
+            if self._way_out:
+                readable, rest = _CONFLICT, [self._way_out]
             return [(Finding(LOAD_ERROR, "error", message, readable, place, None, (*rest,)), None)]
         subject = self.subject
         assert subject is not None

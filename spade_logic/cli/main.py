@@ -10,6 +10,9 @@ from typing import Any
 
 COMMANDS = {
     "check": "validate pipelines, or the block collection in this folder",
+    "rename": "rename a short code, and keep its UUID",
+    "lock": "bind new short codes, and resolve merge conflicts in lockfiles",
+    "convert": "turn a pipeline's short codes into UUIDs, or the reverse",
     "query": "ask a question of pipelines' facts",
     "repl": "ask questions interactively",
     "facts": "export pipelines' facts, or print the schema",

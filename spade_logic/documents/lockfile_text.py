@@ -16,10 +16,6 @@ from spade_logic.support.text import quote
 _INDENT = "    "
 
 
-def extended(lockfile: Lockfile, added: Mapping[str, str], name: str, version: str) -> bytes:
-    return with_bindings(lockfile, added, name, version).source.data
-
-
 def with_bindings(
     lockfile: Lockfile, added: Mapping[str, str], name: str, version: str
 ) -> Lockfile:

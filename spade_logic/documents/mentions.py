@@ -19,7 +19,8 @@ class Mentions:
     def aliases(self) -> dict[Node, list[Node]]:
         """The uses of each anchored node."""
         aliases: dict[Node, list[Node]] = {}
-        for node in self._source.outline.walk() if b"*" in self._source.data else ():
+        may_have_some = self._source.offsets is None and b"*" in self._source.data
+        for node in self._source.outline.walk() if may_have_some else ():
             if node.target:
                 aliases.setdefault(node.target, []).append(node)
         return aliases
@@ -33,6 +34,15 @@ class Mentions:
 
     def names_a_block(self, name: str) -> bool:
         return any(path[-1] == "id" for path in self._paths.get(name, ()))
+
+    def brought_from_outside(self) -> set[str]:
+        """The names that an alias or a merge brings in from elsewhere than a block's own keys."""
+        if not self.aliases:
+            return set()
+        root, mentions = self._source.outline, list(self._pipeline.mentions())
+        own = {root.locate(path) for _, path in mentions}
+        entries = ((name, root.definition(path)) for name, path in mentions)
+        return {name for name, entry in entries if entry and entry[1] not in own}
 
     def renaming(self, names: Mapping[str, str]) -> list[Edit]:
         """Write each new name wherever the old one is an id or a reference."""

@@ -13,7 +13,8 @@ from spade_logic.support.text import to_json
 
 _REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
 _OPENING_BRACE = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*\{")
-_COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+,")
+_JSON_START = re.compile(r'\s*\{\s*"')
+_COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+(?P<comma>,)(?: +(?=[^ #]))?")
 
 
 class Scalar(NamedTuple):
@@ -32,13 +33,14 @@ Entries = Mapping[str, "Scalar | Entries"]
 class Writer:
     """A method that cannot make its change without touching something else returns no edit."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, like: Node | None = None) -> None:
+        """Everything is quoted as in JSON if the file, or the mapping `like`, is written so."""
         self._source = source
         self._text = source.text
         self._line_end = source.line_end
-        root = source.outline
-        first_key = root.children[0].start if root.flow and root.children else None
-        self._is_json = first_key is not None and self._text[first_key] == '"'
+        self._is_json = any(
+            _JSON_START.match(self._text, at) for at in (0, like.start if like else 0)
+        )
 
     def inline(self, value: Scalar | Entries) -> str:
         """A value on one line, as either style accepts it."""
@@ -55,7 +57,8 @@ class Writer:
         """Put YAML text in a scalar's place. Single quotes stay, and so does a header's comment."""
         written = self._text[node.start : node.end]
         if not written:
-            return Edit(node.start, node.end, " " + text)
+            space = " " * (self._text[node.start - 1] != " ")
+            return Edit(node.start, node.end, space + text)
         if written[0] in "|>":
             # A block scalar's span takes in the line ends after it.
             end = node.start + len(written.rstrip())
@@ -104,7 +107,7 @@ class Writer:
         last_comma: list[Edit] = []
         for key, (name, value) in mapping.entries.items():
             comma = _COMMA_AHEAD.match(self._text, value.end) if mapping.flow else None
-            its_comma = [Edit(comma.end() - 1, comma.end(), "")] if comma else []
+            its_comma = [Edit(comma.start("comma"), comma.end(), "")] if comma else []
             if key not in keys:
                 last_comma = its_comma
             elif comma and "#" in comma[0]:
@@ -133,16 +136,16 @@ class Writer:
         key, value = mapping.children[2 * max(place, 1) - 2 : 2 * max(place, 1)]
         indent = self._before(key)
         rest = _REST_OF_LINE.match(self._text, value.end)
-        is_followed = 2 * place < len(mapping.children)
+        is_followed = value is not mapping.children[-1]
         if indent.strip() or not rest or (is_followed and not rest["comma"]):
             if place == 0:
                 return [Edit(key.start, key.start, pairs + ", ")]
             # A colon needs a space after it even where no value follows.
             comma = " , " if self._text[value.end - 1] == ":" else ", "
             return [Edit(value.end, value.end, comma + pairs)]
-        lines = self._lines(entries, indent, commas=len(entries) - (not rest["comma"]))
         if place == 0:
-            return [self._lines_above(key, lines)]
+            return [self._lines_above(key, self._lines(entries, indent, commas=len(entries)))]
+        lines = self._lines(entries, indent, commas=len(entries) - (not rest["comma"]))
         added = [self._lines_below(value.end, lines)]
         return added if rest["comma"] else [Edit(value.end, value.end, ","), *added]
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,17 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.hits import Hit, hits_of
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.documents.comments import comments
+from spade_logic.documents.pipeline import Pipeline
 from spade_logic.support.errors import Place
+
+
+class Sort(Enum):
+    """Each sort is held to its own standard, so they are tried apart, and in this order."""
+
+    SAFE = auto()
+    REVEALING = auto()
+    """A guess at a key or a type, after which the rules get to read more."""
+    GUESS = auto()
 
 
 class Offer:
@@ -19,8 +30,8 @@ class Offer:
     def __init__(self, fix: Fix, finding: Finding, regions: "Regions") -> None:
         self.fix = fix
         self.finding = finding
-        self.safe = fix.safe
-        """Withdrawn when a trial shows otherwise."""
+        self.sort = Sort.SAFE if fix.safe else Sort.REVEALING if fix.reveals else Sort.GUESS
+        """A trial can show that a safe fix is only a guess."""
         self.home = regions.of_place(finding.place)
         self.regions = {self.home, *(regions.of(edit.start) for edit in fix.edits)}
 
@@ -65,11 +76,14 @@ class Baseline:
 
     @cached_property
     def sources(self) -> dict[int, set[int]]:
-        """The regions of the blocks that each block refers to."""
-        pipeline = self.subject.pipeline
-        positions = {name: position for position, name, _ in pipeline.blocks}
-        sources: dict[int, set[int]] = {}
-        for position, _, target, *_ in pipeline.references:
-            if target in positions:
-                sources.setdefault(position, set()).add(positions[target])
-        return sources
+        return sources_of(self.subject.pipeline)
+
+
+def sources_of(pipeline: Pipeline) -> dict[int, set[int]]:
+    """The positions of the blocks that each block refers to."""
+    positions = {name: position for position, name, _ in pipeline.blocks}
+    sources: dict[int, set[int]] = {}
+    for position, _, target, *_ in pipeline.references:
+        if target in positions:
+            sources.setdefault(position, set()).add(positions[target])
+    return sources

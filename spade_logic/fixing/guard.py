@@ -13,7 +13,7 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Edit
-from spade_logic.fixing.baseline import Baseline, Offer
+from spade_logic.fixing.baseline import Baseline, Offer, Sort
 from spade_logic.fixing.trial import Harm, Trial
 
 # Where many fixes in one block do harm, telling them from the rest takes a trial each.
@@ -31,15 +31,14 @@ class Guard:
         self._baseline = Baseline(subject)
         affordable = _BYTES_FOR_TRIALS // len(subject.source.data)
         self._trials_left = min(max(affordable, _FEWEST_TRIALS), _MOST_TRIALS)
-        # A misspelt key is put right before the key that it stands for is added.
-        for fix, finding in sorted(fixes, key=lambda pair: not pair[0].reveals):
+        for fix, finding in fixes:
             if fix.edits not in self._offers:
                 self._offers[fix.edits] = Offer(fix, finding, self._baseline.regions)
 
     def harmless_trials(self, guesses: bool) -> Iterator[Trial]:
         """Groups of fixes that stand together, safe ones first. Each edits the original."""
-        for safe in (True, False) if guesses else (True,):
-            waiting = [offer for offer in self._offers.values() if offer.safe == safe]
+        for sort in Sort if guesses else [Sort.SAFE]:
+            waiting = [offer for offer in self._offers.values() if offer.sort is sort]
             while waiting and self._trials_left:
                 group, waiting = _compatible(waiting)
                 while group and self._trials_left:
@@ -63,7 +62,7 @@ class Guard:
             if len(suspects) == 1:
                 dropped.update(suspects)
                 if harm is Harm.MEANING:
-                    suspects[0].safe = False
+                    suspects[0].sort = Sort.REVEALING if suspects[0].fix.reveals else Sort.GUESS
             elif not any(each in dropped or each in put_off for each in suspects):
                 put_off.update(dict.fromkeys(suspects[len(suspects) // 2 :]))
         return dropped, {each: None for each in put_off if each not in dropped}
@@ -77,7 +76,7 @@ class Guard:
 def vetted(verdict: Verdict, findings: Sequence[Finding]) -> list[Finding]:
     """The findings with only those of their fixes that stand."""
     trials = Guard(verdict, findings).harmless_trials(guesses=True)
-    safe = {offer.fix.edits: offer.safe for trial in trials for offer in trial.offers}
+    safe = {offer.fix.edits: offer.sort is Sort.SAFE for trial in trials for offer in trial.offers}
 
     def standing(fixes: Iterable[Fix]) -> tuple[Fix, ...]:
         return tuple(fix._replace(safe=safe[fix.edits]) for fix in fixes if fix.edits in safe)

@@ -6,6 +6,7 @@ from typing import Any
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of
+from spade_logic.rulebook import interface
 
 
 def changed_blocks(
@@ -25,9 +26,9 @@ def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[s
         return renames.get(str(block), str(block))
 
     rows = subject.model.rows
-    return {(named(block), named(source)) for block, source in rows("depends_on")} | {
+    return {(named(block), named(source)) for block, source in rows(interface.DEPENDS_ON)} | {
         (named(block), named(source), str(output), str(port))
-        for source, output, block, port in rows("wire")
+        for source, output, block, port in rows(interface.WIRE)
     }
 
 

@@ -10,7 +10,7 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Splice
 from spade_logic.documents.lockfile_text import rebinding_edits, rebound
-from spade_logic.fixing.baseline import Baseline, Offer, Regions
+from spade_logic.fixing.baseline import Baseline, Offer, Regions, Sort, sources_of
 from spade_logic.fixing.meaning import changed_blocks
 from spade_logic.support.errors import InputError, LimitError
 
@@ -25,7 +25,7 @@ class Harm(Enum):
 
 
 class Trial:
-    """The offers do not touch each other, and are either all safe or all guesses."""
+    """The offers do not touch each other, and are of one sort."""
 
     verdict: Verdict
     lockfile_splice: Splice
@@ -38,6 +38,7 @@ class Trial:
                 self.by_region.setdefault(region, []).append(offer)
         self.splice = Splice(edit for offer in offers for edit in offer.fix.edits)
         self._baseline = baseline
+        self._sort = offers[0].sort
         self._renames = dict(pair for offer in offers for pair in offer.fix.renames)
         try:
             self.harm = dict(self._harm())
@@ -58,13 +59,14 @@ class Trial:
             yield regions.of(source.offset(at.line, at.column)) if at else -1, Harm.DAMAGE
             return
         regions = regions._replace(subject=after)
-        if self.offers[0].safe:
+        self._sources = sources_of(after.pipeline)
+        if self._sort is Sort.SAFE:
             yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self._renames))
         faults = Counter((offer.home, offer.finding.rule) for offer in self.offers)
         faults.update(
             (region, hit.rule.name)
             for region, hit in regions.hits()
-            if self.offers[0].safe or not self._was_uncovered(region, hit, after)
+            if self._sort is Sort.SAFE or not self._was_uncovered(region, hit, after)
         )
         yield from ((region, Harm.FAULT) for region, _ in faults - baseline.faults)
         if baseline.comments:
@@ -78,19 +80,23 @@ class Trial:
             message = hit.message(after, exact=False)
             if any(each.finding.readable == message for each in for_this_rule):
                 return False
-        # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
-        around = (0, region, *self._baseline.sources.get(region, ()))
-        if any(each.fix.reveals for at in around for each in self.by_region.get(at, ())):
-            return True
-        # Spade stops at a block's first failure, and a warning is less than the error before it.
+        if self._sort is Sort.REVEALING:
+            # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
+            around = (0, region, *self._baseline.sources.get(region, ()))
+            return any(at in self.by_region for at in around)
         rules = after.project.book.rules
-        mends_failure = any("spade" in rules[each.finding.rule].groups for each in here)
-        if not mends_failure or not ("spade" in hit.rule.groups or hit.rule.level == "warning"):
+        if not any("spade" in rules[each.finding.rule].groups for each in here):
             return False
         place, source = hit.place(after), after.source
         start = source.offset(place.line, place.column)
         end = source.offset(place.end_line, place.end_column)
         written = [self.splice.written(edit) for each in here for edit in each.fix.edits]
         if hit.rule.level == "warning":
+            # The block could not run at all, so only a warning about the guess itself counts.
             return not any(first <= start and end <= last for first, last in written)
-        return not any(first < end and start < last for first, last in written)
+        # Wiring stops at a block's first failure. A new source, though, can bring a cycle.
+        return (
+            "spade" in hit.rule.groups
+            and self._sources.get(region) == self._baseline.sources.get(region)
+            and not any(first < end and start < last for first, last in written)
+        )

@@ -3,14 +3,12 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from spade_logic.documents.lockfile_text import rebinding_edits
-from spade_logic.documents.mentions import Mentions
+from spade_logic.codes.renaming import renamed
 from spade_logic.documents.outline import Node
-from spade_logic.documents.short_codes import recogniser, respell
 from spade_logic.lsp.layout import inside_quotes, mention_at
 from spade_logic.lsp.pages import Changes
 from spade_logic.lsp.session import Checked, Session
-from spade_logic.support.text import quote, shorten
+from spade_logic.support.errors import InputError
 
 
 class Refusal(JsonRpcException):
@@ -30,17 +28,14 @@ def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes
         raise Refusal("only a short code can be renamed")
     if subject is None:
         raise Refusal("the pipeline does not load; fix that first, so that no mention is missed")
-    if new == code.text:
-        return []
-    if not recogniser()(new):
-        [(_, spelling)] = respell(["@" + new.removeprefix("@")], subject.pipeline.codes)
-        raise Refusal(f"{quote(shorten(new))} is not a short code; try {shorten(spelling)}")
-    if new in subject.pipeline.codes:
-        raise Refusal(f"{new} is already used in this pipeline")
-    lockfile = subject.lockfile.source
+    try:
+        plan = renamed(subject.pipeline, subject.lockfile, code.text, new)
+    except InputError as error:
+        raise Refusal(error.reason) from None
     return [
-        (checked.page, Mentions(subject.pipeline).renaming({code.text: new})),
-        (session.page_of(lockfile), rebinding_edits(subject.lockfile, {code.text: new})),
+        (session.page_of(rewrite.before), splice.edits)
+        for rewrite in (plan.pipeline, plan.lockfile)
+        for splice in rewrite.splices
     ]
 
 

@@ -19,7 +19,7 @@ def adding_args(mended: Mended, block: Node, values: Mapping[str, Scalar]) -> li
     shared = args.kind == "alias" if args else block.inherited("args")
     if not missing or shared or "name" not in block.entries:
         return []
-    writer = Writer(mended.source)
+    writer = Writer(mended.source, like=block)
     if args is None:
         edits = writer.adding(block, {"args": missing}, list(block.entries).index("name") + 1)
     elif args.kind == "mapping":

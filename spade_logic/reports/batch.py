@@ -22,7 +22,7 @@ def changes(verdict: Verdict) -> list[str]:
     fixed = (
         [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
     )
-    return fixed + ([f"Wrote {verdict.wrote}"] if verdict.wrote else [])
+    return fixed + ([f"Wrote {verdict.wrote}", *verdict.notes] if verdict.wrote else [])
 
 
 def outcome(verdict: Verdict, several: bool) -> list[str]:

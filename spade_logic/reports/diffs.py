@@ -98,7 +98,8 @@ def _hunks(changes: list[_Change], old: _Side, new: _Side) -> Iterator[str]:
         # `patch` takes a hunk with fewer lines below than above to be at the end of the file.
         most = _CONTEXT if last + below == len(old.lines) else below
         above = _showable(range(first - 1, max(first - most, 0) - 1, -1), old)
-        done, body = first - above, []
+        done = first - above
+        body: list[str] = []
         for change in group:
             body += (" " + line for line in old.lines[done : change.old.start])
             body += ("-" + old.lines[at] for at in change.old)

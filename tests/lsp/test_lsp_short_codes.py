@@ -67,7 +67,7 @@ async def test_rename_leaves_args_alone_and_needs_no_lockfile(editor, folder):
         (f'\ufeffbindings: {{"@dem": {KEPT}}}', f'bindings: {{"@x": {KEPT}}}'),
         (
             f'bindings:\r\n  "@x": {STALE} # old\r\n  "@dem": {KEPT} # kept\r\n',
-            f'bindings:\r\n  "@x": {KEPT} # kept\r\n',
+            f'bindings:\r\n  # old\r\n  "@x": {KEPT} # kept\r\n',
         ),
         (f'bindings:\n  "@dem": {KEPT}\n  "@x": {STALE}', f'bindings:\n  "@x": {KEPT}\n'),
         (f'bindings: {{"@x": {STALE}, "@dem": {KEPT}}}', f'bindings: {{"@x": {KEPT}}}'),

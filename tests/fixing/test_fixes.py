@@ -15,7 +15,7 @@ blocks:
   - id: &get '@my-get'
     name: demo.fetch
     args:
-      uri: 06   # a code
+      uri: "06"   # a code
       note: *get
   - id: "@b"
     name: demo.join
@@ -27,7 +27,6 @@ blocks:
 AFTER = (
     BEFORE.replace(": @a", ': "@a"')
     .replace("&get '@my-get'", "&get '@my_get_2'")
-    .replace("06", '"06"')
     .replace("note: *get", 'note: "@my-get"')
     .replace("# left", "# left\n        as: a")
 )
@@ -40,7 +39,7 @@ def test_safe_fixes_keep_all_else(run, end, encoding):
     path = write("p.yaml", BEFORE.replace("\n", end).encode(encoding))
     path.chmod(0o600)
     write("p.lock.yaml", lock(a=UUID_A).replace("\n", end).encode())
-    assert run("check", "--fix", "p.yaml").out.startswith("Fixed 5 findings in p.yaml\n")
+    assert run("check", "--fix", "p.yaml").out.startswith("Fixed 3 findings in p.yaml\n")
     assert "Fixed" not in run("check", "--fix", "p.yaml").out
     assert path.read_bytes() == AFTER.replace("\n", end).encode(encoding)
     assert (path.stat().st_mode & 0o777, UUID_A in Path("p.lock.yaml").read_text()) == (0o600, True)

@@ -1,0 +1,66 @@
+"""Advice for when a code gets a new UUID, and an old one may have been meant to stay."""
+
+import functools
+import os
+import shlex
+from contextlib import suppress
+
+from spade_logic.documents.lockfile import SUFFIX, Lockfile
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError
+
+
+def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[str]:
+    """Given the lockfile as it was. A folder is listed once for all calls with the same `run`."""
+    if lockfile.source.data:
+        return _after_rename(pipeline, lockfile)
+    return _after_move(pipeline, lockfile.source.path, run)
+
+
+def way_out_of_conflict(lockfile: str, pipeline: str) -> str | None:
+    """None unless Git has left conflict markers in the lockfile."""
+    with suppress(InputError):
+        if "\n<<<<<<<" in "\n" + Source.read_regular(lockfile).text:
+            command = shlex.join(["spade-logic", "lock", pipeline])
+            return f"keep the UUIDs of both sides with: {command}"
+    return None
+
+
+def _after_rename(pipeline: Pipeline, lockfile: Lockfile) -> list[str]:
+    """A code that is renamed by hand leaves one binding unused, and needs a new one."""
+    unused = lockfile.bindings.keys() - set(pipeline.codes)
+    ids = {name: None for _, name, _ in pipeline.blocks if name[:1] == "@"}
+    new = [code for code in ids if code not in lockfile.bindings]
+    if len(unused) != 1 or not new:
+        return []
+    old, name = unused.pop(), new[0] if len(new) == 1 else "@NEW"
+    command = shlex.join(["spade-logic", "rename", pipeline.source.path, old, name])
+    return [f"{old} is no longer used. If you renamed it, keep its UUID and cache with: {command}"]
+
+
+def _after_move(pipeline: Pipeline, path: str, run: object) -> list[str]:
+    """A pipeline that is renamed leaves its lockfile behind."""
+    shared = {
+        other: len(codes.intersection(pipeline.codes))
+        for other, codes in _left_behind(os.path.dirname(path), run).items()
+    }
+    if not any(shared.values()):
+        return []
+    old = max(shared, key=shared.__getitem__)
+    command = shlex.join(["mv", old, path])
+    return [f"{old} has no pipeline. If you renamed that, keep its UUIDs and cache with: {command}"]
+
+
+@functools.lru_cache(maxsize=4)
+def _left_behind(folder: str, run: object) -> dict[str, set[str]]:
+    """The lockfiles here that have no pipeline, with their codes."""
+    found = {}
+    names = sorted(os.listdir(folder or os.curdir))
+    stems = {os.path.splitext(name)[0] for name in names}
+    for name in names:
+        if name.endswith(SUFFIX) and name.removesuffix(SUFFIX) not in stems:
+            with suppress(InputError):
+                path = os.path.join(folder, name)
+                found[path] = set(Lockfile.read(path).bindings)
+    return found

@@ -1,0 +1,1 @@
+"""Renaming, binding and converting short codes without losing their UUIDs."""

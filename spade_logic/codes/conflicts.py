@@ -1,0 +1,123 @@
+"""Resolving Git's conflict markers in a lockfile, by keeping both sides."""
+
+import re
+from collections.abc import Iterator
+
+from spade_logic.documents.comments import comments
+from spade_logic.documents.edits import Edit
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.lockfile_text import read_back, with_entries
+from spade_logic.documents.source import Source
+from spade_logic.documents.writer import Scalar, Writer
+from spade_logic.support.errors import InputError, Place
+
+_MARKER = re.compile(r"([<|=>])\1{6,}(?=\s|$)")
+# The part of the file that each marker starts, by the part that it ends.
+_NEXT_PART = {
+    ("both", "<"): "ours",
+    ("ours", "|"): "base",
+    ("ours", "="): "theirs",
+    ("base", "="): "theirs",
+    ("theirs", ">"): "both",
+}
+
+
+def resolved(source: Source) -> tuple[Lockfile, list[str]]:
+    """Our side with what only theirs has, and a note on each choice made."""
+    lines = list(_parts(source))
+    if all(part == "both" for part, _ in lines):
+        return Lockfile(source), []
+    ours, theirs = (_side(source, lines, side) for side in ("ours", "theirs"))
+    notes = [f"Resolved the merge conflict in {source.path}, keeping both sides"]
+    notes += [
+        f"{code} is bound on both sides; kept ours, {ours.written[code]}, not theirs, {uuid}"
+        for code, uuid in theirs.written.items()
+        if code in ours.written and ours.bindings.get(code) != theirs.bindings.get(code)
+    ]
+    merged = with_entries(_with_keys(ours, theirs), _only_theirs(ours, theirs))
+    return _with_comments(merged, theirs), notes
+
+
+def _parts(source: Source) -> Iterator[tuple[str, str]]:
+    """Each line with its part. Markers come as empty lines."""
+    part, size, opened = "both", 0, 0
+    for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", source.text), 1):
+        marker = _MARKER.match(line)
+        if marker and part == "both":
+            size, opened = len(marker[0]), number
+        # The base can hold a conflict of its own, whose markers are longer.
+        if marker and len(marker[0]) == size:
+            if (part, marker[1]) not in _NEXT_PART:
+                raise _garbled(source, number)
+            part, line = _NEXT_PART[part, marker[1]], ""
+        yield part, line.removeprefix("\ufeff")
+    if part != "both":
+        raise _garbled(source, opened)
+
+
+def _garbled(source: Source, line: int) -> InputError:
+    reason = "the conflict markers do not pair up; get them back with git checkout --merge"
+    return InputError(reason, Place(source.path, line, 1, line, 8))
+
+
+def _side(source: Source, lines: list[tuple[str, str]], side: str) -> Lockfile:
+    kept = [
+        (at, line) for at, (part, line) in enumerate(lines, 1) if part in ("both", side) and line
+    ]
+    try:
+        lockfile = Lockfile(Source(source.path, source.encode("".join(line for _, line in kept))))
+        for code, fault in lockfile.faults.items():
+            raise lockfile.source.error(f"{code} has no valid UUID: {fault}", ("bindings", code))
+    except InputError as error:
+        line = kept[min(error.place.line, len(kept)) - 1][0] if error.place else 1
+        reason = f"{side[:-1]} side of the conflict does not load: {error.reason}"
+        raise InputError(reason, Place(source.path, line, 1, line, 1)) from None
+    return lockfile
+
+
+def _only_theirs(ours: Lockfile, theirs: Lockfile) -> dict[str, Scalar]:
+    """Their own bindings, each with the comments above and beside it that we do not have."""
+    source = theirs.source
+    known = {text for _, text in comments(ours.source)}
+    by_line = {source.position(at)[0]: text for at, text in comments(source) if text not in known}
+    entries = {}
+    for code, uuid in theirs.bindings.items():
+        if code not in ours.written:
+            line = first = source.place(("bindings", code), key=True).line if by_line else 0
+            while first - 1 in by_line and source.line(first - 1).strip() == by_line[first - 1]:
+                first -= 1
+            above = [by_line[each] for each in range(first, line)]
+            beside = "  " + by_line.pop(line) if line in by_line else ""
+            entries[code] = Scalar(uuid, "yaml", above, beside)
+    return entries
+
+
+def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
+    """Top-level keys that only they have, such as a header."""
+    text = theirs.source.text
+    entries = {
+        key: Scalar(text[value.start : value.end] or "null", "yaml")
+        for key, (_, value) in theirs.source.outline.entries.items()
+        if key not in ours.root and key != "bindings"
+    }
+    if not entries:
+        return ours
+    if not ours.root:
+        return theirs
+    if any("\n" in each.text for each in entries.values()):
+        reason = "the conflict is about more than bindings; resolve it by hand"
+        raise InputError(reason, Place(ours.source.path))
+    edits = Writer(ours.source).adding(ours.source.outline, entries, 0)
+    return read_back(ours.source, edits, ours.bindings)
+
+
+def _with_comments(merged: Lockfile, theirs: Lockfile) -> Lockfile:
+    """A comment of theirs that came with no binding goes at the end."""
+    source = merged.source
+    known = {text for _, text in comments(source)}
+    lost = [text + source.line_end for _, text in comments(theirs.source) if text not in known]
+    if not lost:
+        return merged
+    start = "" if source.text[-1:] in "\r\n" else source.line_end
+    edit = Edit(len(source.text), len(source.text), start + "".join(lost))
+    return read_back(source, [edit], merged.bindings)

@@ -1,0 +1,70 @@
+"""A pipeline in its other form: with UUIDs for short codes, or the reverse."""
+
+from spade_logic.codes.locking import bound
+from spade_logic.codes.plans import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
+from spade_logic.documents.edits import Rewrite
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.lockfile_text import with_bindings
+from spade_logic.documents.mentions import Mentions
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.short_codes import recogniser, respell
+from spade_logic.documents.uuids import NIL
+from spade_logic.support.errors import UsageError
+
+FORMS = ("uuids", "codes")
+
+
+def converted(pipeline: Pipeline, lockfile: Lockfile, form: str, will_write: bool) -> Plan:
+    if form not in FORMS:
+        raise UsageError(f"no form {form}; use {' or '.join(FORMS)}")
+    if form == "codes":
+        return _to_codes(pipeline, lockfile)
+    return _to_uuids(pipeline, lockfile, will_write)
+
+
+def _to_uuids(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> Plan:
+    """The lockfile stays, so that converting back gives the same codes."""
+    refuse_malformed_codes(pipeline)
+    refuse_bad_bindings(lockfile, pipeline.codes)
+    for name, path in () if will_write else pipeline.mentions():
+        if name[:1] == "@" and name not in lockfile.bindings:
+            reason = f"{name} has no UUID yet; run spade-logic lock first, so that it keeps one"
+            raise pipeline.source.error(reason, path)
+    after = bound(pipeline, lockfile)
+    names = {code: after.bindings[code] for code in pipeline.codes}
+    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), [])
+
+
+def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> Plan:
+    refuse_bad_bindings(lockfile, lockfile.faults)
+    types: dict[str, str] = {}
+    for _, name, type_name in pipeline.blocks:
+        if pipeline.uuids.get(name, NIL) != NIL:
+            types.setdefault(pipeline.uuids[name], type_name)
+    staying = _staying(pipeline, types)
+    # A code that the lockfile has for a UUID is used again, and first of all one still in use.
+    in_use, accepts = set(pipeline.codes), recogniser()
+    known = sorted(filter(accepts, lockfile.bindings), key=in_use.__contains__)
+    codes = {lockfile.bindings[code]: code for code in known}
+    new = [uuid for uuid in types if uuid not in codes and uuid not in staying]
+    stems = ("@" + types[uuid].rpartition(".")[2] for uuid in new)
+    spellings = respell(stems, [*pipeline.codes, *lockfile.written])
+    added = {code: uuid for uuid, (_, code) in zip(new, spellings, strict=True)}
+    codes.update({uuid: code for code, uuid in added.items()})
+    names = {
+        written: codes[uuid]
+        for written, uuid in pipeline.uuids.items()
+        if uuid in types and uuid not in staying
+    }
+    after = with_bindings(lockfile, added, pipeline.name, pipeline.version)
+    notes = [f"{uuid} stays as it is: {reason}" for uuid, reason in staying.items()]
+    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), notes)
+
+
+def _staying(pipeline: Pipeline, blocks: dict[str, str]) -> dict[str, str]:
+    """The blocks' UUIDs for which a code would not work, each with the reason."""
+    reasons = {uuid: "a lockfile holds only version 7" for uuid in blocks if uuid[14] != "7"}
+    for written in Mentions(pipeline).brought_from_outside():
+        if pipeline.uuids.get(written) in blocks:
+            reasons[pipeline.uuids[written]] = "Spade cannot load a code that an alias brings in"
+    return reasons

@@ -1,0 +1,129 @@
+import os
+from pathlib import Path
+
+import pytest
+from kit import FILE, STEP, UUID_A, UUID_B, UUID_C, lock, pipeline, write
+
+import spade_logic
+
+TEXT = """\
+name: forêt  # about @a
+blocks:
+  - id: &first '@a'   # the source
+    name: demo.file
+    args: {tag: "@a", same: *first}
+  - id: "@b"
+    name: demo.join
+    inputs: [*first, {block: @a, output: out}]
+"""
+LOCK = f'# ours\nbindings:\n    "@a": {UUID_A}  # old\n    "@b": {UUID_B}\n'
+
+
+@pytest.fixture(autouse=True)
+def _files(_apart_from_the_user):
+    write("p.yaml", TEXT)
+    write("p.lock.yaml", LOCK)
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().glob("*.y*ml")}
+
+
+@pytest.mark.parametrize(("end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
+def test_only_the_code_changes(run, end, encoding):
+    def saved(text):
+        return text.replace("\n", end).encode(encoding)
+
+    write("p.yaml", saved(TEXT))
+    write("p.lock.yaml", saved(LOCK))
+    said = "Renamed @a to @z\nWrote p.yaml\nWrote p.lock.yaml\n"
+    assert run("rename", "p.yaml", "@a", "z") == (0, said, "")
+    after = TEXT.replace("'@a'", "'@z'").replace("block: @a", 'block: "@z"')
+    assert files() == {
+        "p.yaml": saved(after.replace("same: *first", 'same: "@a"')),
+        "p.lock.yaml": saved(LOCK.replace("@a", "@z")),
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("@a", "@b", "p.yaml:6:9: @b is already used"),
+        ("@a", "@my-code", '"@my-code" is not a short code; try @my_code'),
+        ("@gone", "@z", "the pipeline has no code @gone"),
+    ],
+)
+def test_refusals_change_nothing(run, old, new, cause):
+    before = files()
+    code, _, err = run("rename", "p.yaml", old, new)
+    assert (code, cause in err, files()) == (1, True, before)
+
+
+@pytest.mark.parametrize("name", ["p.yaml", "p.lock.yaml"])
+def test_neither_is_written_if_one_is_read_only(run, name):
+    before = files()
+    Path(name).chmod(0o444)
+    code, _, err = run("rename", "p.yaml", "@a", "@z")
+    assert (code, f"{name}: the file is read-only" in err, files()) == (1, True, before)
+    assert len(os.listdir()) == 2
+
+
+def test_references_that_an_arg_shares_are_refused(run):
+    text = pipeline(FILE, '{id: "@b", name: x, inputs: &all ["@a"], args: {names: *all}}')
+    write("p.yaml", text)
+    assert "an alias shares" in run("rename", "p.yaml", "@a", "@z").err
+    assert Path("p.yaml").read_text() == text
+
+
+def test_a_shared_lockfile_is_refused(run):
+    write("p.yml", pipeline(FILE))
+    assert "p.yml shares the lockfile and uses @a" in run("rename", "p.yaml", "@a", "@z").err
+
+
+def test_a_crash_between_the_writes_loses_nothing(monkeypatch):
+    def replace_pipeline_only(draft, target, replace=os.replace):
+        if target.endswith(".lock.yaml"):
+            raise KeyboardInterrupt
+        replace(draft, target)
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(os, "replace", replace_pipeline_only)
+        spade_logic.rename("p.yaml", "@a", "@z")
+    assert (b"@z" in files()["p.yaml"], Path("p.lock.yaml").read_text()) == (True, LOCK)
+    assert spade_logic.rename(Path("p.yaml"), "@a", "@z").wrote == ["p.lock.yaml"]
+    assert Path("p.lock.yaml").read_text() == LOCK.replace("@a", "@z")
+
+
+def test_an_unused_binding_gives_way(run):
+    write("p.lock.yaml", lock(a=UUID_A, b=UUID_B, z=UUID_C))
+    assert f"in place of {UUID_C}" in run("rename", "p.yaml", "@a", "@z").out
+    assert Path("p.lock.yaml").read_text() == lock(z=UUID_A, b=UUID_B)
+
+
+@pytest.mark.usefixtures("demo")
+class TestAdviceFromCheck:
+    def test_after_a_rename_by_hand(self, run):
+        write("p.yaml", pipeline(FILE, STEP).replace("@a", "@z"))
+        command = run("check", "p.yaml").out.splitlines()[1].partition("with: ")[2]
+        assert command == "spade-logic rename p.yaml @a @z"
+        assert run(*command.split()[1:]).code == 0
+        assert Path("p.lock.yaml").read_text() == LOCK.replace("@a", "@z")
+
+    def test_after_a_file_is_moved(self, run):
+        os.unlink("p.yaml")
+        write("new name.yaml", pipeline(FILE, STEP))
+        assert "with: mv p.lock.yaml 'new name.lock.yaml'\n" in run("check", "new name.yaml").out
+
+    @pytest.mark.parametrize(
+        ("bindings", "options"),
+        [
+            (lock(a=UUID_A), ()),
+            (lock(x=UUID_A, y=UUID_B), ()),
+            (lock(a=UUID_A, x=UUID_B), ("--select", "spade")),
+        ],
+    )
+    def test_none_without_one_clear_cause(self, run, bindings, options):
+        write("p.yaml", pipeline(FILE, STEP))
+        write("p.lock.yaml", bindings)
+        write("q.lock.yaml", lock(other=UUID_C))
+        assert run("check", "p.yaml", *options).out == 'Wrote p.lock.yaml\nPipeline "p" is valid.\n'
