@@ -26,11 +26,15 @@ def audit_lines(record: Record) -> Iterator[str]:
     yield f"Engines: {'disagree' if disagreements else 'agree on every input'}"
     yield from _placed(disagreements)
     yield from _coverage_lines(coverage)
+    # Long lists would push what needs attention off the screen.
+    in_full = record["passed"] and "mutation" not in record
+    if in_full:
+        yield from _wrapped(" ".join(f"{rule}={n}" for rule, n in coverage["rules"].items()))
     if data := figures["data_facts_by_file"]:
         facts = f"{counted(sum(data.values()), 'fact')} in {counted(len(data), 'file')}"
         yield f"Data: {facts} that hold only facts; neither covered nor mutated"
     yield f"Strata: {len(record['strata'])}"
-    for level, names in enumerate(record["strata"]):
+    for level, names in enumerate(record["strata"] if in_full else ()):
         yield from _wrapped(f"{level}: {' '.join(names)}")
 
 
@@ -41,7 +45,6 @@ def _coverage_lines(coverage: Record) -> Iterator[str]:
     yield f"Coverage: {share} fired on {counted(coverage['inputs'], 'input')}"
     yield from _placed([{**clause, "message": f"{clause['head']} never fired"} for clause in idle])
     yield from (f"  rule {rule} never fired" for rule, n in coverage["rules"].items() if not n)
-    yield from _wrapped(" ".join(f"{rule}={count}" for rule, count in coverage["rules"].items()))
 
 
 def _mutation_lines(score: Record) -> Iterator[str]:

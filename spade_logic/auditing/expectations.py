@@ -1,6 +1,7 @@
 """What each example says, and whether it is so."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from difflib import unified_diff
 
 from spade_logic.auditing.cases import Case
@@ -17,6 +18,7 @@ from spade_logic.auditing.observation import Observation, row_lines
 from spade_logic.checking.subject import Subject
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.language.syntax import shown_name
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Answers, Example
@@ -144,11 +146,23 @@ def _observe(example: Example, subject: Subject) -> Observation:
 def _goal_solvers(answers: Answers, book: Rulebook) -> dict[str, Solver]:
     """Not a query's own solvers, which would bypass the clauses of a closure."""
     try:
-        question = Question(answers.goal, book)
+        question = Question(answers.goal, _seen_from(answers.place.path, book))
         question.require_goal()
         return solvers(arrange(question.clauses), "compiled")
     except RuleError as error:
         raise RuleError(error.reason, answers.place) from None
+
+
+def _seen_from(path: str, book: Rulebook) -> Rulebook:
+    """The book in which a file's own relation wins over any other of its name."""
+    own = {shown_name(key) for key, each in book.relations.items() if each.place.path == path}
+    seen = copy(book)
+    seen.relations = {
+        key: each
+        for key, each in book.relations.items()
+        if each.place.path == path or shown_name(key) not in own
+    }
+    return seen
 
 
 def _changes(expected: Sequence[str], found: Sequence[str]) -> tuple[str, ...]:

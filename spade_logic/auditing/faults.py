@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_logic.datalog.language.syntax import shown_name
 from spade_logic.datalog.language.validation import lone_variables
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.rulebook.book import Rulebook
@@ -32,9 +33,9 @@ def static_faults(book: Rulebook) -> Iterator[Fault]:
     defined = {clause.head.relation for clause in (*book.clauses, *book.generated)}
     for name, relation in book.relations.items():
         if relation.role != "input" and name not in used:
-            yield Fault("unused-relation", f"no rule uses {name}", relation.place)
+            yield Fault("unused-relation", f"no rule uses {shown_name(name)}", relation.place)
         elif relation.role != "input" and name not in defined:
-            yield Fault("empty-relation", f"{name} has no clause", relation.place)
+            yield Fault("empty-relation", f"{shown_name(name)} has no clause", relation.place)
     for clause in book.clauses:
         for variable in lone_variables(clause):
             message = f"variable {variable.name} is used once; write _ if that is meant"

@@ -6,12 +6,12 @@ from typing import Any
 
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.syntax import Clause, shown_name
 from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
-from spade_logic.rulebook.interface import FINDING, IGNORED
+from spade_logic.rulebook.interface import FINDING, HIDDEN, IGNORED
 from spade_logic.support.resources import shown_path
 
 
@@ -33,6 +33,11 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
         "path": rule.place.path,
         "messages": [_template_text(form.message) for form in rule.forms],
         **_definition(reported, book),
+        "hidden_by": [
+            _clause_record(each)
+            for each in book.clauses
+            if each.head.relation == HIDDEN and each.head.terms[0] in reported
+        ],
         "examples": [
             {
                 "kind": each.kind,
@@ -40,6 +45,8 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
                 "title": each.title,
                 "text": each.pipeline or each.files.rstrip() + "\n",
                 "lockfile": each.lockfile,
+                "select": each.select,
+                "ignore": each.ignore,
             }
             for each in book.examples
             if each.rule == rule.name
@@ -47,12 +54,20 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
     }
 
 
-def relation_record(relation: Relation, book: Rulebook) -> dict[str, Any]:
+def relation_records(name: str, book: Rulebook) -> list[dict[str, Any]]:
+    """Several files may each have a private relation of one name."""
+    named = (each for key, each in book.relations.items() if shown_name(key) == name)
+    return [_relation_record(relation, book) for relation in named]
+
+
+def _relation_record(relation: Relation, book: Rulebook) -> dict[str, Any]:
     users = (c for c in book.clauses if any(atom.relation == relation.name for atom in c.atoms))
     return {
-        "name": relation.name,
+        "name": shown_name(relation.name),
         "signature": relation.signature,
         "role": relation.role,
+        "private": relation.private,
+        "generated": any(clause.head.relation == relation.name for clause in book.generated),
         "meaning": relation.meaning,
         "path": relation.place.path,
         **_definition([relation.name], book),
@@ -65,14 +80,15 @@ def _definition(relations: Sequence[str], book: Rulebook) -> dict[str, Any]:
     own = [clause for clause in book.clauses if _author_of(clause) in relations]
     others = book.relations.keys() - set(relations)
     return {
-        "clauses": [
-            {"path": each.place.path, "line": each.place.line, "text": _source_text(*each.place)}
-            for each in own
-            if not helper_role(each.head.relation)
-        ],
+        "clauses": [_clause_record(each) for each in own if not helper_role(each.head.relation)],
         "uses": sorted({atom.relation for each in own for atom in each.atoms} & others),
         "rests_on": sorted(beneath(relations, stratify(book.clauses)) & others),
     }
+
+
+def _clause_record(clause: Clause) -> dict[str, Any]:
+    place = clause.place
+    return {"path": place.path, "line": place.line, "text": _source_text(*place)}
 
 
 def _author_of(clause: Clause) -> str:
@@ -98,35 +114,52 @@ def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
     yield f"{record['name']} ({record['level']}, group {', '.join(record['groups'])})"
     yield f"\n{record['explanation']}\n\nMessage:"
     yield from (f"  {message}" for message in record["messages"])
-    yield from _definition_lines(record, book)
+    yield from _clause_lines("Clauses", record["clauses"])
+    yield from _clause_lines("Hidden by other findings", record["hidden_by"])
+    yield from _basis_lines(record, book)
     for example in record["examples"]:
         yield f"\n{example['kind'].capitalize()}: {example['title']}"
         lockfile = f"# its lockfile\n{example['lockfile']}" if example["lockfile"] else ""
         yield textwrap.indent(example["text"] + lockfile, "  ").rstrip()
+        for option in "select", "ignore":
+            if example[option]:
+                yield f"  # with --{option} {','.join(example[option])}"
 
 
 def relation_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
     yield record["signature"]
     yield from _filled(record["meaning"])
+    if record["private"]:
+        yield f"  Private to {shown_path(record['path'])}."
+    if record["generated"]:
+        yield "  Its clauses are made from the headers of the rules."
     if record["role"] == "input":
-        yield "\nAn input: its rows are read from files."
-    yield from _definition_lines(record, book)
+        yield "  An input: no clause derives its rows."
+    yield from _clause_lines("Clauses", record["clauses"])
+    yield from _basis_lines(record, book)
     if record["used_by"]:
         yield "\nUsed by:"
-        yield from _filled(", ".join(record["used_by"]))
+        yield from _filled(", ".join(map(shown_name, record["used_by"])))
 
 
-def _definition_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
-    if record["clauses"]:
-        yield "\nClauses:"
-    for clause in record["clauses"]:
-        yield f"  # {shown_path(clause['path'])}:{clause['line']}"
+def _clause_lines(heading: str, clauses: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """Clauses on consecutive lines share one place, so that a table reads as one."""
+    if clauses:
+        yield f"\n{heading}:"
+    following = None
+    for clause in clauses:
+        if (clause["path"], clause["line"]) != following:
+            yield f"  # {shown_path(clause['path'])}:{clause['line']}"
         yield textwrap.indent(clause["text"], "  ")
+        following = clause["path"], clause["line"] + clause["text"].count("\n") + 1
+
+
+def _basis_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
     if record["uses"]:
         yield "\nRests on:"
     for relation in (book.relations[name] for name in record["uses"]):
         yield f"  {relation.signature}\n      {relation.meaning}"
-    if further := [name for name in record["rests_on"] if name not in record["uses"]]:
+    if further := [shown_name(name) for name in record["rests_on"] if name not in record["uses"]]:
         yield from _filled(f"and through those: {', '.join(further)}")
 
 

@@ -9,7 +9,7 @@ from spade_logic.auditing.faults import selectable
 from spade_logic.auditing.reference import (
     clingo_lines,
     relation_lines,
-    relation_record,
+    relation_records,
     rule_lines,
     rule_record,
     rule_summary,
@@ -63,12 +63,13 @@ def execute(parsed: Namespace) -> int:
 
 
 def _show_relations(name: str, book: Rulebook, form: str) -> None:
-    if name not in book.relations:
+    records = relation_records(name, book)
+    if not records:
         advice = did_you_mean(name, [*selectable(book), *book.relations])
-        reason = f"no rule, group or relation is called {name}"
+        reason = f"no rule, group or relation is called {name or 'nothing'}"
         raise UsageError(reason + (advice or "; see spade-logic rules"))
-    record = relation_record(book.relations[name], book)
-    write_lines(to_json(record, 2) if form == "json" else "\n".join(relation_lines(record, book)))
+    texts = ("\n".join(relation_lines(record, book)) for record in records)
+    write_lines(to_json(records, 2) if form == "json" else "\n\n".join(texts))
 
 
 def _copy(folder: str) -> None:

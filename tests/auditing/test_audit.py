@@ -104,3 +104,13 @@ def test_rules_are_listed_and_shown(run):
         "Fails: no args",
     ):
         assert part in shown
+
+
+def test_any_relation_is_shown_with_its_clauses(run):
+    shown = run("rules", "upstream").out
+    assert "  upstream(Block, Ancestor) <= depends_on(Block, Ancestor)\n" in shown
+    write("r.dl", RULE + "# relation: stuck(N: number)\n+ stuck(7)\n")
+    ours, theirs = json.loads(run("rules", "stuck", "--rules=r.dl", "--format=json").out)
+    assert (ours["private"], "map_depth" in ours["used_by"]) == (False, True)
+    assert (theirs["private"], theirs["clauses"][0]["text"]) == (True, "+ stuck(7)")
+    assert "did you mean upstream?" in run("rules", "upstraem").err

@@ -204,3 +204,19 @@ def test_file_of_facts_is_counted_apart(run):
     record = audit(run, "--rules=data.dl", "--mutate")
     assert record["figures"]["data_facts_by_file"] == {"data.dl": 2}
     assert (record["figures"]["clauses"], record["mutation"]["percent"]) == (1, 100)
+
+
+def test_goal_sees_its_own_files_helper_and_the_examples_selection(run):
+    helper = "# relation: stuck(Block: block, Size: value)\nstuck(B, S) <= arg(B, _, S)\n"
+    goals = '# answers: stuck(B, S)\n#   "@a", 11\n# answers: reported("missing-arg", _)\n'
+    write("r.dl", RULE + goals + "# ignore: missing-arg\n" + helper)
+    assert failures(run) == []
+
+
+def test_figures_count_clauses_widths_and_blanks(run):
+    helper = "# public: sources(Block: block, Count: number)\n"
+    helper += "sources(B, N) <= block(B, _) & (N == len_(S, wire(S, _, B, _)))\n"
+    write("r.dl", RULE + helper)
+    figures = audit(run)["figures"]
+    assert (figures["clauses"], figures["blanks_per_clause"]) == (2, 1.5)
+    assert figures["relations_by_width"] == {"1": 1, "2": 1}
