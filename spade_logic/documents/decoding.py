@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from spade_logic.documents import credentials
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import STANDARD_TAG, literal_kind
 from spade_logic.documents.source import Source
@@ -53,6 +54,7 @@ _ROOTS = {
     "lockfile": Field("mapping", _LOCKFILE),
     "snapshot": _VALUE,
 }
+_TAGS = ("!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!binary")
 _ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*\\/")
 
 
@@ -161,9 +163,15 @@ class Decoder:
                 remedy = "quote a value that starts with {{ or [["
                 raise self._error(f"a key must be text, not a list or a mapping; {remedy}", key)
             if key.text in seen:
-                name = quote(shorten(key.text))
-                raise self._error(f"duplicate key {name}; remove or rename one of the two", key)
+                reason = f"duplicate key {self._quoted(key)}; remove or rename one of the two"
+                raise self._error(reason, key)
             seen.add(key.text)
+
+    def _quoted(self, key: Node) -> str:
+        is_name = credentials.is_entry_name(key.text, has_value=True)
+        if not is_name and credentials.is_suspect(self._source.text, key.start):
+            return quote(credentials.MASK)
+        return quote(shorten(credentials.without_passwords(key.text)))
 
     def _scalar(self, node: Node, field: str) -> None:
         if field in ("id", "reference") and node.text[:1] == "@":
@@ -175,7 +183,7 @@ class Decoder:
                 how = "alias of a code" if self._detour.target is node else "borrowed code"
                 self._note(self._detour, how, field, node.text)
         tag = node.tag.replace(STANDARD_TAG, "!!")
-        if tag.startswith("!!"):
+        if tag in _TAGS:
             start = self._source.text.find("!", node.opening)
             kind = literal_kind(node.text, as_binary=tag == "!!binary")
             self.notations.append((start, node.start, tag, field, kind))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from spade_logic.documents.credentials import without_passwords
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path, Source
 from spade_logic.support.errors import InputError
@@ -18,10 +19,10 @@ def wrong_kind(source: Source, path: Path, value: object, wanted: str) -> InputE
     kind = kind_of(value)
     if kind in ("list", "mapping"):
         found = f"a {kind}"
-    elif kind == "null":
-        found = "empty"
+    elif kind in ("null", "hidden"):
+        found = "empty" if kind == "null" else "a single value"
     else:
-        found = "a single value" if "secrets" in path else quote(shorten(str(value)))
+        found = quote(shorten(without_passwords(str(value))))
     if not path:
         name = "the document"
     else:

@@ -23,7 +23,10 @@ class Pipeline:
         self.writing = document.writing("pipeline")
         if kind_of(document.root) == "null":
             raise source.error("the file is empty; a pipeline has a name and a list of blocks", ())
-        self.root = root = as_mapping(source, (), document.root)
+        hiding = document.hiding()
+        self.hides_credentials = hiding is not None
+        self.root = root = as_mapping(source, (), hiding.root if hiding else document.root)
+        """With every credential hidden, as is all that follows. `document` has the true values."""
         self.name, self.version, _ = (
             as_text(source, (key,), root.get(key)) for key in ("name", "version", "description")
         )
@@ -37,6 +40,7 @@ class Pipeline:
         self.args: dict[int, dict[str, Any]] = {}
         self.pins: dict[int, str] = {}
         self.secrets: list[tuple[int, str, str]] = []
+        """Position, name and value."""
         self._read_blocks(root.get("blocks", []))
         if self._nested_outputs:
             self.writing = document.writing("pipeline", elaborate=True)
@@ -116,7 +120,8 @@ class Pipeline:
         outputs = as_list(source, (*path, "outputs"), entry.get("outputs"))
         self._nested_outputs |= not all(isinstance(each, str) for each in outputs)
         for name, value in as_mapping(source, (*path, "secrets"), entry.get("secrets")).items():
-            self.secrets.append((position, name, as_text(source, (*path, "secrets", name), value)))
+            as_text(source, (*path, "secrets", name), value)
+            self.secrets.append((position, name, value))
         self._within(len(self.secrets), limits.ARGS, "args")
 
     def _identifier(self, path: Path, value: object) -> str:

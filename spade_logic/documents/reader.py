@@ -4,19 +4,22 @@ No positions are kept: `outline` finds them for the few values that a message po
 """
 
 from array import array
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from spade_logic.documents import limits
+from spade_logic.documents import credentials, limits
 from spade_logic.documents.events import TOO_DEEP, Events, breaks_at_once, consume_events
 from spade_logic.documents.scalars import STANDARD_TAG, kind_of, resolve
 from spade_logic.documents.source import Source
 from spade_logic.documents.value_offsets import ValueOffsets
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import shorten
+
+if TYPE_CHECKING:
+    from spade_logic.documents.hiding import Hiding
 
 _TYPED_TAGS = {
     "!",
@@ -43,6 +46,22 @@ class Document(NamedTuple):
     """The paths of the values that carry an anchor."""
     elaborate: bool = False
     """Whether it uses more of YAML than plain lists, mappings and scalars."""
+    keys: Collection[str] = ()
+    """Every key, at any depth."""
+    intact: int = 0
+    """The offset up to which the root holds all that is written."""
+
+    def hiding(self) -> "Hiding | None":
+        """Its credentials, unless it plainly has none."""
+        if not (
+            any(map(credentials.opens_secrets, self.keys))
+            or any(map(credentials.names_a_credential, self.keys))
+            or any(credentials.passwords(self.source.text))
+        ):
+            return None
+        from spade_logic.documents.hiding import Hiding
+
+        return Hiding(self.source, self.root)
 
     def writing(self, role: str, elaborate: bool = False) -> Writing:
         """As a pipeline, manifest, lockfile or snapshot. Most files have nothing to look for."""
@@ -59,6 +78,11 @@ def read_document(source: Source) -> Document:
     return consume_events(source, lambda events: _Reader(source).read(events))
 
 
+def last_read(source: Source) -> Document:
+    """For a caller that has only the source, which has usually been read."""
+    return Document(source, *source.contents) if source.contents else read_document(source)
+
+
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -70,6 +94,7 @@ class _Reader:
         self.expansion_before: dict[int, int] = {}
         self.markers: list[Notation] = []
         self.anchored: set[tuple[str | int, ...]] = set()
+        self.lossy = False
         self.elaborate = source.mentions("\\/")
 
     def read(self, events: Events) -> Document:
@@ -79,6 +104,7 @@ class _Reader:
         sequence_start = yaml.SequenceStartEvent
         starts, grandchildren = array("I"), array("I")
         note_start = starts.append
+        keys: set[str] = set()
         for event in events:
             kind = type(event)
             if kind is ScalarEvent:
@@ -108,14 +134,18 @@ class _Reader:
                         value = dict(zip(pairs, pairs))  # noqa: B905 (strict= is slow)
                     except TypeError:
                         value = {}
-                    if len(value) * 2 != len(items) or "<<" in value:
+                    keys.update(value)
+                    if len(value) * 2 != len(items):
+                        # A bad key is only a fault where Spade decodes it, so `writing` raises.
+                        self.elaborate = self.lossy = True
+                    if "<<" in value:
                         self._merge_into(value)
                 opening, items = stack.pop()
                 items.append(value)
                 if opening.anchor:
                     self._close_anchor(opening, event, value)
             elif kind is AliasEvent:
-                items.append(self._alias(event, items))
+                items.append(self._alias(event))
             elif kind is yaml.DocumentStartEvent and event.version == (1, 2):
                 at = self.source.text.find("%YAML")
                 self.markers.append((at, at + 9, "version directive", "", ""))
@@ -123,7 +153,10 @@ class _Reader:
                 self._note_further_document(events, event)
                 if not self.elaborate:
                     self.source.offsets = ValueOffsets(items[0], starts, grandchildren)
-                return Document(self.source, items[0], self.markers, self.anchored, self.elaborate)
+                intact = 0 if self.lossy else event.start_mark.index
+                contents = items[0], self.markers, self.anchored, self.elaborate, keys, intact
+                self.source.contents = contents
+                return Document(self.source, *contents)
             elif kind is yaml.StreamEndEvent:
                 return Document(self.source, None, [], set())
         limit = f"{limits.YAML_EVENTS:,} YAML keys, values and brackets"
@@ -163,9 +196,12 @@ class _Reader:
             size = closing.end_mark.index - opening.start_mark.index + within
             self.anchors[opening.anchor] = value, size
 
-    def _alias(self, event: Any, items: list[Any]) -> Any:
-        if not self.anchors.get(event.anchor) and "secrets" in self._path(items):
-            reason = "a value under secrets starts with *, which makes it an alias; quote it"
+    def _alias(self, event: Any) -> Any:
+        is_known = self.anchors.get(event.anchor)
+        if not is_known and credentials.is_suspect(self.source.text, event.start_mark.index):
+            reason = (
+                "this starts with *, which makes it an alias, and no anchor above fits; quote it"
+            )
             raise self._error(reason, event)
         name = shorten(event.anchor)
         if event.anchor not in self.anchors:
@@ -181,7 +217,6 @@ class _Reader:
         return anchored[0]
 
     def _merge_into(self, mapping: dict[str, Any]) -> None:
-        """A bad key or merge is only a fault where Spade decodes it, so `writing` raises those."""
         self.elaborate = True
         if any(getattr(key, "kind", "") == "merge" for key in mapping):
             merged = mapping.pop("<<")

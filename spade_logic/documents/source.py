@@ -1,7 +1,7 @@
 """A file, and the place of each value in it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError, Place
@@ -19,6 +19,8 @@ _MOST_BLOCK_OUTLINES = 256
 class Source(SourceText):
     offsets: "ValueOffsets | None" = None
     """Left by the reader, where it can."""
+    contents: tuple[Any, ...] = ()
+    """The other fields of its `Document`, left by the reader. The whole would make a cycle."""
 
     @cached_property
     def outline(self) -> "Node":

@@ -1,6 +1,5 @@
 """The facts of a pipeline and its lockfile."""
 
-import re
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.facts.credentials import CREDENTIAL_FACTS
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.notations import FILE_NOTATIONS
 from spade_logic.facts.table import FactTable
@@ -25,7 +25,7 @@ class Bound(NamedTuple):
     names: BlockNames
 
 
-PIPELINE_FACTS = fact = FactTable[Bound](FILE_NOTATIONS.relations)
+PIPELINE_FACTS = fact = FactTable[Bound]({**FILE_NOTATIONS.relations, **CREDENTIAL_FACTS.relations})
 
 
 @fact
@@ -132,21 +132,6 @@ def _native(written: Any) -> object:
 @fact
 def pin(bound: Bound) -> Rows:
     return [(bound.names.at[at], version) for at, version in bound.pipeline.pins.items()]
-
-
-@fact
-def secret_trait(bound: Bound) -> Rows:
-    return [
-        (bound.names.at[at], name, trait, amount)
-        for at, name, value in bound.pipeline.secrets
-        for trait, amount in (
-            ("length", len(value)),
-            ("longest word", max(map(len, re.split(r"[\W_]", value)))),
-            ("digits", len(re.findall(r"\d", value))),
-            ("switches", len(re.findall(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])", value))),
-            ("symbols", len(re.findall(r"[^\w./-]", value))),
-        )
-    ]
 
 
 @fact

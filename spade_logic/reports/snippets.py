@@ -1,5 +1,6 @@
 """A source line with a stretch of it underlined."""
 
+from spade_logic.documents.masking import Masked
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, width
@@ -22,36 +23,6 @@ def underlined(line: str, place: Place) -> tuple[str, str]:
 
 
 def without_secrets(source: Source) -> Source:
-    """The same text with each value under a `secrets` key starred out."""
-    if not source.mentions("secret"):
-        return source
-    text = list(source.text)
-    for start, end in _secret_spans(source):
-        text[start:end] = (each if each in "\r\n" else "*" for each in text[start:end])
-    return Source.of_text(source.path, "".join(text))
-
-
-def _secret_spans(source: Source) -> list[tuple[int, int]]:
-    nodes = list(source.outline.walk())
-    waiting = [
-        value
-        for node in nodes
-        if node.kind == "mapping"
-        for key, value in zip(node.children[::2], node.children[1::2], strict=False)
-        if key.text.lower().startswith("secret")
-    ]
-    spans, seen = [], set()
-    while waiting:
-        node = waiting.pop()
-        if node not in seen:
-            seen.add(node)
-            waiting += node.children[1::2] if node.kind == "mapping" else node.children
-            waiting += [node.target] if node.target else []
-            spans += [(node.start, node.end)] if node.kind in ("scalar", "alias") else []
-    # Where the YAML breaks off, nothing tells a secret from what follows it.
-    read = max(node.end for node in nodes if node.kind in ("scalar", "alias")) if nodes[1:] else 0
-    opened = [node.start for node in seen if node.end == len(source.text) and node.kind != "scalar"]
-    unread = source.text.find("secret", source.line_starts[source.position(read)[0] - 1])
-    if source.outline.end == len(source.text) and (opened or unread >= 0):
-        spans.append((read if opened else max(read, unread + len("secrets:")), len(source.text)))
-    return spans
+    """The same text with each credential starred out."""
+    text = Masked(source).text
+    return source if text == source.text else Source.of_text(source.path, text)

@@ -1,0 +1,143 @@
+"""No credential prints, whatever slip surrounds it and whatever is asked for."""
+
+import random
+import string
+from pathlib import Path
+
+import pytest
+from kit import DEMO, findings, pipeline, write
+
+import spade_logic
+from spade_logic.documents.masking import Masked
+from spade_logic.documents.source import Source
+
+HEADERS = ["secrets", "Secrets", "SECRETS", "secerts", "secret", "screts", "secretes", '"secrets"']
+# H is the header and V the credential. Lines are indented from the block's keys; < takes one off.
+SLIPS = [
+    *("H:\n  db: V", "H:\ndb: V", "H:\n  a: name\ndb: V", "H:\n  a: name\n db: V"),
+    *("H:\n  a: name\n   db: V", "H:\n db: V\n  a: name", "H:\n  a: name\n<db: V"),
+    *("H:\n<<db: V", "H:\n<<<<db: V", "H:\n  db:V", "H:\n  a: name\n  db:V", "H:\n  db=V"),
+    *("H:\n  db V", "H:\n  - db: V", "H:\n  - V", "H:\n  db:\n    V", "H:\n  db:\n  V"),
+    *("H:\n  db: |\n    V", "H:\n  db: V\n  db: V", "H:\n  db: 'V", 'H:\n  db: "V"'),
+    *("H:\n  db: {V}", "H:\n  db: {{V}}", "H:\n  db: [V]", "H:\n\tdb: V", "H\n  db: V"),
+    *("H:\n  # db: V\n  db: name", "H:\n  db: name  # V", "H:\n  name: V\n   a: b", "H: V"),
+    *("H: {db: V}", "H: {db:V}", "H: {db:V, db:V}", "H: {V}", "H: [V]", "H:{db: V}", "H: db: V"),
+    *("H: {db: V", "H: {a: name}\ndb: V", "H:\n  db: V\nH:\n  a: name", "<H:\n  db: V"),
+    *("args:\n  H:\n    db: V", "args:\n  H:\n  db: V", "args: {H: {db:V}}", "args: {H: V}"),
+    *("args:\n  options:\n    H: {db: V}", "inputs:\n  - H: {db: V}", "<<<<H:\n  db: V"),
+    *("x: &key V\nH: {db: *key}", "x: &all {db: V}\nH: *all", "x: &key V\nH: {db: *key"),
+    *("args:\n  password: V", "args:\n  client_secret: V"),
+]
+URL_SLIPS = [
+    *("args:\n  uri: U", 'args:\n  uri: "U"', "args: {uri: U}", "args:\n  uri:U", "args: {uri:U}"),
+    *("args:\n  uri: [U]", "args:\n  a: {b: [{c: U}]}", "uri: U", "args: U", "inputs:\n  - U"),
+    *("args:\n  uri: U\n uri: U", "args:\n  U: 1\n  U: 2", "args: {uri: U?a=1}", "version: U"),
+    "args:\n  uri: a  # was U",
+]
+COMMANDS = [
+    *(["check", "--format", each] for each in ("batch", "full", "json", "sarif", "github")),
+    ["check", "--diff", "--unsafe-fixes"],
+    *(["facts"], ["explain"], ["graph"]),
+]
+
+
+def some_case(chance):
+    """The text, and the two halves of its credential, between which anything may stand."""
+    halves = ["".join(chance.choices(string.ascii_letters + "0123", k=9)) + "Zq" for _ in "ab"]
+    if chance.random() < 0.25:
+        password = chance.choice(["", "@", ",", "/", "#", " #", ":", " ", "é", "?"]).join(halves)
+        slip = chance.choice(URL_SLIPS).replace("U", f"sftp://me:{password}@host/a.tif")
+    else:
+        lead = chance.choice(["", "", "", "*", "&", "!", "!!", "#", "@", "%"])
+        joint = chance.choice(["", "", "", ",", " #", " ", "é", "/", "=", "\\", "'", "}"])
+        slip = chance.choice(SLIPS).replace("H", chance.choice(HEADERS), 2)
+        if "&key" in slip:
+            lead = joint = ""
+        slip = slip.replace("V", lead + joint.join(halves))
+    lines = (" " * (4 - line.count("<")) + line.lstrip("<") for line in slip.split("\n"))
+    text = 'name: p\nblocks:\n  - id: "@a-b"\n    name: demo.fetch\n' + "\n".join(lines) + "\n"
+    text += chance.choice(
+        ["", "    outputs: []\n", '  - {id: @c, name: demo.step, inputs: ["@x"]}\n']
+    )
+    text = text.replace("\n", chance.choice(["\n", "\n", "\r\n"]))
+    return text.encode(chance.choice(["utf-8", "utf-8", "latin-1", "utf-16"])), halves
+
+
+def test_every_line_that_could_be_shown_is_clean():
+    chance = random.Random(1)
+    for _ in range(1500):
+        data, halves = some_case(chance)
+        masked = Masked(Source("p.yaml", data))
+        source = masked.source
+        lines = [masked.line(number) for number in range(1, len(source.line_starts) + 1)]
+        assert not any(half in masked.text for half in halves), source.text
+        assert lines == masked.text.replace("\r", "").split("\n")
+        assert len(masked.text) == len(source.text)
+
+
+@pytest.mark.usefixtures("demo")
+@pytest.mark.parametrize("seed", range(3))
+def test_no_command_prints_a_credential(run, seed):
+    chance = random.Random(seed)
+    for _ in range(10):
+        data, halves = some_case(chance)
+        write("p.yaml", data)
+        for command, *options in COMMANDS:
+            _, out, err = run(command, "p.yaml", *options)
+            assert "usage:" not in err
+            assert not any(half in out + err for half in halves), (data, command, options)
+        lockfile = Path("p.lock.yaml")
+        assert not lockfile.exists() or halves[0] not in lockfile.read_text()
+
+
+def test_no_fact_or_finding_holds_a_credential():
+    chance = random.Random(2)
+    for _ in range(150):
+        data, halves = some_case(chance)
+        seen = repr([finding._replace(fixes=()) for finding in findings(data)])
+        try:
+            loaded = spade_logic.load_text(data, blocks=DEMO)
+            for goal in "argument(B, N, K, T)", "arg(B, N, V)", "block_key(B, K)", "pin(B, V)":
+                seen += repr(loaded.query(goal))
+        except spade_logic.InputError as error:
+            seen += str(error)
+        assert not any(half in seen for half in halves), data
+
+
+def arg(text):
+    rows = spade_logic.load_text(pipeline(f"{{args: {{x: {text}}}}}"), blocks=DEMO)
+    return rows.query('arg(_, "x", V)')[0]["V"], bool(rows.query("url_password(_, _)"))
+
+
+@pytest.mark.parametrize("password", ["pw", "p@ss", "a/b+c=", "12ab", "123456", "#x", "a b"])
+def test_only_the_password_of_a_url_is_hidden(password):
+    assert arg(f"'sftp://me@corp:{password}@host:22/a@b'") == (
+        "sftp://me@corp:***@host:22/a@b",
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("https://host:8443/a@2x.png", "http://host:80?to=a@b", "http://[::1]:80/@a"),
+        *("ssh://git@host:22/a", "file://C:/a@b", "sftp://me:${PASSWORD}@host", "s3://b/a:b@c"),
+        "jdbc:sqlserver://host:1433;user=me@corp",
+    ],
+)
+def test_a_url_without_a_password_is_left_alone(url):
+    assert arg(f"'{url}'") == (url, False)
+
+
+def test_hiding_leaves_other_args_and_brings_no_finding():
+    args = "args: {size: 5, label: fast, fast: true}"
+    block = f'{{id: "@a", name: demo.tuned, secrets: {{db: fast}}, {args}}}'
+    assert findings(pipeline(block)) == []
+    assert Masked(Source.of_text("p", pipeline(block))).line(3) == "  - " + block.replace(
+        "db: fast", "db: ****"
+    )
+
+
+def test_a_line_of_a_broken_file_is_shown_once_the_secrets_are_past():
+    text = "blocks:\n  - id: a\n    secrets:\n      db: abc\n  - id: b\n    name: [c\n"
+    assert Masked(Source.of_text("p", text)).text == text.replace("db: abc", "*******")
