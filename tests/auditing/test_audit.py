@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from kit import EXAMPLES, chain, write
+from kit import EXAMPLES, ROOT, chain, write
 
 from spade_logic.datalog.engines import pydatalog
 
@@ -35,7 +35,7 @@ def test_policies_pass_with_full_coverage(run):
 
 
 def test_each_kind_of_fault_is_reported(run):
-    faults = "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(9, _)\n\n"
+    faults = "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(Block, _)\n\n"
     faults += "# rule: bare\n# message: m\nbare(B) <= block(B, _)\n"
     write("r.dl", RULE.replace("size: 1}", "size: 11}") + faults)
     record = audit(run, "--rules=r.dl")
@@ -90,12 +90,9 @@ def test_differences_shrink_to_a_smallest_pipeline(run):
 
 
 def test_rules_are_listed_and_shown(run):
-    groups = [rule["group"] for rule in json.loads(run("rules", "--format=json").out)]
-    assert {group: groups.count(group) for group in groups} == {
-        "spade": 16,
-        "safety": 19,
-        "collection": 6,
-    }
+    listed = json.loads(run("rules", "--format=json").out)
+    assert {rule["group"] for rule in listed} == {"spade", "safety", "collection"}
+    assert all(any(ROOT.glob(f"rules/{rule['group']}/{rule['name']}.dl")) for rule in listed)
     shown = run("rules", "missing-arg").out
     for part in (
         "missing required arg {Input:q}",
