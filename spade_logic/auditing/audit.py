@@ -26,7 +26,7 @@ class Audit:
     def __init__(self, scope: Scope, cases: Sequence[Case], update: bool = False) -> None:
         self._scope = scope
         self._cases = cases
-        self._updated = update_goldens(cases, scope.paths) if update else []
+        self._updated = update_goldens(cases, scope.writable) if update else []
         self._expectations, self._unmatched = expectations(cases, scope.paths)
 
     def record(self) -> Record:
@@ -58,6 +58,7 @@ class Audit:
             "strata": list(filter(None, strata)),
             "examples": {
                 "count": len(self._expectations),
+                "without_report": sum(each.lacks_report for each in self._expectations),
                 "failures": _listed([fault for fault in faults if fault.kind != "engines"]),
             },
             "coverage": {

@@ -17,9 +17,12 @@ def audit_lines(record: Record) -> Iterator[str]:
     yield from (f"Updated {shown_path(path)}" for path in record["updated"])
     yield f"Static faults: {len(record['static']) or 'none'}"
     yield from _placed(record["static"])
-    failed = len({(each["path"], each["line"]) for each in examples["failures"]})
-    yield f"Examples: {examples['count']} run, {failed} failed"
+    stale = sum(each["kind"] == "stale-entry" for each in examples["failures"])
+    tally = f"Examples: {examples['count']} run, {len(examples['failures']) - stale} failed"
+    yield f"{tally}; golden entries without an example: {stale}" if stale else tally
     yield from _placed(examples["failures"])
+    if bare := examples["without_report"]:
+        yield f"  Only whether the rule fires is tested in {bare}; --update records what it says"
     if "mutation" in record:
         yield from _mutation_lines(record["mutation"])
     disagreements = record["engines"]["disagreements"]

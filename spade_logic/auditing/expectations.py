@@ -38,6 +38,10 @@ class Expectation:
         book = case.subject.project.book
         self._goals = [(each, _goal_solvers(each, book)) for each in example.answers]
 
+    @property
+    def lacks_report(self) -> bool:
+        return self._report is None and self.example.kind != "shows"
+
     def failures(self, subject: Subject) -> Iterator[Fault]:
         """`subject` is the case's own, or the same under a mutant of the rules."""
         try:
@@ -107,7 +111,7 @@ def expectations(
                 reports[waiting.pop(heading)] = entry
             else:
                 message = f'no example goes with the entry "{heading}"; run {UPDATE}'
-                faults.append(Fault("golden", message, entry.place))
+                faults.append(Fault("stale-entry", message, entry.place))
         faults += [
             Fault("golden", f'"{each.title}" has no golden entry; run {UPDATE}', each.place)
             for each in waiting.values()
@@ -123,7 +127,11 @@ def expectations(
 
 def update_goldens(cases: Sequence[Case], paths: Sequence[str]) -> list[str]:
     """Returns the golden files that changed."""
-    subjects = {case.example: case.subject for case in cases if case.example}
+    subjects = {
+        case.example: case.subject
+        for case in cases
+        if case.example and case.example.place.path in paths
+    }
     reports: dict[str, dict[str, list[str]]] = {path: {} for path in paths}
     for example, heading in headings(subjects).items():
         try:

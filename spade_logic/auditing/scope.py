@@ -23,6 +23,8 @@ class Scope:
         left_out = own_rules and own_rules.isdisjoint(rule.name for rule in project.rules)
         self.only_own = any(map(_is_own, places)) and not left_out
         self.paths = sorted({place.path for place in places if self.holds(place)})
+        self.writable = [path for path in self.paths if book.built_in_only or _is_own(Place(path))]
+        """The built-in golden files must not record what a user's rules do to their examples."""
         self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
         self.examples = [each for each in book.examples if self.holds(each.place)]
         held = [clause for clause in book.clauses if self.holds(clause.place)]

@@ -35,7 +35,9 @@ def test_policies_pass_with_full_coverage(run):
 
 
 def test_each_kind_of_fault_is_reported(run):
-    faults = "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(Block, _)\n\n"
+    faults = (
+        "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(Block, _)\n\n"
+    )
     faults += "# rule: bare\n# message: m\nbare(B) <= block(B, _)\n"
     write("r.dl", RULE.replace("size: 1}", "size: 11}") + faults)
     record = audit(run, "--rules=r.dl")
@@ -97,7 +99,7 @@ def test_rules_are_listed_and_shown(run):
     for part in (
         "missing required arg {Input:q}",
         "& ~argument(",
-        "scalar_input(Type: type",
+        "has_type(Block: block",
         "Fails: no args",
     ):
         assert part in shown

@@ -6,6 +6,14 @@ from pathlib import Path
 import pytest
 from kit import write
 
+from spade_logic.auditing import expectations
+from spade_logic.auditing.audit import Audit
+from spade_logic.auditing.cases import Examples
+from spade_logic.auditing.scope import Scope
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
+from spade_logic.rulebook.rule_files import open_rulebook
+
 RULE = """\
 # rule: big
 # level: warning
@@ -106,7 +114,7 @@ def test_failure_comes_first_with_the_lines_that_differ(run):
 def test_stale_missing_and_repeated_entries_fail(run):
     write("r.dl", RULE.replace("passes: small", "passes: tiny"))
     write("r.golden", GOLDEN + "fails: big\n" + REPORT)
-    assert failures(run) == [("golden", 3), ("golden", 11), ("golden", 11)]
+    assert failures(run) == [("stale-entry", 3), ("stale-entry", 11), ("golden", 11)]
     write("r.golden", "")
     assert failures(run) == [("golden", 11), ("golden", 14)]
 
@@ -220,3 +228,13 @@ def test_figures_count_clauses_widths_and_blanks(run):
     figures = audit(run)["figures"]
     assert (figures["clauses"], figures["blanks_per_clause"]) == (2, 1.5)
     assert figures["relations_by_width"] == {"1": 1, "2": 1}
+
+
+def test_update_with_own_rules_leaves_the_built_in_golden_files_alone(monkeypatch):
+    written = []
+    monkeypatch.setattr(expectations, "write_golden", lambda path, _: written.append(path))
+    write("r.dl", RULE)
+    project = Project(Options(select=("cycle",)), open_rulebook(["r.dl"]))
+    scope = Scope(project)
+    Audit(scope, list(map(Examples(project).case, scope.examples)), update=True)
+    assert (len(scope.paths) > 1, written) == (True, ["r.dl"])
