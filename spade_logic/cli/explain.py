@@ -1,9 +1,14 @@
-"""Prove each finding of a pipeline. With a goal, prove that, or say why it does not hold."""
+"""Prove each finding of a pipeline or a collection. With a goal, prove that, or say why it does
+not hold."""
 
 import sys
 from argparse import SUPPRESS, Namespace
 
-from spade_logic.cli.arguments import Parser, whole_number
+from spade_logic.checking.loading import load_collection
+from spade_logic.checking.project import Workspace
+from spade_logic.checking.recognition import is_collection
+from spade_logic.checking.subject import Subject
+from spade_logic.cli.arguments import Parser, options, whole_number
 from spade_logic.cli.output import note
 from spade_logic.cli.pipelines import one_pipeline
 from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
@@ -30,7 +35,7 @@ def declare(parser: Parser) -> None:
 def execute(parsed: Namespace) -> int:
     if parsed.corpus:
         raise UsageError(NO_CORPUS_PROOFS)
-    subject = one_pipeline(parsed, all_types=parsed.goal is not None)
+    subject = _subject(parsed)
     question = None if parsed.goal is None else Question(parsed.goal, subject.project.book)
     explanation = Explanation(subject, question, parsed.depth)
     for text in explanation.notes:
@@ -40,3 +45,10 @@ def execute(parsed: Namespace) -> int:
     else:
         sys.stdout.write(explanation_text(explanation))
     return 0
+
+
+def _subject(parsed: Namespace) -> Subject:
+    if is_collection(parsed.path):
+        project = Workspace(options(parsed), for_queries=True).project_in(parsed.path)
+        return load_collection(project, parsed.path)
+    return one_pipeline(parsed, all_types=parsed.goal is not None)

@@ -4,10 +4,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from spade_logic.checking.findings import Finding
-from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.subject import Subject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Atom, Bindings
 from spade_logic.datalog.language.values import in_order
 from spade_logic.datalog.proofs.lookups import Lookups
@@ -38,9 +39,7 @@ class Reason(NamedTuple):
 class Explanation:
     """`depth` is how many levels to show; None folds the bookkeeping and keeps it to a screen."""
 
-    def __init__(
-        self, subject: PipelineSubject, question: Question | None, depth: int | None
-    ) -> None:
+    def __init__(self, subject: Subject, question: Question | None, depth: int | None) -> None:
         book = subject.project.book
         self.subject = subject
         self.question = question
@@ -77,11 +76,13 @@ class Explanation:
     def why_not(self, atom: Atom, bindings: Bindings) -> list[Reason]:
         """Without a depth, only the nearest miss among a relation's clauses is followed further."""
         asked: set[object] = set()
+        closures = self.search.lookups.closures
 
         def reasons(atom: Atom, bindings: Bindings, levels: int) -> list[Reason]:
             known = known_columns(atom, bindings)
             question = (atom.relation, *known.items())
-            if not levels or question in asked or atom.relation in self.search.lookups.closures:
+            opaque = atom.relation in closures or helper_role(atom.relation) == "split"
+            if not levels or question in asked or opaque:
                 return []
             asked.add(question)
             found = []

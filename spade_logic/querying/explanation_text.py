@@ -72,20 +72,22 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
 
 
 def _one_screen(roots: list[Node]) -> Opened:
-    """Opens the most telling node that still fits, again and again."""
+    """Opens the most telling node that still fits, again and again. No line comes twice."""
     opened: Opened = {}
     proved: set[Fact | None] = set()
+    shown: set[str] = set()
     numbers, room = count(), _SCREEN_LINES - len(roots)
     waiting = sorted((-node.interest, next(numbers), node) for node in roots)
     while waiting and room > 0:
         node = heappop(waiting)[2]
         if node.interest <= 0 or (node.fact and node.fact in proved):
             continue
-        children = node.children()
+        children = [child for child in node.children() if child.text not in shown]
         if len(children) <= room or not opened:
             opened[node] = children
             proved.add(node.fact)
             room -= len(children)
+            shown.update(child.text for child in children)
             for child in children:
                 heappush(waiting, (-child.interest, next(numbers), child))
     return opened

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Atom,
@@ -66,7 +66,9 @@ def _sorts(relation: Relation) -> Iterator[str]:
             yield ""
 
 
-def names_in(subject: PipelineSubject, sorts: Set[str]) -> set[Name]:
+def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
+    if not isinstance(subject, PipelineSubject):
+        return {("type", name) for name in subject.manifests}
     pipeline = subject.pipeline
     named: dict[str, Iterable[str]] = {
         "file": [subject.path],

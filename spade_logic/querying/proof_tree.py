@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var
+from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var, variables
 from spade_logic.datalog.proofs.prover import Derivation, without_total
 from spade_logic.datalog.proofs.search import Fact, Solution
 from spade_logic.datalog.proofs.why_not import Obstacle
@@ -16,7 +16,9 @@ from spade_logic.querying.goals import ANSWER
 from spade_logic.querying.proof_wording import Wording
 
 ESSENTIAL = 1_000.0
+_OWN_HELPER = 4
 _SOLUTIONS_SHOWN = 3
+_MOST_FOLDED = 40
 _RIVALS_SOUGHT = 20
 
 
@@ -51,15 +53,17 @@ class ProofTree:
         return Node(text, partial(self.premises, fact, level + 1), interest, fact)
 
     def _interest(self, relation: str, level: int) -> float:
-        """The further a relation is from the inputs, the less a reader can guess of it."""
-        return self._search.heights[relation] / (level + 1) if level else ESSENTIAL
+        """A reader can guess least of a rule's own helpers, and of what is far from the inputs."""
+        declared = self._explanation.relations.get(relation)
+        weight = _OWN_HELPER if declared is None or declared.private else 1
+        return weight * self._search.heights[relation] / (level + 1) if level else ESSENTIAL
 
     def premises(self, fact: Fact, level: int = 0) -> list[Node]:
         way = self._step(fact)
         assert way is not None
         if self._folding and fact.relation in self._search.lookups.closures:
             return self._path(fact, level)
-        nodes = {node.text: node for node in self._conditions(way, level, {fact})}
+        nodes = {node.text: node for node in self._conditions(way, level, 0)}
         # Leaves first, so that what a step read stands next to it.
         return [*self._choice(way, fact), *sorted(nodes.values(), key=lambda n: bool(n.fact))]
 
@@ -82,26 +86,30 @@ class ProofTree:
                 choice = self._words.choice(clause, fact.row[-1])
                 yield Node(f"{choice}, against {self._words.values(rivals)}")
 
-    def _conditions(self, way: Derivation, level: int, above: set[Fact]) -> Iterator[Node]:
+    def _conditions(self, way: Derivation, level: int, folded: int) -> Iterator[Node]:
         shown = way.solutions[:_SOLUTIONS_SHOWN] if self._folding else way.solutions
         for solution in shown:
-            yield from self._solution(way, solution, level, above)
+            yield from self._solution(way, solution, level, folded)
         if len(shown) < len(way.solutions):
             yield Node(f"... and {len(way.solutions) - len(shown):,} more that it counts")
 
     def _solution(
-        self, way: Derivation, solution: Solution, level: int, above: set[Fact]
+        self, way: Derivation, solution: Solution, level: int, folded: int
     ) -> Iterator[Node]:
         for condition, fact in zip(way.clause.body, solution.used, strict=True):
             if fact is None:
                 yield from self._leaf(condition, solution.bindings, level)
-            elif helper_role(fact.relation) != "group":
-                inner = self._step(fact)
-                if inner and self._gives_way(fact, inner) and len(above) < _SOLUTIONS_SHOWN + 3:
-                    yield from self._choice(inner, fact)
-                    yield from self._conditions(inner, level, above | {fact})
-                else:
-                    yield self.proof(fact, level)
+            else:
+                yield from self._used(fact, level, folded)
+
+    def _used(self, fact: Fact, level: int, folded: int) -> Iterator[Node]:
+        if helper_role(fact.relation) == "group":
+            return
+        way = self._step(fact)
+        if way and self._gives_way(fact, way) and folded < _MOST_FOLDED:
+            yield from self._conditions(way, level, folded + 1)
+        else:
+            yield self.proof(fact, level)
 
     def _gives_way(self, fact: Fact, way: Derivation) -> bool:
         relation = self._explanation.relations.get(fact.relation)
@@ -113,9 +121,12 @@ class ProofTree:
     def _leaf(self, condition: Condition, bindings: Bindings, level: int) -> Iterator[Node]:
         if isinstance(condition, Test):
             if not _only_names_a_value(condition):
-                yield Node(f"{self._words.test(condition, bindings)}  holds")
+                yield Node(self._words.test(condition, bindings, "holds"))
         elif helper_role(condition.relation) in ("fold", "rows"):
-            yield Node("the aggregate has no row to count, so it is 0")
+            clause = self._search.clauses[condition.relation][0]
+            reasons = partial(self._explanation.why_not, condition, bindings)
+            text = f"the aggregate {self._words.clause(clause)} has no row, so it is 0"
+            yield Node(text, lambda: self.why_not(reasons(), level + 1), ESSENTIAL)
         elif not condition.negated or helper_role(condition.relation):
             yield Node(f"{self._words.condition(condition, bindings)}  holds")
         else:
@@ -128,12 +139,31 @@ class ProofTree:
 
     def _absence(self, atom: Atom, bindings: Bindings, level: int) -> list[Node]:
         """Most absences are no surprise. One is explained if something nearly made the row."""
-        reasons = self._explanation.why_not(atom, bindings)
-        if not reasons or not _is_near_miss(reasons[0], strictly=level > 1):
-            return []
-        while reasons[0].causes and _is_near_miss(reasons[0].causes[0], strictly=False):
-            reasons = reasons[0].causes
-        return self._obstacle(Reason(reasons[0].obstacle, []), level + 1)
+        chain = self._explanation.why_not(atom, bindings)[:1]
+        for reason in chain:
+            chain += reason.causes[:1]
+        obstacles = [reason.obstacle for reason in chain]
+        in_the_way = [o for o in obstacles if o.condition is None or o.condition.negated]
+        started = [o for o in obstacles if any(isinstance(each, Atom) for each in o.met)]
+        for obstacle in (in_the_way or started)[:1]:
+            if self._is_obvious(obstacle.condition):
+                return []
+            nodes = self._obstacle(Reason(obstacle, []), level + 1)
+            if obstacle.condition is None:
+                head = self._words.condition(obstacle.clause.head, obstacle.attempts[0])
+                nodes[0].text = f"for {head}, {nodes[0].text}"
+            elif not in_the_way:
+                held = [each for each in obstacle.met if isinstance(each, Atom)][-1]
+                text = self._words.condition(held, obstacle.attempts[0])
+                nodes = [Node(f"{text}  holds, but"), *nodes]
+            return nodes
+        return []
+
+    def _is_obvious(self, failing: Condition | None) -> bool:
+        """A look at an input or at two names needs no account."""
+        if isinstance(failing, Test):
+            return failing.operator in ("==", "!=")
+        return failing is not None and not self._search.heights.get(failing.relation)
 
     def why_not(self, reasons: list[Reason], level: int = 0) -> list[Node]:
         nodes = []
@@ -162,12 +192,25 @@ class ProofTree:
         attempts = obstacle.attempts[:1] if self._folding and level > 1 else obstacle.attempts
         details = [Node(f"with {text}") for text in map(self._words.bindings, attempts) if text]
         if isinstance(condition, Test):
-            return [Node(f"{self._words.test(condition, attempts[0])}  fails", lambda: details, 1)]
-        details = details if level == 1 or not self._folding else []
+            details += self._totals(obstacle, level)
+            text = self._words.test(condition, attempts[0], "fails")
+            return [Node(text, lambda: details, ESSENTIAL)]
+        texts = (self._words.condition(condition, each) for each in obstacle.attempts)
+        text, *others = dict.fromkeys(texts)
+        if self._folding and level > 1:
+            unseen = attempts[0].keys() - set(variables(condition))
+            details = details if unseen and not (reason.causes or others or obstacle.rows) else []
+            details += [Node(f"and so does {other}") for other in others]
         details += self._rows(obstacle, condition, bool(reason.causes), level)
         details += self.why_not(reason.causes, level)
-        text = f"{self._words.condition(condition, attempts[0])}  fails"
-        return [Node(text, lambda: details, ESSENTIAL)]
+        return [Node(f"{text}  fails", lambda: details, ESSENTIAL)]
+
+    def _totals(self, obstacle: Obstacle, level: int) -> Iterator[Node]:
+        """How the aggregates that a failing test rests on came by their values."""
+        for atom in (each for each in obstacle.met if isinstance(each, Atom)):
+            if helper_role(atom.relation) in ("total", "fold") and not atom.negated:
+                for _, fact in self._search.ways(atom, obstacle.attempts[0]):
+                    yield from self._used(fact, level, 0) if fact else ()
 
     def _rows(self, obstacle: Obstacle, atom: Atom, has_causes: bool, level: int) -> list[Node]:
         facts = [Fact(atom.relation, row) for row in obstacle.rows]
@@ -198,7 +241,8 @@ class ProofTree:
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
             asked = self._words.value(obstacle.attempts[0][aggregate.value])
             choice = self._words.choice(clause, fact.row[-1])
-            return [Node(f"{asked} would do, but {choice}:"), self.proof(fact, level)]
+            winner = [self.proof(fact, level)]
+            return [Node(f"{asked} would do, but {choice}", lambda: winner, ESSENTIAL)]
         return [self.proof(fact, level, lead)]
 
 
@@ -206,12 +250,3 @@ def _only_names_a_value(test: Test) -> bool:
     """Such a test stands for arithmetic in a column, or for an aggregate's result."""
     made_up = [each for each in test[1:3] if isinstance(each, Var) and each.name[0] == "#"]
     return test.operator == "==" and bool(made_up)
-
-
-def _is_near_miss(reason: Reason, strictly: bool) -> bool:
-    """Whether some condition held. `strictly` asks for a row that stood in the way, as well."""
-    condition = reason.obstacle.condition
-    if condition is None or (isinstance(condition, Atom) and condition.negated):
-        return True
-    deeper = bool(reason.causes) and _is_near_miss(reason.causes[0], strictly)
-    return deeper or (not strictly and reason.obstacle.met > 0)

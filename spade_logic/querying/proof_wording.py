@@ -15,6 +15,7 @@ from spade_logic.datalog.language.syntax import (
     evaluate,
     show,
     show_expression,
+    variables,
 )
 from spade_logic.datalog.language.values import Value
 from spade_logic.datalog.proofs.search import Fact
@@ -32,8 +33,11 @@ class Wording:
         self._explanation = explanation
 
     def value(self, value: Value) -> str:
-        short = self._explanation.depth is None and isinstance(value, str)
-        return show_expression(shorten(str(value), 80) if short else value)
+        return show_expression(self._short(value))
+
+    def _short(self, value: Value) -> Value:
+        folding = self._explanation.depth is None
+        return shorten(value, 80) if folding and isinstance(value, str) else value
 
     def values(self, values: list[Value]) -> str:
         listed = [*map(self.value, islice(values, _LISTED)), *["..."] * (len(values) > _LISTED)]
@@ -49,7 +53,7 @@ class Wording:
             condition.relation
         )
         if not relation:
-            return show(condition, bindings)
+            return show(condition, self._shortened(bindings))
         name, terms = as_written(condition)
         shown, labelled = [], False
         for term, column in zip(terms, relation.columns, strict=True):
@@ -65,11 +69,16 @@ class Wording:
             return "_"
         return show_expression(term) if value is None else self.value(value)
 
-    def test(self, test: Test, bindings: Bindings) -> str:
-        """With the names of its variables, if they would otherwise be lost."""
-        plain, filled = show(test), show(test, bindings)
-        is_comparison = not as_written(test)[0][0].isalpha()
-        return f"{plain}, that is {filled}," if is_comparison and "_" not in plain else filled
+    def test(self, test: Test, bindings: Bindings, outcome: str) -> str:
+        """Numbers say little alone, so a comparison of them keeps its variables' names."""
+        used = {each: bindings[each] for each in variables(test) if each in bindings}
+        numeric = any(not isinstance(value, str) for value in used.values())
+        if numeric and all(each.name[0] != "#" for each in used):
+            return f"{show(test)}  {outcome}, with {self.bindings(used)}"
+        return f"{show(test, self._shortened(used))}  {outcome}"
+
+    def _shortened(self, bindings: Bindings) -> Bindings:
+        return {each: self._short(value) for each, value in bindings.items()}
 
     def fact(self, fact: Fact) -> str:
         clauses = self._explanation.search.clauses.get(fact.relation)

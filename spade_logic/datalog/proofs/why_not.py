@@ -16,7 +16,7 @@ from spade_logic.datalog.language.syntax import (
     Clause,
     Condition,
     Test,
-    evaluate,
+    Var,
     show,
     variables,
 )
@@ -27,6 +27,7 @@ from spade_logic.datalog.proofs.search import Search, is_ready
 _SHOWN = 3
 # Every attempt fails, so a search that stops early still names a true obstacle.
 _MOST_STEPS = 30_000
+_AT_ONCE, _ASKED_ABOUT, _LINKED, _WITH_CONSTANT, _UNLINKED, _NEGATED, _NOT_YET = range(7)
 
 
 class Obstacle(NamedTuple):
@@ -38,8 +39,8 @@ class Obstacle(NamedTuple):
     rows: list[Row]
     """For a negation, the rows in its way. For a body that holds, the head's real row.
     Otherwise, the rows that come closest."""
-    met: int
-    """How many conditions hold before it."""
+    met: list[Condition]
+    """The conditions that hold before it."""
 
 
 def obstacles(search: Search, relation: str, known: Mapping[int, Value]) -> list[Obstacle]:
@@ -49,7 +50,7 @@ def obstacles(search: Search, relation: str, known: Mapping[int, Value]) -> list
         given = unify([clause.head.terms[at] for at in known], tuple(known.values()), {})
         if given is not None:
             found.append(_obstacle(search, clause, _for_body(clause, given)))
-    return sorted(found, key=lambda each: -each.met / max(1, len(each.clause.body)))
+    return sorted(found, key=lambda each: (len(each.clause.body) - len(each.met), -len(each.met)))
 
 
 def _for_body(clause: Clause, given: Bindings) -> Bindings:
@@ -81,25 +82,27 @@ def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
     if furthest == len(ordered):
         keys = known_columns(clause.head, attempts[0])
         rows = list(islice(search.lookups.rows(clause.head.relation, keys), 1))
-        return Obstacle(clause, None, attempts, rows, furthest)
+        return Obstacle(clause, None, attempts, rows, ordered)
     condition = ordered[furthest]
     rows = _closest_rows(search, condition, attempts[0]) if isinstance(condition, Atom) else []
-    return Obstacle(clause, condition, attempts, rows, furthest)
+    return Obstacle(clause, condition, attempts, rows, ordered[:furthest])
 
 
 def _in_order_of_blame(search: Search, clause: Clause, given: Bindings) -> list[Condition]:
     known, waiting, ordered = dict(given), list(clause.body), []
 
     def lateness(condition: Condition) -> tuple[int, int, int, str]:
-        unknown = set(variables(condition)) - known.keys()
+        named = set(variables(condition))
+        unknown = named - known.keys()
         if isinstance(condition, Test):
-            return 0 if is_ready(condition, known) else 9, 0, 0, show(condition)
+            return _AT_ONCE if is_ready(condition, known) else _NOT_YET, 0, 0, show(condition)
         if condition.negated:
-            stage = 9 if unknown else 4
-        elif len(unknown) < len(set(variables(condition))):
-            stage = 1
+            stage = _NOT_YET if unknown else _NEGATED
+        elif unknown != named:
+            stage = _LINKED if named.isdisjoint(given) else _ASKED_ABOUT
         else:
-            stage = 2 if any(evaluate(term, {}) is not None for term in condition.terms) else 3
+            has_constant = any(not isinstance(term, Var) for term in condition.terms)
+            stage = _WITH_CONSTANT if has_constant else _UNLINKED
         return stage, search.heights.get(condition.relation, 0), len(unknown), show(condition)
 
     while waiting:
