@@ -10,6 +10,7 @@ from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.pointers import path_within
 from spade_logic.documents.source import Path, Source
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
@@ -134,12 +135,17 @@ class PipelineSubject(Subject):
         return [self.source, self.lockfile.source]
 
     def address(self, at: Locator, values: Values, kinds: Columns) -> tuple[Source, Path] | None:
-        if at.root in ("pipeline", "lockfile"):
-            return self.source if at.root == "pipeline" else self.lockfile.source, steps(at, values)
+        file = values[at.root] if kinds.get(at.root) == "text" else at.root
+        if file in ("pipeline", "lockfile"):
+            return self.source if file == "pipeline" else self.lockfile.source, steps(at, values)
         kind, value = kinds.get(at.root, ""), values.get(at.root, "")
         block = self.block(kind, value)
         if block:
-            return self.source, ("blocks", block[0], *(steps(at, values) or ("id",)))
+            path = steps(at, values) or ("id",)
+            if len(path) == 3 and path[0] == "args" and kinds.get(at.steps[-1]) == "pointer":
+                arg = self.pipeline.args.get(block[0], {}).get(str(path[1]))
+                path = (*path[:2], *path_within(arg, str(path[2])))
+            return self.source, ("blocks", block[0], *path)
         if kind in ("block", "id") and value in self._first_mentions:
             return self.source, self._first_mentions[str(value)][1]
         return super().address(at, values, kinds)

@@ -8,6 +8,7 @@ from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, num
 from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.pointers import scalars_within
 from spade_logic.documents.scalars import kind_of, to_number
 from spade_logic.facts.credentials import CREDENTIAL_FACTS
 from spade_logic.facts.names import BlockNames
@@ -106,6 +107,16 @@ def argument_value(bound: Bound) -> Rows:
     except RecursionError:
         reason = "aliases nest an arg's value past the limit"
         raise InputError(reason, Place(bound.pipeline.source.path)) from None
+
+
+@fact
+def argument_item(bound: Bound) -> Rows:
+    return [
+        (block, name, pointer, _value(scalar))
+        for block, args in _args(bound)
+        for name, value in args.items()
+        for pointer, scalar in scalars_within(value)
+    ]
 
 
 def _value(written: Any) -> Value:

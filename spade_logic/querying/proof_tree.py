@@ -231,11 +231,13 @@ class ProofTree:
 
     def _other_value(self, obstacle: Obstacle, level: int) -> list[Node]:
         clause, aggregate = obstacle.clause, obstacle.clause.aggregate
-        if not obstacle.rows:
-            cause = "adds text" if aggregate and aggregate.function in ("sum_", "mean_") else ""
+        if waiting := self._search.cycle_before(clause, obstacle.attempts[0]):
+            step = self._words.value(waiting[1])
             return [
-                Node(f"the body holds, but it {cause or 'waits on a cycle, and so never runs'}")
+                Node(f"it never runs for {step}, which is on or behind a cycle of {waiting[0]}")
             ]
+        if not obstacle.rows:
+            return [Node("the body holds, but text cannot be added up")]
         fact = Fact(clause.head.relation, obstacle.rows[0])
         lead = "the body holds, but the value is another: "
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):

@@ -13,6 +13,7 @@ KINDS = (
     "type",
     "index",
     "arg",
+    "pointer",
     "finding",
     "rule",
     "text",

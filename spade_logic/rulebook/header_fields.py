@@ -68,9 +68,10 @@ def locator(header: Header, key: str, words: tuple[str, ...], columns: Columns) 
         return None
     known(header, key, (word for word in words if word[0].isupper()), columns)
     is_span = words[0] == "span" and [columns.get(word) for word in words[1:]] == ["number"] * 2
-    if not (
-        is_span or words[0] in ("pipeline", "lockfile") or columns.get(words[0]) in _ROOT_KINDS
-    ):
+    # Before a span, a column of text may say which of the two files it is in.
+    names_a_file = words[1:2] == ("span",) and columns.get(words[0]) == "text"
+    is_file = words[0] in ("pipeline", "lockfile") or names_a_file
+    if not (is_span or is_file or columns.get(words[0]) in _ROOT_KINDS):
         roots = "a block, a block type, pipeline or lockfile"
         raise header.error(key, f"a place starts at {roots}, and {words[0]} is none of them")
     return Locator(words[0], words[1:], on_key)
@@ -84,4 +85,5 @@ def default_locator(columns: Columns) -> Locator | None:
         return Locator(first["type"]) if "type" in first else None
     if "index" in first:
         return Locator(blocks[0], ("inputs", first["index"]))
-    return Locator(blocks[0], ("args", first["arg"]) if "arg" in first else ())
+    within = [first[kind] for kind in ("arg", "pointer") if kind in first]
+    return Locator(blocks[0], ("args", *within) if "arg" in first else ())

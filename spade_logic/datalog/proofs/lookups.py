@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+from spade_logic.datalog.passes.descent import Edge
 
 FORWARD, BACKWARD = 0, 1
 # Up to this many, rows come sorted, so that a proof does not depend on how they were derived.
@@ -81,6 +82,9 @@ class Lookups:
             cycles = self._model.graph(self.closures[closure], 0, 1).cycles
             self._on_cycles[closure] = {node for cycle in cycles for node in cycle}
         return self._on_cycles[closure]
+
+    def leads_to_a_cycle(self, edge: Edge, node: Value) -> bool:
+        return self._model.graph(*edge).ranks.get(node, 0) is None
 
     def walk(self, closure: str, direction: int, start: Value) -> Walk:
         def neighbours(node: Value) -> list[Value]:

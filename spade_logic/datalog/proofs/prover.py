@@ -116,7 +116,7 @@ class Prover:
 
     def _derivations(self, clause: Clause, row: Row) -> Iterator[Derivation]:
         given = unify(clause.head.terms, row, {})
-        if given is None:
+        if given is None or self.search.cycle_before(clause, given):
             return
         aggregate = clause.aggregate
         if aggregate is None or aggregate.value is None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.matching import known_columns, matches, unify
-from spade_logic.datalog.graphs import components
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -13,14 +12,17 @@ from spade_logic.datalog.language.syntax import (
     Bindings,
     Clause,
     Condition,
+    Term,
     Test,
     Var,
     evaluate,
     show,
     variables,
 )
-from spade_logic.datalog.language.values import Row
+from spade_logic.datalog.language.values import Row, Value
+from spade_logic.datalog.passes.descent import Edge
 from spade_logic.datalog.passes.planning import assignment
+from spade_logic.datalog.passes.strata import stratify
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.support.errors import LimitError
 
@@ -50,14 +52,23 @@ class Search:
         """Each derived relation, with those that it is defined together with."""
         self.heights: dict[str, int] = {}
         """How far each derived relation is from the inputs."""
-        reads = {
-            name: [atom.relation for clause in own for atom in clause.atoms]
-            for name, own in self.clauses.items()
-        }
-        for members in components(reads):
-            below = (self.heights.get(other, 0) + 1 for name in members for other in reads[name])
-            self.heights |= dict.fromkeys(members, max(below, default=0))
-            self.recursion |= dict.fromkeys(members, frozenset(members))
+        self._gates: dict[Clause, tuple[Edge, Term]] = {}
+        for stratum in stratify(clause for own in self.clauses.values() for clause in own):
+            height = max((self.heights.get(name, 0) + 1 for name in stratum.reads), default=0)
+            self.heights |= dict.fromkeys(stratum.relations, height)
+            self.recursion |= dict.fromkeys(stratum.relations, frozenset(stratum.relations))
+            if edge := stratum.descent and stratum.descent.edge:
+                self._gates |= {gate.clause: (edge, gate.step) for gate in stratum.gates}
+
+    def cycle_before(self, clause: Clause, bindings: Bindings) -> tuple[str, Value] | None:
+        """The edge relation and the step, if the clause never runs there as it waits on a cycle."""
+        if clause not in self._gates:
+            return None
+        edge, step = self._gates[clause]
+        node = evaluate(step, bindings)
+        if node is not None and self.lookups.leads_to_a_cycle(edge, node):
+            return edge.relation, node
+        return None
 
     def ways(self, condition: Condition, known: Bindings) -> Iterator[tuple[Bindings, Fact | None]]:
         """Each way in which the condition holds: the bindings after it, and the fact used."""

@@ -62,6 +62,8 @@ def _for_body(clause: Clause, given: Bindings) -> Bindings:
 
 
 def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
+    if search.cycle_before(clause, given):
+        return Obstacle(clause, None, [given], [], list(clause.body))
     ordered = _in_order_of_blame(search, clause, given)
     furthest, attempts = 0, [given]
     trail = [search.ways(ordered[0], given)] if ordered else []
