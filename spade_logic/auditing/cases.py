@@ -1,6 +1,7 @@
 """The inputs that an audit runs the rules on: examples, given files and generated pipelines."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.manifest import read_manifest
+from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
 from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
@@ -83,28 +86,42 @@ class Examples:
             raise RuleError(f"this example does not load: {error.reason}", example.place) from None
 
     def _subject(self, example: Example) -> Subject:
-        if example.files:
+        files = _files(example)
+        if not example.pipeline:
             with TemporaryDirectory() as folder:
-                _lay_out(Source.of_text(STRING, example.files), folder)
+                _lay_out(files, folder)
                 return load_collection(self._selecting(self.demo_project, example), folder)
         document = read_document(Source.of_text(STRING, example.pipeline))
         lockfile = Lockfile(Source.of_text("example.lock.yaml", example.lockfile))
+        used = {block[2] for block in Pipeline(document).blocks}
+        project = self._selecting(self._project_for(example, used, files), example)
+        return load_pipeline(project, document, lockfile, all_types=True)
+
+    def _project_for(self, example: Example, used: set[str], files: Mapping[str, str]) -> Project:
         project = self._given_project if example.manifests_given else self.demo_project
-        subject = load_pipeline(
-            self._selecting(project, example), document, lockfile, all_types=True
-        )
-        others = {block[2] for block in subject.pipeline.blocks}.difference(self._demo.names)
+        others = used.difference(self._demo.names)
         if others and not others.isdisjoint(self._wider_project.catalog.names):
-            project = self._selecting(self._wider_project, example)
-            return load_pipeline(project, document, lockfile, all_types=True)
-        return subject
+            project = self._wider_project
+        if not files:
+            return project
+        manifests = (read_manifest(Source.of_text(*file)) for file in files.items())
+        known = {**project.catalog.everything, **{each.id: each for each in manifests}}
+        return self._variant(of_manifests(known, example.manifests_given))
 
 
-def _lay_out(source: Source, folder: str) -> None:
-    for name, content in as_mapping(source, (), read_document(source).root).items():
+def _files(example: Example) -> dict[str, str]:
+    if not example.files:
+        return {}
+    source = Source.of_text(STRING, example.files)
+    files = as_mapping(source, (), read_document(source).root)
+    return {name: as_text(source, (name,), content) for name, content in files.items()}
+
+
+def _lay_out(files: Mapping[str, str], folder: str) -> None:
+    for name, content in files.items():
         path = os.path.normpath(os.path.join(folder, name))
         if not path.startswith(folder + os.sep):
             raise InputError(f"the file {name} lies outside the example's folder")
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "w", encoding="utf-8") as stream:
-            stream.write(as_text(source, (name,), content))
+            stream.write(content)

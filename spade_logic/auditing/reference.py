@@ -45,6 +45,7 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
                 "title": each.title,
                 "text": each.pipeline or each.files.rstrip() + "\n",
                 "lockfile": each.lockfile,
+                "manifests": each.files if each.pipeline else "",
                 "select": each.select,
                 "ignore": each.ignore,
             }
@@ -120,7 +121,8 @@ def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
     for example in record["examples"]:
         yield f"\n{example['kind'].capitalize()}: {example['title']}"
         lockfile = f"# its lockfile\n{example['lockfile']}" if example["lockfile"] else ""
-        yield textwrap.indent(example["text"] + lockfile, "  ").rstrip()
+        manifests = f"# its manifests\n{example['manifests']}" if example["manifests"] else ""
+        yield textwrap.indent(example["text"] + lockfile + manifests, "  ").rstrip()
         for option in "select", "ignore":
             if example[option]:
                 yield f"  # with --{option} {','.join(example[option])}"

@@ -238,3 +238,12 @@ def test_update_with_own_rules_leaves_the_built_in_golden_files_alone(monkeypatc
     scope = Scope(project)
     Audit(scope, list(map(Examples(project).case, scope.examples)), update=True)
     assert (len(scope.paths) > 1, written) == (True, ["r.dl"])
+
+
+def test_files_beside_a_pipeline_are_its_manifests(run):
+    manifest = '# files:\n#   odd.yaml: "{id: my.odd, kind: map, outputs: {}}"\n'
+    write("r.dl", "# shows: x\n#   - {name: my.odd}\n# select: map-without-expansion\n" + manifest)
+    assert audit(run, "--update")["passed"]
+    assert (
+        "see odd.yaml `map`: the fault is in the manifest of my.odd" in Path("r.golden").read_text()
+    )
