@@ -79,7 +79,7 @@ def test_json_stays_json():
 @pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 def test_real_pipelines_keep_their_wiring_and_uuids():
     shutil.copytree(SHARED / "conformance" / "pipelines", "real", copy_function=shutil.copyfile)
-    paths = sorted(Path("real").glob("*.yaml"))
+    paths = [each for each in Path("real").glob("*.yaml") if ".lock" not in each.suffixes]
 
     def wiring():
         loaded = spade_logic.load("real", blocks=BLOCKS)
