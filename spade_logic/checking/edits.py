@@ -5,7 +5,9 @@ from functools import cached_property
 
 from spade_logic.checking.findings import Fix
 from spade_logic.checking.subject import PipelineSubject, Values, steps
+from spade_logic.documents.credentials import MASK
 from spade_logic.documents.edits import Edit
+from spade_logic.documents.masking import Masked
 from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.outline import Node
 from spade_logic.documents.writer import Entries, Scalar, Writer
@@ -37,6 +39,8 @@ class Editor:
         def texts(row: Values, names: Sequence[str]) -> list[str]:
             return [self._subject.name(kinds[name], row[name]) for name in names]
 
+        if any(MASK in text for row in rows for text in texts(row, remedy.values)):
+            return None  # The rules never see a credential, so this is not the real value.
         fix = Fix(title, remedy.safe, ())
         if remedy.action == "rename":
             pairs = (texts(row, (remedy.at.root, *remedy.values)) for row in rows)
@@ -132,7 +136,7 @@ class Editor:
         if end not in self._scalars:
             return [Edit(start, end, value.text)] if value and 0 <= start <= end else []
         node = self._scalars[end]
-        return [self._writer.replacing(node, self._written(node, value))] if node else []
+        return self._writing(node, value) if node else []
 
     def _replacing(self, node: Node, value: Scalar | None) -> list[Edit]:
         if node in self._mentions.aliases or (node.target or node).kind != "scalar":
@@ -140,10 +144,21 @@ class Editor:
         before = self._source.text[max(node.start - 80, 0) : node.start]
         if node.start == node.end and not before.rstrip(" ").endswith(":"):  # As in {a, b}.
             return []
-        return [self._writer.replacing(node, self._written(node, value))]
+        return self._writing(node, value)
 
-    def _written(self, node: Node, value: Scalar | None) -> str:
-        return self._writer.inline(value) if value else quote(node.text)
+    def _writing(self, node: Node, value: Scalar | None) -> list[Edit]:
+        if value:
+            return [self._writer.replacing(node, self._writer.inline(value))]
+        written, quoted = self._source.text[node.start : node.end], quote(node.text)
+        if written == self._starred[node.start : node.end]:
+            return [self._writer.replacing(node, quoted)]
+        # Edits reach programs and editors, so they must not repeat a credential.
+        marks = [Edit(node.start, node.start, '"'), Edit(node.end, node.end, '"')]
+        return marks if quoted[1:-1] == written else []
+
+    @cached_property
+    def _starred(self) -> str:
+        return Masked(self._source).text
 
     def _reached(self, path: Path) -> Node | None:
         """What is written at this path, unless an alias shares it or something around it."""

@@ -37,10 +37,12 @@ def changed_values(before: Pipeline, after: Pipeline, renames: Mapping[str, str]
     if len(before.blocks) != len(after.blocks):
         yield 0
         return
-    if not _same(before.root, after.root, ("blocks",)):
+    # The documents, unlike the pipelines, hold credentials as they are written.
+    old_root, new_root = before.document.root, after.document.root
+    if not _same(old_root, new_root, ("blocks",)):
         yield 0
     for (old, old_id, _), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
-        entries = before.entries[old], after.entries[new]
+        entries = old_root["blocks"][old - 1], new_root["blocks"][new - 1]
         if renames.get(old_id, old_id) != new_id or not _same(*entries, ("id", "inputs")):
             yield old
 

@@ -181,3 +181,17 @@ def test_fixes_do_no_harm(run, seed):
     assert "load-error" not in {each.rule for each in findings(guessed)}
     assert re.findall("#.*", guessed) == re.findall("#.*", safe) == re.findall("#.*", text)
     assert fixed(run, guessed, "--unsafe-fixes") == guessed
+
+
+def test_no_edit_repeats_or_stars_out_a_credential(run):
+    uri = "sftp://me:Zq7xK2pL9@host/a?b"
+    text = pipeline(f'{{id: "@f", name: demo.fetch, args: {{uri: {uri}}}}}')
+    assert "Zq7xK2pL9" not in repr(findings(text))
+    assert fixed(run, text) == text.replace(uri, f'"{uri}"')
+    write(
+        "own.dl",
+        "# rule: own\n# finding: own(Block: block, Uri: text)\n# message: own\n"
+        'own(Block, Uri) <= arg(Block, "uri", Uri) & ~arg(Block, "copy", _)\n\n'
+        "# hint: copy it\n# guess: set Block args copy = Uri\n",
+    )
+    assert "*" not in fixed(run, text, "--rules=own.dl", "--select=own", "--unsafe-fixes")
