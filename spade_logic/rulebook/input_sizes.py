@@ -14,6 +14,7 @@ _ONE_ROW = {"pipeline", "pipeline_id", "lockfile", "blocks_folder", "manifests_g
 _ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", "pin", "kind"}
 _ONE_PER_BLOCK_AT_MOST = {"lock_entry", "unparsed_lock_entry", "notation", "aliasing"}
 """These have no key column, and yet grow with the pipeline."""
+_ENDS_IN_FREE_TEXT = {"written", "argument", "argument_value"}
 _SHARES = {
     **dict.fromkeys(["explicit", "aimed", "reference_key"], 0.3),
     **dict.fromkeys(["pin", "secret_trait", "unparsed_code", "unparsed_lock_entry"], RARE),
@@ -31,8 +32,8 @@ def _size(relation: Relation) -> Size:
     distinct = [_VALUES.get(kind, FEW) for kind in kinds]
     if name in _ONE_PER_BLOCK_AT_MOST:
         distinct = [MANY if kind == "number" else FEW for kind in kinds]
-    if name == "written":
-        distinct = [MANY, MANY]
+    if name in _ENDS_IN_FREE_TEXT:
+        distinct[-1] = MANY
     keys = 1 if name in _ONE_ROW else max(distinct, default=1)
     rows = min(prod(distinct), keys if name in _ONE_PER_KEY | _ONE_ROW else keys * _PER_KEY)
     values = tuple(min(rows, each) for each in distinct)

@@ -21,9 +21,10 @@ def compile_stratum(stratum: Stratum) -> CompiledStratum:
         _write_base(stratum, source)
     result = (f"{source.constant(relation)}: {rows}" for relation, rows in source.rows.items())
     source.emit(f"return {{{', '.join(result)}}}")
-    module = compile(source.function(), "<rules>", "exec")
+    text = source.function()
+    module = compile(text, "<rules>", "exec")
     code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
-    return CompiledStratum(marshal.dumps((code, tuple(source.constants))))
+    return CompiledStratum(marshal.dumps((code, tuple(source.constants))), text)
 
 
 def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:

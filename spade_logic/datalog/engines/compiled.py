@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Mapping, Sequence
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.model import Model
@@ -25,7 +25,8 @@ _NAMESPACE = {
 class CompiledStratum:
     """A solver that can be pickled: marshalled code, and the constants that it is given."""
 
-    def __init__(self, frozen: bytes) -> None:
+    def __init__(self, frozen: bytes, text: str = "") -> None:
+        self.text = text
         self._frozen = frozen
         self._solve: Callable[[Model], Mapping[str, Rows]] | None = None
 
@@ -34,6 +35,10 @@ class CompiledStratum:
 
     def __call__(self, model: Model) -> Mapping[str, Rows]:
         if self._solve is None:
-            code, constants = marshal.loads(self._frozen)
+            code, constants = self._thawed()
             self._solve = FunctionType(code, _NAMESPACE, None, constants)
         return self._solve(model)
+
+    def _thawed(self) -> tuple[CodeType, tuple[object, ...]]:
+        code, constants = marshal.loads(self._frozen)
+        return code, constants

@@ -44,6 +44,8 @@ class Model(dict[Any, Any]):
         self.parent = parent
         self.limits = limits
         self.steps = 0
+        self.notes: dict[object, Any] = {}
+        """What solvers keep from one call to the next."""
         self._graphs: dict[tuple[str, int, int], Digraph[Value]] = {}
 
     def rows(self, relation: str) -> Rows:
@@ -74,27 +76,22 @@ class Model(dict[Any, Any]):
             raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
 
     def __missing__(self, key: Any) -> Any:
-        value: object
-        if isinstance(key, str):
-            value = self._relation(key)
+        if key in self.solvers:
+            self.update(self.solvers[key](self))
         else:
-            relation, columns, grouped = key
-            rows = self[relation]
-            if self.parent is not None and self.parent.get(relation) is rows:
-                value = self.parent[key]
-            elif grouped:
-                value = _group(rows, columns)
-            else:
-                value = set(map(itemgetter(*columns), rows))
-        self[key] = value
-        return value
+            self[key] = self._given(key) if isinstance(key, str) else self._index(*key)
+        return self[key]
 
-    def _relation(self, name: str) -> Rows:
-        solver = self.solvers.get(name)
-        if solver:
-            solved = solver(self)
-            self.update(solved)
-            return solved[name]
+    def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> object:
+        own_index = relation not in self and getattr(self.solvers.get(relation), "lazy_index", None)
+        if own_index and (index := own_index(self, columns)):
+            return index
+        rows = self[relation]
+        if self.parent is not None and self.parent.get(relation) is rows:
+            return self.parent[relation, columns, grouped]
+        return _group(rows, columns) if grouped else set(map(itemgetter(*columns), rows))
+
+    def _given(self, name: str) -> Rows:
         rows = self.read(name) if self.read else None
         if rows is not None:
             return rows

@@ -1,8 +1,9 @@
 """The two engines behind one interface."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.engines.representatives import Group, SharedSolver
 from spade_logic.datalog.engines.searches import SearchSolver
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import Stratum
@@ -10,10 +11,15 @@ from spade_logic.datalog.passes.strata import Stratum
 __all__ = ["arrange", "solver", "solvers"]
 
 
-def solvers(strata: Iterable[Stratum], engine: str) -> dict[str, Solver]:
+def solvers(strata: Sequence[Stratum], engine: str) -> dict[str, Solver]:
     by_relation: dict[str, Solver] = {}
     for stratum in strata:
         by_relation.update(dict.fromkeys(stratum.relations, solver(stratum, engine)))
+    sharings = dict.fromkeys(stratum.sharing for stratum in strata)
+    groups = {sharing: Group(sharing, by_relation) for sharing in sharings if sharing}
+    for stratum in strata:
+        for name in stratum.relations if stratum.sharing else ():
+            by_relation[name] = SharedSolver(name, groups[stratum.sharing])
     return by_relation
 
 

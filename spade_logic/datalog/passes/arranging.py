@@ -7,6 +7,7 @@ from spade_logic.datalog.passes.closures import find_closures, narrow_closures
 from spade_logic.datalog.passes.inlining import inline
 from spade_logic.datalog.passes.program import Program
 from spade_logic.datalog.passes.projection import order_and_project
+from spade_logic.datalog.passes.sharing import share
 from spade_logic.datalog.passes.sizes import GROWTH, Sizes
 from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
 from spade_logic.datalog.passes.unions import split_unions
@@ -30,4 +31,4 @@ def arrange(
     for stratum in written:
         program.add(stratum, growth=10 * GROWTH if stratum.relations[0] in closures else 1)
     refuse_deep_chains(program.strata)
-    return program.strata
+    return share(program.strata, program.sizes)

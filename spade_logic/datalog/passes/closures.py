@@ -1,6 +1,7 @@
 """Answering each use of a transitive closure without computing all its pairs."""
 
 from collections.abc import Iterable, Sequence
+from math import sqrt
 
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -90,7 +91,9 @@ class _Use:
         name = f"{self.atom.relation}#cycles"
         if name not in self.program.sizes:
             edges = size_of(self.edge, 2, self.program.sizes)
-            size = Size(edges.distinct[0], (edges.distinct[0], 1), RARE, edges.static)
+            size = Size(
+                edges.distinct[0], (edges.distinct[0], sqrt(edges.distinct[0])), RARE, edges.static
+            )
             self.program.search(name, GraphSearch("cycles", self.edge), size)
         return self.atom._replace(relation=name, terms=(node, cycle))
 

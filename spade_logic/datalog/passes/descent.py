@@ -91,7 +91,7 @@ def _orders(clauses: Sequence[Clause], edge: Edge | None) -> list[_Order]:
         orders = [_transitive(_stated(clause, edge, invariants)) for clause in clauses]
         kept = dict(invariants)
         for clause, order in zip(clauses, orders, strict=True):
-            terms = _head_terms(clause)
+            terms = head_terms(clause)
             kept[clause.head.relation] = {
                 (first, second): strictly and shown
                 for (first, second), strictly in kept[clause.head.relation].items()
@@ -102,7 +102,7 @@ def _orders(clauses: Sequence[Clause], edge: Edge | None) -> list[_Order]:
         invariants = kept
 
 
-def _head_terms(clause: Clause) -> tuple[Term, ...]:
+def head_terms(clause: Clause) -> tuple[Term, ...]:
     """The result of `min_` or `max_` is one of the values that the body gives."""
     aggregate = clause.aggregate
     if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):

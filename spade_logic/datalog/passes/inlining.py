@@ -4,7 +4,7 @@ from itertools import count
 
 from spade_logic.datalog.language.syntax import Atom, Clause, Condition
 from spade_logic.datalog.passes.program import Program
-from spade_logic.datalog.passes.sizes import GROWTH, MANY
+from spade_logic.datalog.passes.sizes import GROWTH, MANY, RARE
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.substitution import body_for
 
@@ -20,7 +20,7 @@ def inline(clause: Clause, stratum: Stratum, program: Program) -> Clause:
     while waiting:
         use = waiting.pop()
         body = None
-        if isinstance(use, Atom) and (definition := _worth_inlining(use, program)):
+        if isinstance(use, Atom) and (definition := _worth_inlining(use, clause, program)):
             body = body_for(use, definition, f"{len(program.strata)}.{next(numbers)}")
         if body and len(kept) + len(waiting) + len(body) <= _LONGEST_BODY:
             waiting += body
@@ -29,13 +29,15 @@ def inline(clause: Clause, stratum: Stratum, program: Program) -> Clause:
     return clause._replace(body=tuple(reversed(kept)))
 
 
-def _worth_inlining(use: Atom, program: Program) -> Clause | None:
-    """The relation's one clause, if storing its rows would save no work."""
+def _worth_inlining(use: Atom, user: Clause, program: Program) -> Clause | None:
+    """The relation's one clause, if most of its rows would be stored in vain."""
     stratum = program.written.get(use.relation)
     if use.negated or stratum is None or stratum.recursive or len(stratum.clauses) > 1:
         return None
     (clause,), size = stratum.clauses, program.sizes[use.relation]
     if clause.aggregate or size.static or use.relation in program.rare:
         return None
+    others = (program.sizes.get(a.relation) for a in user.atoms if a != use and not a.negated)
+    few_asked_for = any(each and each.share <= RARE for each in others)
     too_large = size.rows > MANY * GROWTH
-    return clause if too_large or program.uses[use.relation] == 1 else None
+    return clause if too_large or (few_asked_for and program.uses[use.relation] == 1) else None

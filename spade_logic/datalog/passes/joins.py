@@ -18,7 +18,7 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.planning import assignment, plan
-from spade_logic.datalog.passes.sizes import GROWTH, RARE, Size, Sizes, size_of
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, RARE, Size, Sizes, size_of
 from spade_logic.datalog.passes.strata import Stratum
 
 # A static relation is scanned in full for the smallest input too, so its rows count for more.
@@ -121,14 +121,16 @@ class Joins:
         matches, passing = size.rows, size.share
         distinct: dict[Var, float] = {}
         for term, values in zip(atom.terms, size.distinct, strict=True):
-            if not isinstance(term, Var) or term in flow.distinct or term in distinct:
+            if not isinstance(term, Var) or term in flow.distinct:
                 matches /= values
                 asked = flow.distinct.get(term, 1) if isinstance(term, Var) else values * 2
                 if asked >= values * 2:
                     passing = min(passing, _PASSING_LOOKUP)
             elif term not in self._unused:
                 distinct[term] = values
-        matches = max(1, matches) if distinct else 1
+        unrelated = flow.distinct and flow.distinct.keys().isdisjoint(self._named[atom])
+        # However small it looks, a cross product may be large on some input.
+        matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
         distinct = {each: min(values, flow.rows * matches) for each, values in distinct.items()}
         return _Step(matches, passing, self._texts[atom], atom, distinct, size)
 

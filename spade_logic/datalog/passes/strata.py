@@ -7,6 +7,7 @@ from spade_logic.datalog.graphs import components
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, variables
 from spade_logic.datalog.passes.descent import Descent, find_descent
 from spade_logic.datalog.passes.sizes import Sizes
+from spade_logic.datalog.signatures import Sharing
 from spade_logic.support.errors import RuleError
 
 # Evaluation on demand follows a chain of strata on Python's stack.
@@ -55,6 +56,8 @@ class Stratum(NamedTuple):
     """Set where a graph algorithm stands in for clauses."""
     sizes: Sizes | None = None
     """Those of its relations and of what it reads. Set once its bodies have been put in order."""
+    sharing: Sharing | None = None
+    """Set where it is solved once for all the keys with equal inputs."""
 
     @property
     def gates(self) -> list[Gate]:

@@ -1,0 +1,128 @@
+"""Finding the relations whose rows for one key follow from a few rows about that key.
+
+A column is opaque if it has too many values for two keys to be likely to share one: a name, or
+free text. A relation is keyed if its first column is opaque. It is local if its clauses read only
+static relations, rows of the head's key, and rows of the neighbours that those rows name, and if
+they do nothing with an opaque value but copy it and match it with others.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    Atom,
+    Clause,
+    Term,
+    Var,
+    variables,
+    variables_in,
+)
+from spade_logic.datalog.passes.descent import head_terms
+from spade_logic.datalog.passes.sizes import GROWTH, RARE, Sizes
+from spade_logic.datalog.passes.strata import Stratum
+
+
+class Cell(NamedTuple):
+    """A column of a keyed relation that is not local, in the key's rows or its neighbours'."""
+
+    relation: str
+    column: int
+    of_neighbour: bool
+
+
+Footprint = frozenset[Cell]
+"""All that a local relation's rows for a key depend on."""
+
+
+class _NotLocal(Exception):
+    pass
+
+
+class Locality:
+    def __init__(self, strata: Sequence[Stratum], sizes: Sizes) -> None:
+        self._sizes = sizes
+        derived = {name for stratum in strata for name in stratum.relations}
+        self.opaque: dict[str, set[int]] = {
+            name: {at for at, values in enumerate(size.distinct) if values >= GROWTH}
+            for name, size in sizes.items()
+            if name not in derived
+        }
+        self.footprints: dict[str, Footprint] = {}
+        for stratum in strata:
+            self._note_opaque_columns(stratum)
+            try:
+                self.footprints.update(dict.fromkeys(stratum.relations, self._of_stratum(stratum)))
+            except _NotLocal:
+                continue
+
+    def links(self, footprint: Footprint) -> list[Cell]:
+        """The cells that name neighbours."""
+        return [c for c in footprint if c.column and c.column in self.opaque[c.relation]]
+
+    def _note_opaque_columns(self, stratum: Stratum) -> None:
+        self.opaque.update(
+            {name: {0, 1} if stratum.search else set() for name in stratum.relations}
+        )
+        for _ in range(len(stratum.relations) + stratum.recursive):
+            for clause in stratum.clauses:
+                names = self._in_opaque_columns(a for a in clause.atoms if not a.negated)
+                terms = enumerate(head_terms(clause))
+                self.opaque[clause.head.relation] |= {at for at, term in terms if term in names}
+
+    def _in_opaque_columns(self, atoms: Iterable[Atom]) -> set[Term]:
+        cells = (atom.terms[at] for atom in atoms for at in self.opaque.get(atom.relation, ()))
+        return set(variables_in(cells))
+
+    def _of_stratum(self, stratum: Stratum) -> Footprint:
+        _require(not stratum.search and not (stratum.descent and stratum.descent.edge))
+        cells = (cell for clause in stratum.clauses for cell in self._of_clause(clause, stratum))
+        footprint = frozenset(cells)
+        _require(len(self.links(footprint)) <= 1)
+        return footprint
+
+    def _of_clause(self, clause: Clause, stratum: Stratum) -> Iterator[Cell]:
+        _require(all(atom.relation in self._sizes for atom in clause.atoms))
+        keyed = [atom for atom in clause.atoms if not self._sizes[atom.relation].static]
+        _require(all(0 in self.opaque[atom.relation] for atom in (clause.head, *keyed)))
+        key = clause.head.terms[0]
+        own = [atom for atom in keyed if atom.terms[0] == key and not atom.negated]
+        # A clause that starts from a usually empty relation costs nothing as it is.
+        _require(bool(own) and all(self._sizes[atom.relation].share > RARE for atom in own))
+        names = self._in_opaque_columns(own)
+        self._require_only_matching(clause, keyed, names)
+        occurrences = [*variables(*clause.body), *variables_in(clause.collected)]
+        for atom in keyed:
+            of_neighbour = atom.terms[0] != key
+            if atom.relation in stratum.relations:
+                _require(not of_neighbour)
+                continue
+            used = (
+                Cell(atom.relation, at, False)
+                for at, term in enumerate(atom.terms)
+                if not isinstance(term, Var) or occurrences.count(term) > 1
+            )
+            cells = self.footprints.get(atom.relation) or frozenset(used)
+            if of_neighbour:
+                _require(not self.links(cells))
+            yield from (
+                cell._replace(of_neighbour=True) if of_neighbour else cell for cell in cells
+            )
+
+    def _require_only_matching(self, clause: Clause, keyed: list[Atom], names: set[Term]) -> None:
+        """Opaque values stay in opaque columns, which hold nothing else. The key stays first."""
+        key, aggregate = clause.head.terms[0], clause.aggregate
+        for atom in clause.head, *keyed:
+            _require(atom.terms[0] in names and key not in atom.terms[1:])
+            for at, term in enumerate(atom.terms):
+                _require(term == ANY or (term in names) == (at in self.opaque[atom.relation]))
+        _require(names.isdisjoint(variables(*(c for c in clause.body if c not in keyed))))
+        if aggregate:
+            grouped = aggregate.layout(clause.head.terms[:-1])[1]
+            group, compared = clause.collected[:grouped], clause.collected[grouped:]
+            _require(key in group and names.isdisjoint(set(compared) - set(group)))
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise _NotLocal

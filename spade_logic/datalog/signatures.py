@@ -1,0 +1,85 @@
+"""Telling which keys have equal inputs, so that one of them can stand for the rest."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import count
+from operator import itemgetter
+from typing import NamedTuple
+
+from spade_logic.datalog.language.values import Rows, Value
+
+
+class Reading(NamedTuple):
+    """Some columns of a relation, in the rows of a key or in those of the key's neighbours."""
+
+    of_neighbour: bool
+    relation: str
+    columns: tuple[int, ...]
+    link: tuple[str, int] | None
+    """The relation and column that name a key's neighbours, if they play a part."""
+
+
+class Sharing(NamedTuple):
+    readings: tuple[Reading, ...]
+    relations: tuple[str, ...]
+    """Those whose rows for a key follow from the readings."""
+    copied: frozenset[str]
+    """Those of them whose rows name no neighbour, and so hold for every key with the signature."""
+
+
+Signatures = dict[Value, int]
+"""Keys with the same number have the same rows, but for the names of their neighbours."""
+
+
+class Numbering:
+    """Gives each signature a number. Models that share one agree on the numbers."""
+
+    def __init__(self) -> None:
+        fresh = count().__next__
+        self.by_reading: dict[Reading, dict[object, int]] = defaultdict(lambda: defaultdict(fresh))
+
+    def __len__(self) -> int:
+        return sum(map(len, self.by_reading.values()))
+
+
+class Signer:
+    """Works out the signatures of one model's keys."""
+
+    def __init__(self, rows: Callable[[str], Rows], numbering: Numbering) -> None:
+        self._rows = rows
+        self._numbering = numbering
+        self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
+
+    def signatures(self, readings: tuple[Reading, ...]) -> Signatures:
+        if readings not in self._made:
+            earlier, reading = self.signatures(readings[:-1]), readings[-1]
+            has_rows = self._rows(reading.relation)
+            self._made[readings] = self._extended(earlier, reading) if has_rows else earlier
+        return self._made[readings]
+
+    def _extended(self, earlier: Signatures, reading: Reading) -> Signatures:
+        """Each row moves its key on to the number for "what it had so far, and then this".
+
+        The iterators are lazy, so a row sees the number that its key's previous row left.
+        """
+        of_neighbour, relation, columns, link = reading
+        rows, signatures = self._rows(link[0] if link else relation), earlier.copy()
+        keys = list(_column(rows, 0))
+        content: list[Iterator[object]] = [map(signatures.get, keys)]
+        if link and of_neighbour:
+            theirs = self.signatures((Reading(False, relation, columns, None),))
+            content.append(map(theirs.get, _column(rows, link[1])))
+        else:
+            content += [_column(rows, at) for at in columns]
+        if link and not of_neighbour:
+            # A neighbour is known by how far its key had come when it first named it.
+            first_named: dict[object, int | None] = {}
+            pairs = map(itemgetter(0, link[1]), rows)
+            content.append(map(first_named.setdefault, pairs, map(signatures.get, keys)))
+        numbers = map(self._numbering.by_reading[reading].__getitem__, zip(*content, strict=True))
+        signatures.update(zip(keys, numbers, strict=True))
+        return signatures
+
+
+def _column(rows: Rows, at: int) -> Iterator[Value]:
+    return map(itemgetter(at), rows)
