@@ -5,8 +5,11 @@ import pytest
 from kit import ENGINES, program
 
 from spade_logic.datalog.engines import clingo as export
-from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines import representatives
+from spade_logic.datalog.engines.model import Limits, Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.passes import sharing
+from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
 
 CONSTANTS = ["0", "1", "2", "-3", '"a"', '"b"']
@@ -152,3 +155,66 @@ def test_generated_program(generate, seed):
     ]:
         model = Model(solvers(strata, engine))
         assert {(name, row) for name in relations for row in model.rows(name)} == expected, text
+
+
+KEYED = {"t": (MANY, 3), "link": (MANY, 3, MANY), "tag": (MANY, 3)}
+
+
+def keyed_rows(rng):
+    """Few enough values that many keys are alike, and neighbours that repeat or are unknown."""
+    keys = [f"k{number}" for number in range(12)]
+    links = [(key, at, rng.choice([*keys[:3], "?"])) for key in keys for at in range(3)]
+    return {
+        "t": [(key, rng.randrange(2)) for key in keys[1:]],
+        "link": [link for link in links if rng.random() < 0.9 - 0.3 * link[1]],
+        "tag": [(key, 0) for key in rng.sample(keys, 2)],
+    }
+
+
+def local_program(rng):
+    """Mostly clauses about one key and its neighbours; some just miss being local."""
+    lines, atoms = ["+ s(0, 1); + s(1, 1); + s(1, 2)"], ["t($, X)", "tag($, Y)", "tag($, _)"]
+    near_misses = ['(N != "k1")', "(N < K)", "link(N, X, K)", 'link(K, _, "k0")', "link(N, _, M)"]
+    heads = {"$, X": "K, X", "$, Y": "K, Y", "$, X, N": "K, X, N", "$, N": "K, N", "$": "K"}
+    for number in range(8):
+        columns, name = rng.choice(list(heads)), f"r{number}"
+        for _ in range(rng.randint(1, 2)):
+            body = ["link(K, Y, N)", rng.choice(["t(K, X)", "t(N, X)", "link(K, X, N)"])]
+            for atom in rng.sample(atoms, rng.randint(0, 2)):
+                body.append(rng.choice(["", "~"]) + atom.replace("$", rng.choice("KKN")))
+            body += rng.sample(["s(X, Y)", "~s(Y, X)", "(X <= Y)"], rng.randint(0, 1))
+            body += rng.sample(near_misses, rng.random() < 0.15)
+            keys, _, last = heads[columns].rpartition(", ")
+            total = rng.choice([f"min_({last})", "len_(Y)", "len_(N)", "max_(X, order_by=N)"])
+            folds = keys and rng.random() < 0.25
+            head = f"({name}[{keys}] == {total})" if folds else f"{name}({heads[columns]})"
+            lines.append(clause(rng, head, body))
+        atoms.append(f"{name}({columns})")
+    return "\n".join(lines), [f"r{number}" for number in range(8)]
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
+    monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
+    monkeypatch.setattr(representatives, "_FEW_ROWS", -100 * (seed % 2))
+    rng = random.Random(seed)
+    text, relations = local_program(rng)
+    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
+    static = Model({})
+    every = None
+    for inputs in [keyed_rows(rng) for _ in range(3)]:
+        facts = "".join(f"+ {name}{row}\n" for name, rows in inputs.items() for row in rows)
+        clauses = program(facts + text)
+        rules = [each for each in clauses if each.head.relation not in KEYED]
+        every = every or solvers(arrange(rules, sizes=sizes), ENGINES[seed % 8 == 0])
+        model = Model(every, inputs.get, static)
+        found = {(name, row) for name in reversed(relations) for row in model.rows(name)}
+        assert found == {each for each in on_clingo(clauses) if each[0] in relations}, text
+
+
+def test_a_thousand_alike_keys_are_solved_as_one():
+    text = "+ t(0, 0)\n(r[K] == len_(X)) <= t(K, X) & t(K, Y) & t(K, Z) & t(K, W) & (X + Y < Z + W)"
+    strata = arrange(program(text + "; a(K) <= r(K, 4)")[1:], sizes={"t": Size(MANY, (MANY, 5))})
+    inputs = {"t": [(key, value) for key in range(1000) for value in range(5)]}
+    model = Model(solvers(strata, "compiled"), inputs.get, limits=Limits(steps=5000))
+    assert sorted(model.rows("r")) == [(key, 5) for key in range(1000)]
