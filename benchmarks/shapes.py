@@ -3,6 +3,7 @@
 import random
 import shutil
 from collections.abc import Callable
+from math import isqrt
 from pathlib import Path
 
 COLLECTION = Path(__file__).resolve().parents[1] / "examples" / "collection"
@@ -55,6 +56,68 @@ def many_types(size: int) -> list[str]:
     return [source("@b0"), *steps]
 
 
+def block(name: str, type_name: str, inputs: str, args: str = "") -> str:
+    return f'  - {{id: "{name}", name: geo.{type_name}, inputs: [{inputs}], args: {{{args}}}}}\n'
+
+
+def fan_out(n: int, origin: str) -> list[str]:
+    tile = block(f"@t{n}", "tile", f'"{origin}"', "size: 1")
+    return [tile, block(f"@m{n}", "each", f'"@t{n}"')]
+
+
+def unclosed_maps(size: int) -> list[str]:
+    maps = (line for n in range(1, size) for line in fan_out(n, f"@m{n - 1}"))
+    return [source("@m0"), *maps]
+
+
+def nested_maps(size: int) -> list[str]:
+    origins = [f"@m{size - 1}", *(f"@r{n}" for n in range(1, size - 1))]
+    reduces = (block(f"@r{n}", "mosaic", f'"{origin}"') for n, origin in enumerate(origins, 1))
+    return [*unclosed_maps(size), *reduces]
+
+
+def maps_in_a_row(size: int) -> list[str]:
+    lines = [source("@r0")]
+    for n in range(1, size):
+        lines += [*fan_out(n, f"@r{n - 1}"), step(f"@s{n}", f"@m{n}")]
+        lines.append(block(f"@r{n}", "mosaic", f'"@s{n}"'))
+    return lines
+
+
+def many_maps_into_one(size: int) -> list[str]:
+    maps = (line for n in range(size) for line in fan_out(n, "@b0"))
+    return [source("@b0"), *maps, step("@all", *(f"@m{n}" for n in range(size)))]
+
+
+def explicit_references(size: int, more: str = "") -> list[str]:
+    names = [f"@b{n}" for n in range(size)]
+    listed = ", ".join(f'{{block: "{name}", output: raster{more}}}' for name in names)
+    return [*map(source, names), block("@all", "clip", listed)]
+
+
+def aimed_references(size: int) -> list[str]:
+    return explicit_references(size, ", as: source")
+
+
+def one_source_many_times(size: int) -> list[str]:
+    return [source("@b0"), step("@all", *["@b0"] * size)]
+
+
+def dense_cycle(size: int) -> list[str]:
+    """`size` counts references."""
+    names = [f"@b{n}" for n in range(isqrt(size))]
+    return [step(name, *(other for other in names if other != name)) for name in names]
+
+
+def many_cycles(size: int) -> list[str]:
+    return [step(f"@b{n}", f"@b{n ^ 1}") for n in range(size)]
+
+
+def between_self_loops(size: int) -> list[str]:
+    last = step("@last", f"@b{size - 1}", "@last")
+    return [*reversed(chain(size)[1:]), step("@b0", "@b0"), last]
+
+
 SHAPES = {
     "one long chain": (chain, 10_000),
     "one long cycle": (cycle, 10_000),
@@ -65,6 +128,16 @@ SHAPES = {
     "distinct mistyped codes": (mistyped_codes, 10_000),
     "UUID form": (uuid_form, 10_000),
     "many block types": (many_types, 2_000),
+    "nested maps": (nested_maps, 10_000),
+    "nested maps, none closed": (unclosed_maps, 10_000),
+    "maps in a row": (maps_in_a_row, 2_500),
+    "many maps that feed one block": (many_maps_into_one, 5_000),
+    "a block with many explicit references": (explicit_references, 10_000),
+    "many references aimed at one input": (aimed_references, 10_000),
+    "one source listed many times": (one_source_many_times, 10_000),
+    "a dense cycle": (dense_cycle, 10_000),
+    "many short cycles": (many_cycles, 10_000),
+    "a chain between two self-loops": (between_self_loops, 10_000),
 }
 
 
