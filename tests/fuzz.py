@@ -22,13 +22,14 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.fixing.passes import fixed
     from spade_logic.reports.diffs import patch
     from spade_logic.reports.formats import FORMATS, open_report
-    from spade_logic.rulebook.declarations import Declarations
+    from spade_logic.rulebook.declarations import Declarations, parse_rule_file
+from kit import DEMO, EXAMPLES, UUID_A, write
 
-from kit import DEMO, EXAMPLES, ROOT, UUID_A, write
+from spade_logic.rulebook.rule_files import open_rulebook
 
 PROJECT = Workspace(Options(blocks=(str(DEMO),))).project_in(".")
 LOADED = spade_logic.load(EXAMPLES / "broken.yaml")
-BASE = [Source.read(str(ROOT / "rules" / name)) for name in ("schema.dl", "shared/blocks.dl")]
+BASE = [each for each in open_rulebook().files if each.path.endswith(("schema.dl", "blocks.dl"))]
 
 
 def pipeline(data):
@@ -57,8 +58,8 @@ def lockfile(data):
 
 
 def rules(data):
-    declared = Declarations([Source("r.dl", data), *BASE])
-    solvers(arrange([*declared.clauses, *declared.generated]), "compiled")
+    declared = Declarations([*BASE, parse_rule_file(Source("r.dl", data), built_in=False)])
+    solvers(arrange([*declared.clauses, *declared.hint_clauses]), "compiled")
 
 
 def query(data):

@@ -5,28 +5,36 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from spade_logic.support.cache import cached
+from spade_logic.support.prebuilt import prebuilt
 from spade_logic.support.resources import grammar
 
 if TYPE_CHECKING:
     import lark
+
+GRAMMAR = "short_code.lark"
 
 
 @functools.cache
 def _parser() -> "lark.Lark":
     import lark
 
-    return lark.Lark(grammar("short_code.lark"), parser="lalr")
+    return lark.Lark(grammar(GRAMMAR), parser="lalr")
+
+
+def terminal() -> bytes:
+    """The grammar's one terminal, as a regular expression."""
+    return _parser().get_terminal("SHORT_CODE").pattern.to_regexp().encode()
 
 
 @functools.cache
 def recogniser() -> Callable[[str], object]:
-    """The grammar's one terminal, compiled: good codes pass without importing lark."""
+    """The terminal, compiled: good codes pass without importing lark."""
+    text = grammar(GRAMMAR)
+    pattern = prebuilt(GRAMMAR, [text.encode()])
+    if pattern is None:
+        from spade_logic.support.cache import cached
 
-    def terminal() -> bytes:
-        return _parser().get_terminal("SHORT_CODE").pattern.to_regexp().encode()
-
-    pattern = cached("short_code.lark", grammar("short_code.lark"), terminal)
+        pattern = cached(GRAMMAR, text, terminal)
     return re.compile(pattern.decode()).fullmatch
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from spade_logic.datalog.language.syntax import Clause
     from spade_logic.datalog.passes.sizes import Sizes
     from spade_logic.datalog.passes.strata import Stratum
+    from spade_logic.rulebook.scopes import RuleFile
     from spade_logic.rulebook.theorems import Theorem
 
 
@@ -26,7 +27,7 @@ class Rulebook:
         static: frozenset[str],
         selective: frozenset[str],
         closures: dict[str, str],
-        shelved: dict[str, object],
+        parts: dict[str, object],
     ) -> None:
         self.rules = rules
         self.compiled = compiled
@@ -35,45 +36,50 @@ class Rulebook:
         self.selective = selective
         """The relations that depend on which rules are selected."""
         self.closures = closures
-        self._shelved = {name: pickle.dumps(part) for name, part in shelved.items()}
+        self._pickled = {name: pickle.dumps(part, 5) for name, part in parts.items()}
         self.built_in_only = True
         self.example_blocks: list[str] = []
         """The snapshots that supply block types to the examples."""
 
-    def _unshelve(self, name: str) -> Any:
-        return pickle.loads(self._shelved[name])
+    def _part(self, name: str) -> Any:
+        return pickle.loads(self._pickled[name])
+
+    @property
+    def files(self) -> "list[RuleFile]":
+        """As parsed."""
+        return list(self._part("files"))
 
     @cached_property
     def relations(self) -> dict[str, Relation]:
-        return dict(self._unshelve("relations"))
+        return dict(self._part("relations"))
 
     @cached_property
     def examples(self) -> list[Example]:
-        return list(self._unshelve("examples"))
+        return list(self._part("examples"))
 
     @cached_property
     def theorems(self) -> "list[Theorem]":
-        return list(self._unshelve("theorems"))
+        return list(self._part("theorems"))
 
     @cached_property
     def clauses(self) -> "list[Clause]":
         """As written in the rule files."""
-        return list(self._unshelve("clauses"))
+        return list(self._part("clauses"))
 
     @cached_property
     def generated(self) -> "list[Clause]":
         """Those that headers stand for: of hints, and those that gather the findings."""
-        return list(self._unshelve("generated"))
+        return list(self._part("generated"))
 
     @cached_property
     def strata(self) -> "list[Stratum]":
         """As evaluated, after the passes."""
-        return list(self._unshelve("strata"))
+        return list(self._part("strata"))
 
     @cached_property
     def sizes(self) -> "Sizes":
         """What the join planner expects of each relation."""
-        return dict(self._unshelve("sizes"))
+        return dict(self._part("sizes"))
 
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """Those of the static relations, and those of the rest."""

@@ -9,20 +9,31 @@ from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.declarations import Declarations
+from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
 from spade_logic.rulebook.input_sizes import input_sizes
 from spade_logic.rulebook.interface import IGNORED, INTERFACE
+from spade_logic.rulebook.scopes import RuleFile
 from spade_logic.support.errors import Place, RuleError
+from spade_logic.support.resources import BUILT_IN_SCHEMA
 
 
 def build(
-    sources: Sequence[Source], built_in: Collection[str], schema: Source, undeclared: bool
+    sources: Sequence[Source],
+    built_in: Collection[str],
+    undeclared: bool = False,
+    parsed: Sequence[RuleFile] = (),
 ) -> Rulebook:
-    """`built_in` are the paths of the sources that are, or stand in for, the built-in rules."""
-    declared = Declarations(sources, built_in, undeclared)
-    _check_inputs(declared.relations, Declarations([schema], ()).relations)
+    """`built_in` are the paths of the sources that are, or stand in for, the built-in rules.
+
+    The files in `parsed` need not be parsed again.
+    """
+    known = {file.path: file for file in parsed}
+    files = [known.get(s.path) or parse_rule_file(s, s.path in built_in) for s in sources]
+    schema = known.get(BUILT_IN_SCHEMA) or parse_rule_file(Source.read(BUILT_IN_SCHEMA), True)
+    declared = Declarations(files, undeclared)
+    _check_inputs(declared.relations, Declarations([schema]).relations)
     _check_interface(declared.relations, Place(os.path.commonpath(list(built_in))))
     rules = declared.rules.values()
     own = [rule.name for rule in rules if rule.place.path in built_in]
@@ -38,6 +49,7 @@ def build(
         _selective_relations(strata),
         find_closures(strata),
         {
+            "files": files,
             "relations": declared.relations,
             "examples": declared.examples,
             "theorems": declared.theorems,

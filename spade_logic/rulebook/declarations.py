@@ -28,15 +28,12 @@ LEVELS = ("error", "warning")
 class Declarations:
     """With `undeclared` set, a clause's head declares its relation, as it does in a query."""
 
-    def __init__(
-        self, sources: Sequence[Source], built_in: Collection[str], undeclared: bool = False
-    ) -> None:
+    def __init__(self, parsed: Sequence[RuleFile], undeclared: bool = False) -> None:
         self.relations: dict[str, Relation] = {}
         self.rules: dict[str, Rule] = {}
         self.forms: dict[str, Form] = {}
         self.examples: list[Example] = []
         self.hint_clauses: list[Clause] = []
-        parsed = [_parsed(source, source.path in built_in) for source in sources]
         self.theorems = read_theorems(header for file in parsed for header in file.headers)
         self._scopes = Scopes(parsed, undeclared)
         self._views = {file.path: self._scopes.view(file) for file in parsed}
@@ -195,7 +192,7 @@ class Declarations:
                 self.hint_clauses += attach_hint(header, form, when, visible)
 
 
-def _parsed(source: Source, built_in: bool) -> RuleFile:
+def parse_rule_file(source: Source, built_in: bool) -> RuleFile:
     if source.undecodable:
         raise RuleError("not readable as text; save the file as UTF-8", source.undecodable)
     text = re.sub(r"\r\n?", "\n", source.text)

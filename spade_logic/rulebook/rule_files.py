@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.support.cache import cached
 from spade_logic.support.errors import InputError, RuleError, UsageError
-from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, grammar
+from spade_logic.support.prebuilt import prebuilt
+from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, SCHEMA, grammar
 
-SCHEMA = "schema.dl"
+PREBUILT_RULES = "rules.pickle"
 _COMPILER = ("datalog/language", "datalog/passes", "datalog/engines", "rulebook", "support")
 
 
@@ -19,9 +19,9 @@ def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebo
     copies = (path for path in paths if os.path.isfile(os.path.join(path, SCHEMA)))
     roots = list(dict.fromkeys([next(copies, BUILT_IN_RULES), *paths]))
     undeclared = undeclared and bool(paths)
-    files = built_in = _rule_files(roots[0])
+    files = built_in = rule_files(roots[0])
     if roots[1:]:
-        added = (file for root in roots[1:] for file in _rule_files(root))
+        added = (file for root in roots[1:] for file in rule_files(root))
         distinct: dict[str, str] = {}
         for file in *built_in, *added:
             distinct.setdefault(os.path.realpath(file), file)
@@ -30,19 +30,32 @@ def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebo
         sources = [Source.read(file) for file in files if not file.endswith(".blocks.yaml")]
     except InputError as error:
         raise RuleError(error.reason, error.place) from None
+    pickled = None if paths else prebuilt(PREBUILT_RULES, ingredients(sources))
+    book: Rulebook = pickle.loads(pickled or _compiled(sources, roots, set(built_in), undeclared))
+    book.built_in_only = not paths
+    book.example_blocks = [file for file in files if file.endswith(".blocks.yaml")]
+    return book
+
+
+def ingredients(sources: Sequence[Source]) -> list[bytes]:
+    return [grammar("rules.lark").encode(), *(source.data for source in sources)]
+
+
+def _compiled(
+    sources: Sequence[Source], roots: Sequence[str], built_in: set[str], undeclared: bool
+) -> bytes:
+    from spade_logic.support.cache import cached
 
     def compile_rules() -> bytes:
         from spade_logic.rulebook.building import build
 
-        schema = Source.read(os.path.join(BUILT_IN_RULES, SCHEMA))
-        return pickle.dumps(build(sources, set(built_in), schema, undeclared))
+        adds_to_built_in = roots[0] == BUILT_IN_RULES and len(roots) > 1
+        parsed = open_rulebook().files if adds_to_built_in else []
+        return pickle.dumps(build(sources, built_in, undeclared, parsed))
 
-    inputs = [(each.path, each.data) for each in sources], grammar("rules.lark"), _compiler_stamp()
+    inputs = [source.path for source in sources], ingredients(sources), _compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))
-    book: Rulebook = pickle.loads(cached(slot, inputs, compile_rules))
-    book.built_in_only = not paths
-    book.example_blocks = [file for file in files if file.endswith(".blocks.yaml")]
-    return book
+    return cached(slot, inputs, compile_rules)
 
 
 def files_under(root: str) -> Iterator[str]:
@@ -51,7 +64,7 @@ def files_under(root: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in sorted(names) if name[0] != ".")
 
 
-def _rule_files(root: str) -> list[str]:
+def rule_files(root: str) -> list[str]:
     if os.path.isfile(root):
         return [root]
     if not os.path.isdir(root):

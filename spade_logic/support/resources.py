@@ -3,10 +3,16 @@
 import os
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_BUNDLED = os.path.join(PACKAGE, "_data")
+BUNDLED = os.path.join(PACKAGE, "_data")
 # A wheel carries rules/ and grammar/ inside the package; a checkout keeps them beside it.
-_ROOT = _BUNDLED if os.path.isdir(_BUNDLED) else os.path.dirname(PACKAGE)
+_ROOT = BUNDLED if os.path.isdir(BUNDLED) else os.path.dirname(PACKAGE)
 BUILT_IN_RULES = os.path.join(_ROOT, "rules")
+SCHEMA = "schema.dl"
+BUILT_IN_SCHEMA = os.path.join(BUILT_IN_RULES, SCHEMA)
+
+
+def built_in_path(*steps: str) -> str:
+    return os.path.join(BUILT_IN_RULES, *steps)
 
 
 def grammar(name: str) -> str:

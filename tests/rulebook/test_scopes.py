@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from kit import FILE, ROOT, pipeline, write
 
-from spade_logic.documents.source import Source
 from spade_logic.rulebook.declarations import Declarations
+from spade_logic.rulebook.rule_files import open_rulebook
 
 pytestmark = pytest.mark.usefixtures("demo")
 UNCLOSED = pipeline('{id: "@m", name: demo.range}')
@@ -68,8 +68,7 @@ def test_an_open_table_takes_facts_and_cannot_be_declared_again(run):
 
 
 def test_no_built_in_file_needs_the_file_of_a_rule():
-    sources = [Source.read(str(path)) for path in sorted(Path(ROOT, "rules").rglob("*.dl"))]
-    declared = Declarations(sources, {each.path for each in sources})
+    declared = Declarations(open_rulebook().files)
     of_rules = {rule.place.path for rule in declared.rules.values()}
     borrowed = {
         (Path(atom.place.path).name, atom.relation)

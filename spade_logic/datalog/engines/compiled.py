@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from types import CodeType, FunctionType
 
 from spade_logic.datalog.engines.gates import Waiting
@@ -30,7 +31,7 @@ class CompiledStratum:
         self._frozen = frozen
         self._solve: Callable[[Model], Mapping[str, Rows]] | None = None
 
-    def __reduce__(self) -> tuple[object, Sequence[bytes]]:
+    def __reduce__(self) -> tuple[object, Sequence[object]]:
         return CompiledStratum, (self._frozen,)
 
     def __call__(self, model: Model) -> Mapping[str, Rows]:
@@ -39,6 +40,25 @@ class CompiledStratum:
             self._solve = FunctionType(code, _NAMESPACE, None, constants)
         return self._solve(model)
 
+    @property
+    def constants(self) -> tuple[object, ...]:
+        return self._thawed()[1]
+
     def _thawed(self) -> tuple[CodeType, tuple[object, ...]]:
         code, constants = marshal.loads(self._frozen)
         return code, constants
+
+
+class ImportedStratum(CompiledStratum):
+    """A solver whose code is one of the `SOLVERS` of a generated module."""
+
+    def __init__(self, module: str, number: int, constants: bytes) -> None:
+        self._stored = module, number, constants
+        self._solve = None
+
+    def __reduce__(self) -> tuple[object, Sequence[object]]:
+        return ImportedStratum, self._stored
+
+    def _thawed(self) -> tuple[CodeType, tuple[object, ...]]:
+        module, number, constants = self._stored
+        return import_module(module).SOLVERS[number].__code__, marshal.loads(constants)
