@@ -184,9 +184,11 @@ class Decoder:
                 self._note(self._detour, how, field, node.text)
         tag = node.tag.replace(STANDARD_TAG, "!!")
         if tag in _TAGS:
-            start = self._source.text.find("!", node.opening)
+            text = self._source.text
+            start = text.find("!", node.opening)
+            end = start + len(text[start : node.start].partition("&")[0])
             kind = literal_kind(node.text, as_binary=tag == "!!binary")
-            self.notations.append((start, node.start, tag, field, kind))
+            self.notations.append((start, end, tag, field, kind))
         elif node.plain and node.in_flow and not node.text and not tag:
             self._note(node, "empty value in flow style", field)
         if field == "switch":
