@@ -61,6 +61,19 @@ def clauses(*names):
     yield "```"
 
 
+def portability():
+    from pyDatalog import Logic, pyDatalog
+
+    files, refused = sorted(ROOT.glob("rules/**/*.dl")), 0
+    for file in files:
+        Logic()
+        try:
+            pyDatalog.load(file.read_text("utf-8"))
+        except Exception:
+            refused += 1
+    yield f"Of the {len(files)} built-in rule files, {refused} do not load there."
+
+
 def survivors():
     project = Project(Options(), open_rulebook())
     scope = Scope(project)
@@ -103,6 +116,7 @@ def replayed(block, folder):
 def generated(region):
     name, *arguments = region[2].split()
     writers = {"rules": rules, "schema": schema, "clauses": clauses, "survivors": survivors}
+    writers["portability"] = portability
     return region[1] + "\n".join(writers[name](*arguments)) + "\n" + region[3]
 
 

@@ -8,7 +8,7 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.pydatalog import engine_terms, isolated_logic
 from spade_logic.datalog.language.syntax import Atom
 from spade_logic.datalog.passes.planning import plan
-from spade_logic.datalog.passes.strata import Stratum
+from spade_logic.datalog.passes.strata import Stratum, stratify
 
 
 def pydatalog_logic(subject: PipelineSubject) -> Any:
@@ -16,7 +16,7 @@ def pydatalog_logic(subject: PipelineSubject) -> Any:
     (negation, comparisons, aggregates, folds), so those relations come as their rows.
     """
     book = subject.project.book
-    live = [stratum for stratum in book.strata if _is_plain(stratum, book.closures)]
+    live = [each for each in stratify(book.clauses) if _is_plain(each, book.closures)]
     as_clauses = {name for stratum in live for name in stratum.relations}
     with isolated_logic() as logic:
         for name, relation in book.relations.items():
