@@ -15,7 +15,7 @@ from pathlib import Path
 
 from spade_logic.auditing.audit import Audit
 from spade_logic.auditing.cases import Examples
-from spade_logic.auditing.reference import relation_record, rule_record
+from spade_logic.auditing.reference import relation_records, rule_record
 from spade_logic.auditing.scope import Scope
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
@@ -56,7 +56,7 @@ def clauses(*names):
     book = open_rulebook()
     yield "```prolog"
     for name in names:
-        record = relation_record(book.relations[name], book)
+        record = relation_records(name, book)[0]
         yield from (clause["text"] for clause in record["clauses"])
     yield "```"
 

@@ -16,7 +16,8 @@ def pydatalog_logic(subject: PipelineSubject) -> Any:
     (negation, comparisons, aggregates, folds), so those relations come as their rows.
     """
     book = subject.project.book
-    live = [each for each in stratify(book.clauses) if _is_plain(each, book.closures)]
+    strata = stratify([*book.clauses, *book.generated])
+    live = [each for each in strata if _is_plain(each, book.closures)]
     as_clauses = {name for stratum in live for name in stratum.relations}
     with isolated_logic() as logic:
         for name, relation in book.relations.items():

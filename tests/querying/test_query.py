@@ -6,6 +6,7 @@ import os
 import pytest
 from kit import FILE, STEP, chain, pipeline, process, write
 
+import spade_logic
 from spade_logic.datalog.engines import pydatalog
 
 
@@ -164,3 +165,40 @@ def test_a_cross_product_with_no_rows_stops_on_pydatalog(run, monkeypatch):
     goal = "block(A, _) & block(B, _) & A < B & B < A"
     error = "Error: stopped at pyDatalog's limit of 20,000 steps plus 20 for each row read\n"
     assert run("query", goal, "p.yaml", "--engine=pydatalog") == (2, "", error)
+
+
+@pytest.mark.usefixtures("demo")
+@pytest.mark.parametrize(
+    ("blocks", "goal", "on_pydatalog"),
+    [
+        (50, 'upstream("@b49", B) & block(B, T)', True),
+        (51, "block(B, T)", False),
+        (50, "block(A, _) & block(B, _) & block(C, _) & (A < B) & (B < C)", False),
+    ],
+)
+def test_the_engine_is_chosen_once_by_size(run, monkeypatch, blocks, goal, on_pydatalog):
+    monkeypatch.setattr(pydatalog, "BASE_STEPS", 0)
+    monkeypatch.setattr(pydatalog, "STEPS_PER_ROW_READ", 0)
+    write("p.yaml", chain(blocks))
+    code, _, err = run("query", goal, "p.yaml")
+    assert code == 2 * on_pydatalog
+    assert err.endswith("; --engine compiled goes further\n") == on_pydatalog
+
+
+@pytest.mark.usefixtures("examples")
+def test_a_goal_pastes_into_a_rule_and_a_hint(run):
+    goal = '(N == len_(B, block(Block=B, Type="geo.publish"))) & (N < 1)'
+    hint = '# hint: {Slopes} slope\n# when: Slopes == len_(B, block(B, "geo.slope"))\n'
+    write("r.dl", f"# rule: quiet\n# message: {{N}} published\nquiet(N) <= {goal}\n{hint}")
+    found = {
+        path: [
+            (each.message, *each.hints)
+            for each in spade_logic.check(path, rules="r.dl", select="quiet").findings
+        ]
+        for path in ("terrain.yaml", "mapped.yaml", "nested.yaml")
+    }
+    assert found == {
+        "terrain.yaml": [],
+        "mapped.yaml": [("0 published", "1 slope")],
+        "nested.yaml": [("0 published", "0 slope")],
+    }
