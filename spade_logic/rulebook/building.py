@@ -3,7 +3,10 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.dependencies import resting_on
+from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import Stratum
@@ -14,7 +17,6 @@ from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
 from spade_logic.rulebook.input_sizes import input_sizes
 from spade_logic.rulebook.interface import IGNORED, INTERFACE
-from spade_logic.rulebook.scopes import RuleFile
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import BUILT_IN_SCHEMA
 
@@ -23,13 +25,13 @@ def build(
     sources: Sequence[Source],
     built_in: Collection[str],
     undeclared: bool = False,
-    parsed: Sequence[RuleFile] = (),
+    base: Rulebook | None = None,
 ) -> Rulebook:
     """`built_in` are the paths of the sources that are, or stand in for, the built-in rules.
 
-    The files in `parsed` need not be parsed again.
+    `base` is those sources already built. What the others leave as it is, is not built again.
     """
-    known = {file.path: file for file in parsed}
+    known = {file.path: file for file in (base.files if base else ())}
     files = [known.get(s.path) or parse_rule_file(s, s.path in built_in) for s in sources]
     schema = known.get(BUILT_IN_SCHEMA) or parse_rule_file(Source.read(BUILT_IN_SCHEMA), True)
     declared = Declarations(files, undeclared)
@@ -40,11 +42,19 @@ def build(
     generated = [*declared.hint_clauses, *finding_clauses(rules, own, declared.clauses)]
     sizes = input_sizes(declared.relations.values())
     findings = {name for name, each in declared.relations.items() if each.role == "finding"}
-    strata = arrange([*declared.clauses, *generated], sizes=sizes, rare=findings)
+    clauses = [*declared.clauses, *generated]
+    added = (each.head.relation for each in clauses if each.place.path not in built_in)
+    changed = resting_on(added, clauses)
+    # Findings that are built apart from the rest would share less work with it.
+    if base and changed.isdisjoint(findings & base.relations.keys()):
+        strata, compiled = _on_top(base, clauses, changed, findings)
+    else:
+        strata = arrange(clauses, sizes=sizes, rare=findings)
+        compiled = solvers(strata, "compiled")
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
     return Rulebook(
         declared.rules,
-        solvers(strata, "compiled"),
+        compiled,
         static_relations(strata, declared.relations),
         _selective_relations(strata),
         find_closures(strata),
@@ -59,6 +69,23 @@ def build(
             "sizes": {name: sizes[name] for name in declared.relations if name in sizes},
         },
     )
+
+
+def _on_top(
+    base: Rulebook, clauses: Sequence[Clause], changed: set[str], findings: set[str]
+) -> tuple[list[Stratum], dict[str, Solver]]:
+    own = [clause for clause in clauses if clause.head.relation in changed]
+    sizes = {name: size for name, size in base.sizes.items() if name not in changed}
+    added = arrange(own, base.closures, sizes, findings)
+    outdated = {name for stratum in added for name in stratum.relations}
+    kept = []
+    for stratum in base.strata:
+        if outdated.isdisjoint([*stratum.relations, *stratum.reads]):
+            kept.append(stratum)
+        else:
+            outdated.update(stratum.relations)
+    compiled = {name: base.compiled[name] for stratum in kept for name in stratum.relations}
+    return [*kept, *added], compiled | solvers(added, "compiled")
 
 
 def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:

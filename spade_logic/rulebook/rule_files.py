@@ -50,8 +50,8 @@ def _compiled(
         from spade_logic.rulebook.building import build
 
         adds_to_built_in = roots[0] == BUILT_IN_RULES and len(roots) > 1
-        parsed = open_rulebook().files if adds_to_built_in else []
-        return pickle.dumps(build(sources, built_in, undeclared, parsed))
+        base = open_rulebook() if adds_to_built_in else None
+        return pickle.dumps(build(sources, built_in, undeclared, base))
 
     inputs = [source.path for source in sources], ingredients(sources), _compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))

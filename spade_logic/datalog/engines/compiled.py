@@ -4,6 +4,7 @@ import marshal
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from types import CodeType, FunctionType
+from typing import Any
 
 from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.model import Model
@@ -41,7 +42,7 @@ class CompiledStratum:
         return self._solve(model)
 
     @property
-    def constants(self) -> tuple[object, ...]:
+    def constants(self) -> tuple[Any, ...]:
         return self._thawed()[1]
 
     def _thawed(self) -> tuple[CodeType, tuple[object, ...]]:

@@ -1,0 +1,64 @@
+"""Rules built on top of the built-in ones, or for the wheel, equal those built from scratch."""
+
+import pickle
+import sys
+
+import pytest
+from kit import EXAMPLES, write
+
+from spade_logic.auditing.cases import Examples
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
+from spade_logic.documents.source import Source
+from spade_logic.rulebook import precompiling
+from spade_logic.rulebook.building import build
+from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, open_rulebook
+from spade_logic.support import prebuilt
+from spade_logic.support.resources import BUILT_IN_RULES
+
+HIDDEN_RULE = """\
+# rule: mine
+# message: mine
+mine(B) <= block(B, _) & ~depends_on(B, _)
+hidden("mine", B, "") <= reported("missing-arg", B)
+"""
+
+
+def rows_in_examples(book):
+    examples = Examples(Project(Options(), book))
+    models = (examples.case(each).subject.model for each in book.examples[::5])
+    return [{name: set(model.rows(name)) for name in book.relations} for model in models]
+
+
+def sources_of(book):
+    return [Source.read(file.path) for file in book.files]
+
+
+def test_rules_on_top_equal_rules_from_scratch():
+    on_top = open_rulebook([str(EXAMPLES / "policies"), str(write("r.dl", HIDDEN_RULE))])
+    built_in = {file.path for file in on_top.files if file.built_in}
+    assert rows_in_examples(on_top) == rows_in_examples(build(sources_of(on_top), built_in))
+
+
+@pytest.fixture
+def wheel_data(tmp_path, monkeypatch):
+    (tmp_path / prebuilt.FOLDER).mkdir()
+    monkeypatch.setattr(prebuilt, "BUNDLED", str(tmp_path))
+    monkeypatch.setattr(precompiling, "_MODULE", "solvers")
+    monkeypatch.syspath_prepend(tmp_path / prebuilt.FOLDER)
+    precompiling.precompile(str(tmp_path / prebuilt.FOLDER))
+    yield
+    sys.modules.pop("solvers", None)
+
+
+def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(request):
+    cached = open_rulebook()
+    request.getfixturevalue("wheel_data")
+    made_from = ingredients(sources_of(cached))
+    stored = prebuilt.prebuilt(PREBUILT_RULES, made_from)
+    assert BUILT_IN_RULES.encode() not in stored
+    book = pickle.loads(stored)
+    assert book.rules == cached.rules
+    assert rows_in_examples(book) == rows_in_examples(cached)
+    made_from[-1] += b"\n"
+    assert prebuilt.prebuilt(PREBUILT_RULES, made_from) is None
