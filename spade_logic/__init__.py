@@ -14,11 +14,14 @@ from spade_logic.support.errors import (
 if TYPE_CHECKING:
     from spade_logic.api import (
         Checker,
+        Diff,
         Pipelines,
         Proof,
         Result,
         check,
         check_text,
+        diff,
+        diff_git,
         load,
         load_text,
     )
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Change",
     "Checker",
+    "Diff",
     "Finding",
     "InputError",
     "LimitError",
@@ -41,6 +45,8 @@ __all__ = [
     "check",
     "check_text",
     "convert",
+    "diff",
+    "diff_git",
     "load",
     "load_text",
     "lock",

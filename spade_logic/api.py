@@ -15,6 +15,7 @@ from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.checking.verdict import Verdict
+from spade_logic.comparing.report import Diff as Diff
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
@@ -165,6 +166,24 @@ def load(*paths: Path, **setup: Unpack[Setup]) -> Pipelines:
 
 def load_text(text: str | bytes, **setup: Unpack[Setup]) -> Pipelines:
     return Pipelines([read_document(_source(text))], False, setup)
+
+
+def diff(old: Path, new: Path, **setup: Unpack[Setup]) -> Diff:
+    """Compare two pipeline files. One that does not load gives the status "failed"."""
+    from spade_logic.comparing.versions import compare_files
+
+    workspace = _workspace(setup, for_queries=False)
+    with _collector_paused():
+        return Diff(compare_files(workspace, os.fspath(old), os.fspath(new)))
+
+
+def diff_git(revision: str, *paths: Path, **setup: Unpack[Setup]) -> Diff:
+    """Compare the pipelines at these paths, or in the current folder, with a Git revision."""
+    from spade_logic.comparing.versions import compare_with_revision
+
+    workspace = _workspace(setup, for_queries=False)
+    with _collector_paused():
+        return Diff(compare_with_revision(workspace, revision, _strings(paths)))
 
 
 def _source(text: str | bytes) -> Source:

@@ -80,4 +80,5 @@ def load_collection(project: Project, folder: str, unsaved: Iterable[Source] = (
     subject = Subject(project, collection.path, model)
     subject.manifests = collection.manifests
     subject.unloadable = {stem: error.place for stem, error in collection.failures.items()}
+    subject.unloadable |= {name: Place(path) for name, path in collection.other_manifests.items()}
     return subject

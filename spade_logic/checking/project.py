@@ -151,15 +151,22 @@ class Workspace:
     def _open(self, settings_path: str | None) -> Project:
         settings = read_settings(settings_path) if settings_path else Options()
         options = self.options.over(settings)
-        real = options._replace(blocks=_real(options.blocks), rules=_real(options.rules))
-        if real.rules not in self._books:
-            self._books[real.rules] = open_rulebook(options.rules, undeclared=self._for_queries)
-        book = self._books[real.rules]
         if settings_path:
-            _check_names(settings, nearby(settings_path), book)
+            _check_names(settings, nearby(settings_path), self._book(options))
+        return self.project_with(options)
+
+    def project_with(self, options: Options) -> Project:
+        real = options._replace(blocks=_real(options.blocks), rules=_real(options.rules))
         if real not in self._by_options:
+            book = self._book(options)
             self._by_options[real] = Project(options, book, self._catalog, self._library)
         return self._by_options[real]
+
+    def _book(self, options: Options) -> Rulebook:
+        real = _real(options.rules)
+        if real not in self._books:
+            self._books[real] = open_rulebook(options.rules, undeclared=self._for_queries)
+        return self._books[real]
 
 
 def _real(paths: tuple[str, ...]) -> tuple[str, ...]:

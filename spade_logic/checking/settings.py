@@ -55,11 +55,15 @@ def find_settings(folder: str) -> str | None:
 
 
 def read_settings(path: str) -> Options:
-    table = _table(_source(path))
+    return settings_of(_source(path))
+
+
+def settings_of(source: Source) -> Options:
+    table = _table(source)
     blocks, rules, select, ignore, _ = (_listed(table.get(key, [])) for key in _LISTS)
 
     def located(paths: tuple[str, ...]) -> tuple[str, ...]:
-        folder = os.path.dirname(path)
+        folder = os.path.dirname(os.path.abspath(source.path))
         return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
 
     levels = tuple(table.get("levels", {}).items())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spade_logic.checking.findings import UNUSED_SUPPRESSION, Finding
 from spade_logic.checking.hits import Hit
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents.outline import Node
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
@@ -24,7 +25,7 @@ class _Suppression(NamedTuple):
 def suppress(hits: list[Hit], subject: PipelineSubject) -> tuple[list[Hit], list[Finding]]:
     """The hits that no comment silences, and a finding for each comment that silences none."""
     source = subject.source
-    suppressions = list(_suppressions(source))
+    suppressions = list(_suppressions(source, len(subject.pipeline.blocks)))
     covering: dict[tuple[str, int], list[_Suppression]] = {}
     for each in suppressions:
         for line in each.lines:
@@ -56,21 +57,41 @@ def _why_unused(name: str, subject: PipelineSubject) -> str:
     return f"unused suppression: {name} finds nothing here; remove it" if selected else ""
 
 
-def _suppressions(source: Source) -> Iterator[_Suppression]:
-    root = source.outline
-    scalars = [node for node in root.walk() if node.kind == "scalar"]
+def _surroundings(
+    source: Source, comments: list[int], blocks: int
+) -> tuple[list[Node], list[tuple[Node, Node]]]:
+    """The nodes near these comments, and the first and last node of each item and entry there.
+
+    Between the first block and the last, a comment needs only the block that it is in and the next.
+    """
+    positions = {source.offsets.block_before(at) if source.offsets else 0 for at in comments}
+    if positions.isdisjoint((0, blocks)):
+        near = sorted({each for position in positions for each in (position, position + 1)})
+        outlines = (source.outline_around(("blocks", position)) for position in near)
+        roots = [outline.locate(rest, False) for outline, rest in outlines]
+        parts, listed = [(root, root) for root in roots], None
+    else:
+        roots, parts = [source.outline], []
+        listed = source.outline.entries.get("blocks", (None, None))[1]
+    nodes = [node for root in roots for node in root.walk()]
+    for node in nodes:
+        items = [(item, item) for item in node.children] if node.kind == "list" else []
+        parts += (part for part in items or node.entries.values() if part[1] is not listed)
+    return nodes, parts
+
+
+def _suppressions(source: Source, blocks: int) -> Iterator[_Suppression]:
+    comments = list(_COMMENT.finditer(source.text))
+    nodes, parts = _surroundings(source, [comment.start() for comment in comments], blocks)
+    scalars = [node for node in nodes if node.kind == "scalar"]
     starts = [node.start for node in scalars]
-    listed = root.entries.get("blocks", (root, root))[1]
     # The last line of the largest entry or item that starts on each line.
     extents: dict[int, int] = {}
-    for node in root.walk():
-        items = [(item, item) for item in node.children] if node.kind == "list" else []
-        for first, last in items or node.entries.values():
-            line = source.position(first.start)[0]
-            if last is not listed:
-                extents[line] = max(extents.get(line, line), source.position(last.end - 1)[0])
+    for first, last in parts:
+        line = source.position(first.start)[0]
+        extents[line] = max(extents.get(line, line), source.position(last.end - 1)[0])
     lines = sorted(extents)
-    for comment in _COMMENT.finditer(source.text):
+    for comment in comments:
         before = bisect_right(starts, comment.start())
         line, column = source.position(comment.start())
         if before and comment.start() < scalars[before - 1].end:

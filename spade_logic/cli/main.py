@@ -13,6 +13,7 @@ COMMANDS = {
     "rename": "rename a short code, and keep its UUID",
     "lock": "bind new short codes, and resolve merge conflicts in lockfiles",
     "convert": "turn a pipeline's short codes into UUIDs, or the reverse",
+    "diff": "compare two versions of pipelines, and say what Spade will run again",
     "query": "ask a question of pipelines' facts",
     "repl": "ask questions interactively",
     "facts": "export pipelines' facts, or print the schema",

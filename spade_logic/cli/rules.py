@@ -75,5 +75,6 @@ def _show_relations(name: str, book: Rulebook, form: str) -> None:
 def _copy(folder: str) -> None:
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise UsageError(f"{folder} is not empty; name a new folder")
-    shutil.copytree(BUILT_IN_RULES, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    apart = shutil.ignore_patterns("comparison")  # The program of diff, which no copy replaces.
+    shutil.copytree(BUILT_IN_RULES, folder, False, apart, shutil.copyfile, dirs_exist_ok=True)
     write_lines(f"Wrote {folder}. With --rules {folder}, it takes the place of the built-in rules.")

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from glob import escape, glob
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, read_manifest
+from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError
@@ -23,14 +25,19 @@ class Collection:
         self.path = blocks = os.path.normpath(os.path.join(folder, "blocks"))
         edited = {os.path.basename(source.path): source for source in unsaved}
         try:
-            names = sorted(
-                each for each in {*os.listdir(blocks), *edited} if each.endswith(".yaml")
-            )
+            names = sorted({*os.listdir(blocks), *edited})
         except OSError as error:
             names, self.problem = [], str(error.strerror).lower()
+        self.other_manifests: dict[str, str] = {}
+        """The path of each manifest whose name has another ending than .yaml."""
         for name in names:
             path, stem = os.path.join(blocks, name), name.removesuffix(".yaml")
-            if os.path.isfile(path) or not os.path.exists(path):
+            if name == stem:
+                if name.lower().endswith((".yaml", ".yml")) and _is_manifest(
+                    path, edited.get(name)
+                ):
+                    self.other_manifests[name] = path
+            elif os.path.isfile(path) or not os.path.exists(path):
                 self.order[stem] = len(self.order) + 1
                 try:
                     self.manifests[stem] = read_manifest(edited.get(name) or Source.read(path))
@@ -40,6 +47,18 @@ class Collection:
         self.sources = {
             found for name in set(self.entrypoints.values()) for found in _sources(folder, name)
         }
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        return {stem: read_document(each.source) for stem, each in self.manifests.items()}
+
+
+def _is_manifest(path: str, unsaved: Source | None) -> bool:
+    try:
+        given = read_manifest(unsaved or Source.read_regular(path)).given
+    except InputError:
+        return False
+    return not {"id", "inputs", "outputs"}.isdisjoint(given) and "blocks" not in given
 
 
 def _sources(folder: str, entrypoint: str) -> list[tuple[str, str, str]]:
@@ -78,6 +97,36 @@ def manifest_key(collection: Collection) -> Rows:
     return [
         (stem, key) for stem, manifest in collection.manifests.items() for key in manifest.given
     ]
+
+
+@fact
+def manifest_anchors(collection: Collection) -> Rows:
+    return {
+        (stem, str(path[0]))
+        for stem, document in collection.documents.items()
+        for path in document.anchored
+        if path
+    }
+
+
+@fact
+def port_key(collection: Collection) -> Rows:
+    return [
+        (stem, ports, str(name), str(key))
+        for stem, document in collection.documents.items()
+        for ports in ("inputs", "outputs")
+        for name, port in _entries(_entries(document.root).get(ports)).items()
+        for key in _entries(port)
+    ]
+
+
+def _entries(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {}
+
+
+@fact
+def other_manifest(collection: Collection) -> Rows:
+    return [(name, os.path.splitext(name)[0]) for name in collection.other_manifests]
 
 
 @fact

@@ -3,11 +3,12 @@
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.masking import Masked
 from spade_logic.documents.source import Source
 from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import as_text, heading, outcome
 from spade_logic.reports.report import Rendered, Report
-from spade_logic.reports.snippets import underlined, without_secrets
+from spade_logic.reports.snippets import underlined
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import counted, printable
 
@@ -38,7 +39,7 @@ class _Page:
         self._colour = colour
         known = [verdict.source, *(verdict.subject.sources() if verdict.subject else ())]
         self._sources = {source.path: source for source in known if source}
-        self._shown: dict[str, Source | None] = {}
+        self._shown: dict[str, Masked | None] = {}
 
     def finding(self, finding: Finding) -> list[str]:
         title = self._paint(f"{finding.level}[{finding.rule}]", finding.level)
@@ -60,18 +61,18 @@ class _Page:
     def _snippet(self, place: Place, label: str, style: str, margin: int) -> list[str]:
         bar = self._paint("|", "frame")
         lines = [f"{'':{margin}}{self._paint('-->', 'frame')} {printable(str(place))}"]
-        source = self._source(place.path)
-        if source is None or not source.data or place.line > len(source.line_starts):
+        masked = self._masked(place.path)
+        if masked is None or not masked.source.data or place.line > len(masked.source.line_starts):
             return lines + ([f"{'':{margin}} {bar} {printable(label)}"] if label else [])
-        text, carets = underlined(source.line(place.line), place)
+        text, carets = underlined(masked.line(place.line), place)
         lines.append(f"{self._paint(f'{place.line:>{margin}}', 'frame')} {bar} {text}")
         return [*lines, f"{'':{margin}} {bar} {self._paint(f'{carets} {label}'.rstrip(), style)}"]
 
-    def _source(self, path: str) -> Source | None:
+    def _masked(self, path: str) -> Masked | None:
         if path not in self._shown:
             try:
                 source = self._sources.get(path) or Source.read_regular(path)
-                self._shown[path] = without_secrets(source)
+                self._shown[path] = Masked(source)
             except InputError:
                 self._shown[path] = None
         return self._shown[path]

@@ -41,6 +41,11 @@ DEPENDS_ON = _relation("depends_on", "block", "block")
 INSIDE_MAP = _relation("inside_map", "block", "block")
 MAP_DEPTH = _relation("map_depth", "block", "number")
 
+# Read to compare two versions.
+ARGUMENT = _relation("argument", "block", "arg", "text", "text")
+ARGUMENT_VALUE = _relation("argument_value", "block", "arg", "value")
+PIN = _relation("pin", "block", "text")
+
 # Read to describe block types.
 SCALAR_INPUT = _relation("scalar_input", "type", "arg", "text")
 DATA_INPUT = _relation("data_input", "type", "text", "text")

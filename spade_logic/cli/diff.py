@@ -1,0 +1,50 @@
+"""Compare two versions of a pipeline: diff OLD NEW, or diff --git REV [PATH...] for the pipelines
+at some paths. Shows changed blocks, wiring and findings, and what Spade will run again. Exits 0 for
+no difference, 1 for some, and 2 for trouble."""
+
+import sys
+from argparse import Namespace
+
+from spade_logic.checking.project import Workspace
+from spade_logic.cli.arguments import Parser, options
+from spade_logic.cli.output import note
+from spade_logic.comparing.report import Diff
+from spade_logic.comparing.results import FileDiff
+from spade_logic.comparing.versions import compare_files, compare_with_revision
+from spade_logic.support.errors import InputError, UsageError
+from spade_logic.support.text import to_json
+
+
+def declare(parser: Parser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH")
+    parser.add_argument("--git", metavar="REV", help="compare the working tree with this revision")
+    parser.formats("text", "markdown", "json")
+    parser.blocks()
+    parser.rules()
+    parser.selection()
+    parser.engine()
+
+
+def execute(parsed: Namespace) -> int:
+    try:
+        found = Diff(_compared(parsed))
+    except (InputError, OSError) as error:  # Exit code 1 would claim a difference.
+        note(f"Error: {error}")
+        return 2
+    for file in found.files:
+        if file.error:
+            note(f"Error: {file.error}")
+    if parsed.format == "json":
+        print(to_json(found.record))
+    elif not all(file.error for file in found.files):
+        sys.stdout.write(found.markdown if parsed.format == "markdown" else found.text)
+    return found.exit_code
+
+
+def _compared(parsed: Namespace) -> list[FileDiff]:
+    workspace = Workspace(options(parsed))
+    if parsed.git is not None:
+        return compare_with_revision(workspace, parsed.git, parsed.paths)
+    if len(parsed.paths) != 2:
+        raise UsageError("name two pipelines, OLD and NEW, or a revision with --git REV")
+    return compare_files(workspace, *parsed.paths)

@@ -1,0 +1,1 @@
+"""Two versions of a pipeline, compared by the clauses in rules/comparison."""

@@ -1,0 +1,162 @@
+"""Finding and checking the two versions of each pipeline: two files, or a file and its past."""
+
+import os
+from collections.abc import Iterator, Sequence
+from tempfile import TemporaryDirectory
+
+from spade_logic.checking.checker import check_pipeline, unreadable
+from spade_logic.checking.discovery import (
+    Candidate,
+    Skipped,
+    discover,
+    named,
+    none_found,
+    open_candidate,
+    without_excluded,
+)
+from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.recognition import is_yaml
+from spade_logic.checking.settings import (
+    FILE_NAME,
+    Options,
+    find_settings,
+    nearby,
+    read_settings,
+    settings_of,
+)
+from spade_logic.checking.verdict import Verdict
+from spade_logic.comparing.comparison import compare
+from spade_logic.comparing.results import FileDiff
+from spade_logic.comparing.revisions import Revision
+from spade_logic.documents.lockfile import SUFFIX, Lockfile, lockfile_path
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError, UsageError
+from spade_logic.support.git import repository_root
+
+
+def compare_files(workspace: Workspace, old: str, new: str) -> list[FileDiff]:
+    """Each has its own lockfile and settings."""
+    for path in filter(os.path.isdir, (old, new)):
+        raise UsageError(f"{path} is a folder; name two pipelines, or use --git")
+    if old == new == "-":
+        raise UsageError("only one side can come from stdin")
+    return [compare(_checked(workspace, named(old)), _checked(workspace, named(new)))]
+
+
+def compare_with_revision(workspace: Workspace, name: str, paths: Sequence[str]) -> list[FileDiff]:
+    paths = paths or [os.curdir]
+    by_repository: dict[str, list[str]] = {}
+    for path in paths:
+        root = repository_root(os.path.realpath(path))
+        if root is None or path == "-":
+            raise UsageError(f"{path} is not in a Git repository")
+        by_repository.setdefault(root, []).append(path)
+    files: list[FileDiff] = []
+    for root, inside in by_repository.items():
+        with TemporaryDirectory() as scratch:
+            files += _Past(workspace, Revision(root, name, scratch), f"at {name}: ").diffs(inside)
+    if not files:
+        raise none_found(paths, ())
+    return files
+
+
+def _checked(workspace: Workspace, candidate: Candidate) -> Verdict | None:
+    """None for a file that turns out to be no pipeline."""
+    try:
+        opened = open_candidate(candidate, candidate.read())
+        if isinstance(opened, Skipped):
+            return None
+        return check_pipeline(workspace.project_of(candidate.path), opened)
+    except InputError as error:
+        return unreadable(candidate.path, error)
+
+
+def _in_tree(path: str) -> str:
+    """As a revision knows the file: it may be a link, but its folders are not."""
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+class _Past:
+    """Pipelines as they were at a revision, with its lockfiles, settings, blocks and rules."""
+
+    def __init__(self, workspace: Workspace, revision: Revision, label: str) -> None:
+        self._workspace = workspace
+        self._revision = revision
+        self._label = label
+        self._projects: dict[tuple[str | None, str | None], Project] = {}
+        self._contents: dict[str, bytes] = {}
+
+    def diffs(self, paths: Sequence[str]) -> Iterator[FileDiff]:
+        present = {_in_tree(each.path): each for each in self._present(paths)}
+        was = {path: self._revision.moved_from.get(path, path) for path in present}
+        moved = set(was.values())
+        was.update({path: path for path in self._deleted(paths) if path not in moved})
+        self._contents = self._revision.read([*was.values(), *map(lockfile_path, was.values())])
+        for path, old_path in was.items():
+            candidate = present.get(path)
+            new = _checked(self._workspace, candidate) if candidate else None
+            shown = candidate.path if candidate and path == old_path else nearby(old_path)
+            old = self._old(old_path, shown, is_pipeline=new is not None)
+            if old or new:
+                yield compare(old, new, self._label)
+
+    def _present(self, paths: Sequence[str]) -> Iterator[Candidate]:
+        for path in paths:
+            if not os.path.lexists(path) and not self._revision.files_at(_in_tree(path)):
+                raise UsageError(f"{path} is neither here nor {self._label.rstrip(': ')}")
+        for entry in discover([path for path in paths if os.path.lexists(path)]):
+            if isinstance(entry, Candidate):
+                # Other YAML, and a snapshot or the settings by name, are nothing to compare.
+                sure = entry.origin == "named" and is_yaml(entry.path)
+                yield entry if sure else entry._replace(origin="offered")
+
+    def _deleted(self, paths: Sequence[str]) -> Iterator[str]:
+        gone = []
+        for root in map(os.path.realpath, paths):
+            for path in self._revision.files_at(root):
+                hidden = f"{os.sep}." in os.path.dirname(path).removeprefix(root)
+                if is_yaml(path) and not (path.endswith(SUFFIX) or hidden or os.path.lexists(path)):
+                    gone.append(Candidate(path, "offered"))
+        return (entry.path for entry in without_excluded(gone))
+
+    def _old(self, path: str, shown: str, is_pipeline: bool) -> Verdict | None:
+        if path not in self._contents:
+            return None
+        try:
+            source = Source(shown, self._contents[path])
+            opened = open_candidate(Candidate(shown, "named" if is_pipeline else "offered"), source)
+            if isinstance(opened, Skipped):
+                return None
+            bindings = Source(lockfile_path(shown), self._contents.get(lockfile_path(path), b""))
+            return check_pipeline(self._project(path), opened, lockfile=Lockfile(bindings))
+        except InputError as error:
+            return unreadable(shown, error)
+        except UsageError as error:
+            raise UsageError(f"{self._label}{error}") from None
+
+    def _project(self, pipeline: str) -> Project:
+        folder = os.path.dirname(pipeline)
+        key = self._settings_path(folder), find_settings(folder)
+        if key not in self._projects:
+            options = self._workspace.options.over(self._settings(*key))
+            blocks, rules = (
+                tuple(map(self._revision.copy_of, paths))
+                for paths in (options.blocks, options.rules)
+            )
+            options = options._replace(blocks=blocks, rules=rules)
+            self._projects[key] = self._workspace.project_with(options)
+        return self._projects[key]
+
+    def _settings_path(self, folder: str) -> str | None:
+        while os.path.join(folder, FILE_NAME) not in self._revision:
+            if folder == self._revision.root:
+                return find_settings(os.path.dirname(folder))
+            folder = os.path.dirname(folder)
+        return os.path.join(folder, FILE_NAME)
+
+    def _settings(self, then: str | None, now: str | None) -> Options:
+        if then is None:  # Before there were settings, the blocks still came from somewhere.
+            return Options(blocks=read_settings(now).blocks) if now else Options()
+        data = self._revision.read([then]).get(then)
+        return read_settings(then) if data is None else settings_of(Source(nearby(then), data))
