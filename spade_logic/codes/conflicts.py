@@ -11,6 +11,7 @@ from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.support.errors import InputError, Place
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"([<|=>])\1{6,}(?=\s|$)")
 # The part of the file that each marker starts, by the part that it ends.
 _NEXT_PART = {
@@ -41,7 +42,7 @@ def resolved(source: Source) -> tuple[Lockfile, list[str]]:
 def _parts(source: Source) -> Iterator[tuple[str, str]]:
     """Each line with its part. Markers come as empty lines."""
     part, size, opened = "both", 0, 0
-    for number, line in enumerate(re.findall(r"[^\n]*\n|[^\n]+", source.text), 1):
+    for number, line in enumerate(_LINE.findall(source.text), 1):
         marker = _MARKER.match(line)
         if marker and part == "both":
             size, opened = len(marker[0]), number

@@ -1,9 +1,12 @@
 """The fixes of the findings on some lines, as code actions."""
 
+import functools
 from collections.abc import Iterator
 
 from lsprotocol import types
 
+from spade_logic.checking.findings import Finding, Fix
+from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile_text import rebinding_edits
 from spade_logic.fixing.guard import vetted
 from spade_logic.lsp.diagnostics import Presenter
@@ -16,32 +19,36 @@ from spade_logic.support.text import printable
 def quick_fixes(
     session: Session, checked: Checked, asked: types.Range, versioned: bool
 ) -> Iterator[types.CodeAction]:
-    page, subject = checked.page, checked.subject
+    if checked.subject is None:
+        return
+    standing = _standing(checked, asked.start.line + 1, asked.end.line + 1)
+    lockfile = checked.subject.lockfile
+    presenter, lockfile_page = Presenter(session, checked), session.page_of(lockfile.source)
+    for fix, findings in standing:
+        moved = rebinding_edits(lockfile, dict(fix.renames))
+        yield types.CodeAction(
+            title=printable(fix.title),
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[*map(presenter.diagnostic, findings)],
+            is_preferred=fix.safe,
+            edit=workspace_edit([(checked.page, fix.edits), (lockfile_page, moved)], versioned),
+        )
+
+
+@functools.lru_cache(maxsize=1)  # Editors ask again at each move of the cursor.
+def _standing(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[Finding]]]:
+    """Each fix on these lines that passes the guard, with the findings that offer it."""
     near = [
         finding
         for finding in checked.findings
-        if finding.fixes
-        and finding.place.line <= asked.end.line + 1
-        and finding.place.end_line > asked.start.line
+        if finding.fixes and finding.place.line <= last and finding.place.end_line >= first
     ]
-    if not near or subject is None:
-        return
-    presenter = Presenter(session, checked)
-    text, starred = page.source.text, without_secrets(page.source).text
-    actions: dict[object, types.CodeAction] = {}
+    if not near:
+        return []
+    text, starred = checked.page.source.text, without_secrets(checked.page.source).text
+    by_edits: dict[tuple[Edit, ...], tuple[Fix, list[Finding]]] = {}
     for finding in vetted(checked.verdict, near):
         for fix in finding.fixes:
-            if any(text[start:end] != starred[start:end] for start, end, _ in fix.edits):
-                continue
-            if fix.edits not in actions:
-                moved = rebinding_edits(subject.lockfile, dict(fix.renames))
-                changes = [(page, fix.edits), (session.page_of(subject.lockfile.source), moved)]
-                actions[fix.edits] = types.CodeAction(
-                    title=printable(fix.title),
-                    kind=types.CodeActionKind.QuickFix,
-                    is_preferred=fix.safe,
-                    edit=workspace_edit(changes, versioned),
-                )
-            action = actions[fix.edits]
-            action.diagnostics = [*(action.diagnostics or ()), presenter.diagnostic(finding)]
-    yield from actions.values()
+            if all(text[at : end + 1] == starred[at : end + 1] for at, end, _ in fix.edits):
+                by_edits.setdefault(fix.edits, (fix, []))[1].append(finding)
+    return list(by_edits.values())

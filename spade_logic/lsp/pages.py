@@ -29,6 +29,8 @@ class Page(NamedTuple):
 
     def position(self, offset: int) -> types.Position:
         line, column = self.source.position(offset)
+        if self.source.text.isascii() and not self._mark(line):  # JSON can be one long line.
+            return types.Position(line - 1, column - 1)
         codec, size = _UNITS[self.encoding]
         before = self._mark(line) + self.source.text[offset - column + 1 : offset]
         return types.Position(line - 1, len(before.encode(codec)) // size)
