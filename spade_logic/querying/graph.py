@@ -43,19 +43,20 @@ class Graph:
                 faults = node.errors if hit.rule.level == "error" else node.warnings
                 faults += [] if hit.rule.name in faults else [hit.rule.name]
         self.edges = list(self._edges())
-        self._inside: dict[Value, list[Value]] = {}
+        self._inside: dict[Value | None, list[Value]] = {}
+        """The nodes in each map's box. None is the top level."""
         boxes = self._boxes()
         firsts = {row[0]: row[1] for row in subject.model.rows(interface.HAS_ID)}
         for key in self._nodes:
-            self._inside.setdefault(boxes.get(firsts.get(key, key), ""), []).append(key)
+            self._inside.setdefault(boxes.get(firsts.get(key, key)), []).append(key)
 
-    def _boxes(self) -> dict[Value, Value]:
+    def _boxes(self) -> dict[Value, Value | None]:
         """The map in whose box each block is drawn."""
         model = self._subject.model
         depths = {block: int(depth) for block, depth in model.rows(interface.MAP_DEPTH)}
-        boxes: dict[Value, Value] = {}
+        boxes: dict[Value, Value | None] = {}
         for block, around in sorted(model.rows(interface.INSIDE_MAP), key=lambda r: depths[r[0]]):
-            boxes[block] = around if depths[block] <= _DEEPEST_BOX else boxes.get(around, "")
+            boxes[block] = around if depths[block] <= _DEEPEST_BOX else boxes.get(around)
         return boxes
 
     def _node(self, name: Value) -> Node:
@@ -75,7 +76,7 @@ class Graph:
             for ports in wires.get((block, index), [("", "")]):
                 yield Edge(self._node(source), self._nodes[block], *ports)
 
-    def layout(self, box: Value = "") -> Iterator[tuple[str, Node]]:
+    def layout(self, box: Value | None = None) -> Iterator[tuple[str, Node]]:
         """Each node as a "node" step; after a map come "open", what is inside it, and "close"."""
         for key in self._inside.get(box, ()):
             yield "node", self._nodes[key]
