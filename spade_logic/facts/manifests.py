@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, Port
 from spade_logic.facts.notations import MANIFEST_NOTATIONS
+from spade_logic.facts.signatures import digest
 from spade_logic.facts.table import FactTable
 
 
@@ -63,6 +64,27 @@ def input_description(known: Known) -> Rows:
         for name, _, port in known.ports("inputs")
         if port.description
     ]
+
+
+@fact
+def described_choices(known: Known) -> Rows:
+    from spade_logic.facts.descriptions import choices
+
+    listed = ((name, port.name, choices(port)) for name, _, port in known.ports("inputs"))
+    return [(name, arg, ", ".join(values)) for name, arg, values in listed if values]
+
+
+@fact
+def described_default(known: Known) -> Rows:
+    from spade_logic.facts.descriptions import default
+
+    ports = known.ports("inputs")
+    return [(name, port.name, *found) for name, _, port in ports if (found := default(port))]
+
+
+@fact
+def type_digest(known: Known) -> Rows:
+    return [(name, digest(name, manifest)) for name, manifest in known.manifests.items()]
 
 
 @fact

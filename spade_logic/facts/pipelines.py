@@ -1,8 +1,9 @@
 """The facts of a pipeline and its lockfile."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
 from spade_logic.documents import short_codes
@@ -10,7 +11,9 @@ from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.pointers import scalars_within
 from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.facts.credentials import CREDENTIAL_FACTS
+from spade_logic.facts.look_alikes import look_alikes
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.notations import FILE_NOTATIONS
 from spade_logic.facts.table import FactTable
@@ -18,15 +21,33 @@ from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
 _TYPE = itemgetter(2)
+_TEXT = itemgetter(3)
 
 
-class Bound(NamedTuple):
-    pipeline: Pipeline
-    lockfile: Lockfile
-    names: BlockNames
+class Bound:
+    def __init__(self, pipeline: Pipeline, lockfile: Lockfile, names: BlockNames) -> None:
+        self.pipeline = pipeline
+        self.lockfile = lockfile
+        self.names = names
+
+    @cached_property
+    def arguments(self) -> list[tuple[str, str, str, str]]:
+        return [
+            (block, name, "string", value)
+            if type(value) is str
+            else (block, name, kind_of(value), value if isinstance(value, str) else "")
+            for block, args in _args(self)
+            for name, value in args.items()
+        ]
+
+    @cached_property
+    def arg_texts(self) -> list[str]:
+        return list(dict.fromkeys(map(_TEXT, self.arguments)))
 
 
-PIPELINE_FACTS = fact = FactTable[Bound]({**FILE_NOTATIONS.relations, **CREDENTIAL_FACTS.relations})
+PIPELINE_FACTS = fact = FactTable[Bound](
+    {**FILE_NOTATIONS.relations, **CREDENTIAL_FACTS.relations, **ARG_TEXT_FACTS.relations}
+)
 
 
 @fact
@@ -87,13 +108,7 @@ def _args(bound: Bound) -> Iterator[tuple[str, dict[str, Any]]]:
 
 @fact
 def argument(bound: Bound) -> Rows:
-    return [
-        (block, name, "string", value)
-        if type(value) is str
-        else (block, name, kind_of(value), value if isinstance(value, str) else "")
-        for block, args in _args(bound)
-        for name, value in args.items()
-    ]
+    return bound.arguments
 
 
 @fact
@@ -138,6 +153,15 @@ def _native(written: Any) -> object:
         return None if kind == "null" else written.lower() == "true"
     read = to_number(written) if kind in ("number", "octal") else None
     return str(written) if read is None or abs(read) > LARGEST_NUMBER else number(read)
+
+
+@fact
+def look_alike(bound: Bound) -> Rows:
+    def args_of(position: int) -> Hashable:
+        args = bound.pipeline.args[position].items()
+        return frozenset((name, kind_of(value), _value(value)) for name, value in args)
+
+    return list(look_alikes(bound.pipeline, bound.names, args_of))
 
 
 @fact

@@ -1,0 +1,125 @@
+"""What the text of an arg is when it is read as a number, a list, a URI or JSON."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
+from spade_logic.documents.scalars import kind_of, resolve, to_number
+from spade_logic.facts.table import FactTable
+
+
+class _Args(Protocol):
+    @property
+    def arg_texts(self) -> list[str]: ...
+
+
+ARG_TEXT_FACTS = fact = FactTable[_Args]()
+
+
+def _as_number(text: str) -> int | float | None:
+    read = to_number(text) if kind_of(resolve(text)) in ("number", "octal") else None
+    return None if read is None or abs(read) > LARGEST_NUMBER else read
+
+
+def _as_go_writes(value: int | float) -> str:
+    """Go gives a float the fewest digits, with an exponent unless it is of middling size."""
+    if isinstance(value, int) or value == 0 or 1e-4 <= abs(value) < 1e6:
+        return str(number(value))
+    return next(text for digits in range(17) if float(text := f"{value:.{digits}e}") == value)
+
+
+@fact
+def numeral(args: _Args) -> Rows:
+    return [
+        (text, number(value), _as_go_writes(value))
+        for text in args.arg_texts
+        if (value := _as_number(text)) is not None
+    ]
+
+
+@fact
+def trimmed(args: _Args) -> Rows:
+    return [(text, text.strip()) for text in args.arg_texts]
+
+
+@fact
+def list_item(args: _Args) -> Rows:
+    return [
+        (text, index, _decimal(item))
+        for text in args.arg_texts
+        for index, item in enumerate(filter(None, map(str.strip, text.split(","))), 1)
+    ]
+
+
+def _decimal(text: str) -> Value:
+    try:
+        value = float(text)
+    except ValueError:
+        return text
+    return number(value) if abs(value) <= LARGEST_NUMBER else text
+
+
+@fact
+def uri(args: _Args) -> Rows:
+    return [
+        (text, *_uri_parts(text)) for text in args.arg_texts if text[:1] == "/" or "://" in text
+    ]
+
+
+def _uri_parts(text: str) -> tuple[str, str, str, str]:
+    scheme, host, path = "file", "", text
+    if text[0] != "/":
+        scheme, _, rest = text.partition("://")
+        authority, _, path = rest.partition("#")[0].partition("?")[0].partition("/")
+        host = authority.rpartition("@")[2]
+    *folders, name = path.split("/")
+    folder = "".join(f"/{each}" for each in folders if each not in ("", "."))
+    return scheme.lower(), host, f"{folder}/", name
+
+
+def _json_lists(args: _Args) -> Iterator[tuple[str, list[Any] | str]]:
+    """Each text that starts as a JSON list, with its items or with why it is not JSON."""
+    import json
+
+    def refuse(word: str) -> None:
+        raise ValueError(f"{word} is not JSON")
+
+    for text in args.arg_texts:
+        if text.lstrip()[:1] == "[":
+            try:
+                yield text, json.loads(text, parse_constant=refuse, parse_int=float)
+            except json.JSONDecodeError as error:
+                yield text, f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+            except (ValueError, RecursionError) as error:
+                yield text, str(error)
+
+
+def _json_items(args: _Args) -> Iterator[tuple[str, int, Any]]:
+    for text, items in _json_lists(args):
+        if isinstance(items, list):
+            yield from ((text, index, item) for index, item in enumerate(items, 1))
+
+
+def _json_kind(value: object) -> str:
+    return {float: "number", bool: "boolean"}.get(type(value)) or kind_of(value)
+
+
+@fact
+def json_fault(args: _Args) -> Rows:
+    return [(text, reason) for text, reason in _json_lists(args) if isinstance(reason, str)]
+
+
+@fact
+def json_item(args: _Args) -> Rows:
+    return [(text, index, _json_kind(item)) for text, index, item in _json_items(args)]
+
+
+@fact
+def json_field(args: _Args) -> Rows:
+    return [
+        (text, index, key, _decimal(repr(value)) if type(value) is float else value)
+        for text, index, item in _json_items(args)
+        if isinstance(item, dict)
+        for key, value in item.items()
+        if type(value) in (str, float)
+    ]
