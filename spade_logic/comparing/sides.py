@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.findings import Finding
@@ -30,6 +31,11 @@ class Side:
 
     def rows(self, relation: str) -> Rows:
         return self.subject.model.rows(relation)
+
+    def true_values(self, position: int, key: str) -> dict[str, Any]:
+        """A block's args or secrets with their credentials, for digests alone."""
+        found = self.subject.pipeline.document.root["blocks"][position - 1].get(key)
+        return found if isinstance(found, dict) else {}
 
     def signatures(self, types: Iterable[str]) -> Iterator[Row]:
         for name in types:
@@ -107,10 +113,12 @@ def piped(side: Side) -> Rows:
 def arg(side: Side) -> Rows:
     names, digests = side.subject.names.at, ValueDigests()
     try:
+        # Where a credential is hidden in a name, all the true args stand for that one.
         return [
-            (names[position], str(name), digests.of(value))
+            (names[position], str(name), digests.of(true.get(name, true)))
             for position, args in side.subject.pipeline.args.items()
-            for name, value in args.items()
+            if (true := side.true_values(position, "args"))
+            for name in args
         ]
     except RecursionError:
         reason = "aliases nest an arg's value past the limit"
@@ -119,8 +127,11 @@ def arg(side: Side) -> Rows:
 
 @fact
 def secret(side: Side) -> Rows:
-    names, secrets = side.subject.names.at, side.subject.pipeline.secrets
-    return [(names[at], digest([name]), digest([str(value)])) for at, name, value in secrets]
+    return [
+        (name, digest([str(key)]), digest([str(value)]))
+        for position, name in side.subject.names.at.items()
+        for key, value in side.true_values(position, "secrets").items()
+    ]
 
 
 @fact

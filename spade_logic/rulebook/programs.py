@@ -36,9 +36,9 @@ def open_program(name: str, engine: str) -> dict[str, Solver]:
 def _strata(sources: list[Source]) -> "list[Stratum]":
     from spade_logic.datalog.passes.arranging import arrange
     from spade_logic.datalog.passes.sizes import MANY, Size
-    from spade_logic.rulebook.declarations import Declarations
+    from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 
-    declared = Declarations(sources, {source.path for source in sources})
+    declared = Declarations([parse_rule_file(source, True) for source in sources])
     sizes = {}
     for relation in declared.relations.values():
         if relation.role == "input":

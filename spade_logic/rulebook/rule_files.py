@@ -53,7 +53,7 @@ def _compiled(
         base = open_rulebook() if adds_to_built_in else None
         return pickle.dumps(build(sources, built_in, undeclared, base))
 
-    inputs = [source.path for source in sources], ingredients(sources), _compiler_stamp()
+    inputs = [source.path for source in sources], ingredients(sources), compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))
     return cached(slot, inputs, compile_rules)
 
@@ -70,12 +70,19 @@ def rule_files(root: str) -> list[str]:
     if not os.path.isdir(root):
         raise UsageError(f"no rules at {root}: no such file or folder")
     files = [file for file in files_under(root) if file.endswith((".dl", ".blocks.yaml"))]
+    if os.path.join(root, SCHEMA) in files:
+        # A folder inside with a schema of its own is another program.
+        schemas = [file for file in files if file.endswith(os.sep + SCHEMA)]
+        apart = [
+            each.removesuffix(SCHEMA) for each in schemas if each != os.path.join(root, SCHEMA)
+        ]
+        files = [file for file in files if not file.startswith(tuple(apart))]
     if not any(file.endswith(".dl") for file in files):
         raise UsageError(f"no rules in {root}: it holds no *.dl file")
     return [file for file in files if root == BUILT_IN_RULES or os.path.isfile(file)]
 
 
-def _compiler_stamp() -> list[tuple[str, int, int]]:
+def compiler_stamp() -> list[tuple[str, int, int]]:
     """Changes when the code that compiles rules is upgraded or edited."""
     return sorted(
         (entry.name, status.st_mtime_ns, status.st_size)

@@ -1,0 +1,288 @@
+import json
+import random
+import re
+
+import pytest
+from kit import ENGINES, UUID_A, UUID_B, UUID_C, lock, pipeline, process, write
+
+import spade_logic
+
+pytestmark = pytest.mark.usefixtures("demo")
+UUIDS = {code: f"0190aaaa-0000-7000-8000-{ord(code):012x}" for code in "abcdmrsxy"}
+A = '{id: "@a", name: demo.fetch, args: {uri: "s3://one"}}'
+B = '{id: "@b", name: demo.fetch, args: {uri: "s3://two"}}'
+JOIN = (
+    '{id: "@c", name: demo.join, inputs: '
+    '[{block: "@a", output: out, as: a}, {block: "@b", output: out, as: b}]}'
+)
+SWAPPED = JOIN.replace("as: a", "as: z").replace("as: b", "as: a").replace("as: z", "as: b")
+LAST = '{id: "@d", name: demo.step, inputs: ["@c"]}'
+BASE = [A, B, JOIN, LAST]
+
+
+def sides(old, new, old_uuids=UUIDS, new_uuids=UUIDS):
+    for name, blocks, uuids in ("old", old, old_uuids), ("new", new, new_uuids):
+        write(f"{name}.yaml", pipeline(*blocks))
+        write(f"{name}.lock.yaml", lock(**uuids) if uuids else "")
+
+
+def compared(*versions, **uuids):
+    sides(*versions, **uuids)
+    (file,) = spade_logic.diff("old.yaml", "new.yaml").files
+    return file
+
+
+def runs(file):
+    return " ".join(f"{each.block}={each.run.replace(' ', '_')}" for each in file.blocks)
+
+
+def changes(file):
+    return [(each.block, *change) for each in file.blocks for change in each.changes]
+
+
+def replaced(blocks, old, new):
+    return [block.replace(old, new) for block in blocks]
+
+
+def test_layout_order_and_spelling_are_no_difference(run):
+    spelled = JOIN.replace(", as: a", "").replace("[{", "[ {") + "  # the same wiring"
+    sides(BASE, [LAST.replace('"@c"]', '{block: "@c", output: out}]'), spelled, B, A])
+    same = 0, "No difference in 1 pipeline.\n", ""
+    assert run("diff", "old.yaml", "new.yaml", "--select=spade") == same
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_changed_arg_runs_its_block_and_may_run_what_follows(run, engine):
+    sides(BASE, replaced(BASE, "one", "three"))
+    assert run("diff", "old.yaml", "new.yaml", "--engine", engine) == (
+        1,
+        "new.yaml (from old.yaml): changed\n"
+        "  changed @a (demo.fetch)\n"
+        '    arg uri: "s3://one" -> "s3://three"\n'
+        "  next run:\n"
+        "    runs: @a (a change in its args)\n"
+        "    may run: @c, @d (if a source gives other bytes)\n"
+        "    cached: @b\n"
+        "\n1 pipeline compared: 1 changed.\n",
+        "",
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("{x: 1, y: a}", "{y: 'a', x: 1}", True),
+        ("{x: 8}", "{x: 010}", True),
+        ("{x: 1_000}", "{x: 1.0e3}", True),
+        ("{x: True}", "{x: true}", True),
+        ("{x: ~}", "{x: null}", True),
+        ("{x: {a: 1, b: [2]}}", "{x: {b: [0x2], a: 1}}", True),
+        ("{x: &v [1], y: *v}", "{x: [1], y: [1]}", True),
+        ("{x: 1000000}", "{x: 1e6}", False),
+        ("{x: 1}", "{x: '1'}", False),
+        ("{x: true}", "{x: 'true'}", False),
+        ("{x: 2020-01-01}", "{x: '2020-01-01'}", False),
+        ("{x: [1, 2]}", "{x: [2, 1]}", False),
+        ("{x: []}", "{x: {}}", False),
+        ("{x: 9007199254740993}", "{x: 9007199254740992}", False),
+        ("{x: 1}", "{x: 1, y: null}", False),
+    ],
+)
+def test_args_count_as_spade_writes_them(old, new, same):
+    file = compared(*([f'{{id: "@a", name: demo.file, args: {args}}}'] for args in (old, new)))
+    assert (runs(file), file.status) == (
+        ("@a=cached", "unchanged") if same else ("@a=runs", "changed")
+    )
+
+
+def test_swapped_inputs_are_stale_and_the_text_says_how_to_force_the_run():
+    file = compared(BASE, [A, B, SWAPPED, LAST])
+    assert runs(file) == "@a=cached @b=cached @c=stale @d=cached"
+    assert changes(file) == [
+        ("@c", "input", "a", "@a.out", "@b.out"),
+        ("@c", "input", "b", "@b.out", "@a.out"),
+    ]
+    assert "such as rerun: 1" in str(spade_logic.diff("old.yaml", "new.yaml"))
+    forced = SWAPPED.replace("inputs", "args: {rerun: 1}, inputs")
+    assert runs(compared(BASE, [A, B, forced, LAST])).endswith("@c=runs @d=may_run")
+
+
+def test_the_order_of_references_is_stale_only_where_it_decides_the_wiring():
+    def join(template, *codes):
+        listed = ", ".join(template.replace("X", code) for code in codes)
+        return [A, B, f'{{id: "@c", name: demo.join, inputs: [{listed}]}}']
+
+    plain, aimed = '{block: "@X", output: out}', '{block: "@X", output: out, as: X}'
+    assert runs(compared(join(plain, *"ab"), join(plain, *"ba"))).endswith("@c=stale")
+    assert compared(join(aimed, *"ab"), join(aimed, *"ba")).status == "unchanged"
+
+
+def test_a_block_stays_stale_behind_a_source_that_runs():
+    file = compared(BASE, [A.replace("one", "three"), B, SWAPPED, LAST])
+    assert runs(file) == "@a=runs @b=cached @c=stale @d=may_run"
+
+
+def test_a_rename_that_keeps_the_uuid_runs_nothing():
+    file = compared(BASE, replaced(BASE, "@a", "@x"), new_uuids={**UUIDS, "x": UUIDS["a"]})
+    assert changes(file) == [("@x", "id", "", "@a", "@x")]
+    assert (set(runs(file).split()), file.removed) == ({f"@{c}=cached" for c in "xbcd"}, ())
+
+
+@pytest.mark.parametrize("bound", [True, False])
+def test_a_rename_by_hand_runs_the_blocks_that_read_it(bound):
+    uuids = {code: uuid for code, uuid in UUIDS.items() if bound or code != "x"}
+    file = compared(BASE, replaced(BASE, "@a", "@x"), new_uuids=uuids)
+    assert runs(file) == "@x=cached @b=cached @c=runs @d=may_run"
+    assert [change[:2] for change in changes(file)] == [("@x", "id"), ("@x", "uuid")]
+    assert f"bind it to {UUIDS['a']}" in str(spade_logic.diff("old.yaml", "new.yaml"))
+
+
+def test_a_step_of_the_same_type_elsewhere_is_no_rename():
+    step = '{id: "@%s", name: demo.step, inputs: ["@%s"]}'
+    file = compared([A, B, step % ("x", "a")], [A, B, step % ("y", "b")])
+    assert (file.removed, file.blocks[2].was) == ((("@x", "demo.step"),), None)
+    assert runs(file) == "@a=cached @b=cached @y=runs"
+
+
+def test_unbound_codes():
+    assert compared(BASE, BASE, old_uuids={}, new_uuids={}).status == "unchanged"
+    assert compared(BASE, BASE, old_uuids={}).status == "unchanged"
+    assert runs(compared(BASE, BASE, new_uuids={})) == "@a=cached @b=cached @c=runs @d=runs"
+    assert process("diff", "old.yaml", "-", input=pipeline(*BASE).encode()).returncode == 0
+
+
+def test_the_spelling_of_a_uuid_is_no_difference():
+    blocks = f"{{id: {UUID_A}, name: demo.file}}", f"{{id: {UUID_B}, name: demo.step, inputs: [X]}}"
+    old = replaced(blocks, "X", UUID_A)
+    assert compared(old, replaced(old, UUID_A, UUID_A.upper())).status == "unchanged"
+    assert runs(compared(old, replaced(old, UUID_A, UUID_C))) == f"{UUID_C}=cached {UUID_B}=runs"
+
+
+def test_a_key_that_another_block_had_is_cached_with_other_bytes():
+    file = compared(BASE, [A.replace("one", "two"), B.replace("two", "one"), JOIN, LAST])
+    assert runs(file) == "@a=cached @b=cached @c=may_run @d=may_run"
+
+
+def test_a_bare_reference_counts_every_output():
+    def reading(reference):
+        return ['{id: "@a", name: demo.bundle}', LAST.replace('"@c"', reference)]
+
+    file = compared(reading('"@a"'), reading('{block: "@a", output: data}'))
+    assert (runs(file), changes(file), file.status) == ("@a=cached @d=runs", [], "changed")
+
+
+def test_maps_always_run_and_a_block_that_moves_into_one_has_another_key():
+    tail = [
+        '{id: "@s", name: demo.step, inputs: ["@m"]}',
+        '{id: "@d", name: demo.step, inputs: ["@s"]}',
+        '{id: "@r", name: demo.reduce, inputs: ["@d"]}',
+    ]
+    mapped = [A, '{id: "@m", name: demo.split, inputs: ["@a"]}', *tail]
+    file = compared(mapped, mapped)
+    assert runs(file) == "@a=cached @m=runs @s=may_run @d=may_run @r=may_run"
+    assert file.status == "unchanged"
+    file = compared(replaced(mapped, "demo.split", "demo.step"), mapped)
+    assert runs(file) == "@a=cached @m=runs @s=runs @d=runs @r=runs"
+
+
+def test_a_reference_that_only_orders_is_a_change():
+    waiting = B.replace("args", 'inputs: ["@a"], args')
+    assert changes(compared([A, B], [A, waiting])) == [("@b", "after", "@a", None, "@a")]
+
+
+def test_findings_are_new_or_gone_whatever_moves_or_is_renamed():
+    lacking = '{id: "@a", name: demo.fetch}'
+    old = [lacking, '{id: "@b", name: demo.file, args: {stray: 1}}']
+    new = [
+        '{id: "@c", name: demo.step}',
+        '{id: "@b", name: demo.file}',
+        lacking.replace("@a", "@x"),
+    ]
+    file = compared(old, new, new_uuids={**UUIDS, "x": UUIDS["a"]})
+    assert [(each.rule, each.block) for each in file.new_findings] == [("incompatible-input", "@c")]
+    assert [(each.rule, each.block) for each in file.gone_findings] == [("unknown-arg", "@b")]
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "json"])
+@pytest.mark.parametrize(
+    ("part", "expected"),
+    [
+        ("args: {uri: x}, secrets: {db: hunter%s!x}", "stale"),
+        ("args: {uri: 'sftp://me:hunter%s@host/a'}", "runs"),
+        ("args: {uri: x, secrets: {db: hunter%s!x}}", "runs"),
+    ],
+)
+def test_a_changed_credential_counts_and_is_never_shown(run, part, expected, format_name):
+    file = compared(*([f'{{id: "@a", name: demo.fetch, {part % n}}}'] for n in (1, 2)))
+    code, out, err = run("diff", "old.yaml", "new.yaml", "--format", format_name)
+    assert (runs(file), code, "hunter" in out + err) == (f"@a={expected}", 1, False)
+
+
+def test_users_text_stays_text(run):
+    sides([A], [A.replace("s3://one", "`<b>|\\e[2J\\n@me")])
+    out = run("diff", "old.yaml", "new.yaml", "--format=markdown").out
+    assert '`` "`<b>|\\x1b[2J\\n@me" ``' in out
+    assert "@" not in re.sub(r"(`+).*?(?<!`)\1(?!`)", "", out)
+
+
+def test_json_has_every_block_of_the_new_side(run):
+    sides([A, B], [A, A, '{name: demo.nothing, inputs: ["@gone"]}'])
+    (file,) = json.loads(run("diff", "old.yaml", "new.yaml", "--format=json").out)["files"]
+    assert (file["path"], file["valid"], file["was_valid"]) == ("new.yaml", False, True)
+    assert [each["run"] for each in file["blocks"]] == ["cached", "cached", "runs"]
+    assert file["removed"] == [{"block": "@b", "type": "demo.fetch"}]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["old.yaml"],
+        ["old.yaml", "absent.yaml"],
+        ["broken.yaml", "new.yaml"],
+        ["old.yaml", "."],
+        ["old.yaml", "new.yaml", "--blocks", "broken.yaml"],
+        ["--git", "HEAD"],
+    ],
+)
+def test_trouble_is_exit_2(run, arguments):
+    sides(BASE, BASE)
+    write("broken.yaml", "blocks: [")
+    code, out, err = run("diff", *arguments)
+    assert (code, out, err[:7]) == (2, "", "Error: ")
+
+
+def random_blocks(chance):
+    blocks = {}
+    for code in "abcdmr":
+        count = min(len(blocks), chance.randrange(3))
+        blocks[code] = chance.randrange(2), chance.choices(list(blocks), k=count) if count else []
+    return blocks
+
+
+def simulate(blocks, cache):
+    """Spade's loop. A result is all that went into it, and a key ignores the references' order."""
+    results, fates, earlier = {}, {}, set(cache)
+    for code, (arg, sources) in blocks.items():
+        key = len(sources), arg, frozenset((each, results[each]) for each in sources)
+        fates[code] = "cached" if key in earlier else "runs"
+        results[code] = cache.setdefault(key, (arg, *(results[each] for each in sources)))
+    return fates
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_simulated_cache_bears_the_forecast_out(seed):
+    chance = random.Random(seed)
+    old = random_blocks(chance)
+    new = {**old, **dict(chance.sample(list(random_blocks(chance).items()), 2))}
+
+    def written(blocks):
+        for code, (arg, sources) in blocks.items():
+            name = ["file", "step", "join"][len(sources)]
+            inputs = ", ".join(f'{{block: "@{each}", output: out}}' for each in sources)
+            yield f'{{id: "@{code}", name: demo.{name}, args: {{n: {arg}}}, inputs: [{inputs}]}}'
+
+    cache = {}
+    simulate(old, cache)
+    fates = simulate(new, cache)
+    forecast = {each.block[1]: each.run for each in compared(written(old), written(new)).blocks}
+    assert all(fates[code] == run for code, run in forecast.items() if run in ("cached", "runs"))
