@@ -1,6 +1,6 @@
 """Whether some example fails under each small change to a clause."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, TypeVar
 
@@ -93,13 +93,18 @@ class Mutator:
         clauses = [mutant.changed if each == mutant.original else each for each in home.clauses]
         # A relation that has lost its only clause must not fall back to the original rows.
         changed: dict[str, Solver] = {relation: lambda _: {relation: ()}}
-        changed |= solvers(arrange(filter(None, clauses)), "compiled")
+        changed |= _compiled(filter(None, clauses))
         for number, stratum in enumerate(self._strata[at + 1 :], at + 1):
             if not stratum.reads.isdisjoint(changed):
                 if number not in self._solvers:
-                    self._solvers[number] = solvers(arrange(stratum.clauses), "compiled")
+                    self._solvers[number] = _compiled(stratum.clauses)
                 changed |= self._solvers[number]
         return Mutated(home.relations, changed)
+
+
+def _compiled(clauses: Iterable[Clause]) -> dict[str, Solver]:
+    """Without sharing, whose remembered answers would carry over from one mutant to the next."""
+    return solvers([stratum._replace(sharing=None) for stratum in arrange(clauses)], "compiled")
 
 
 class _Judge:

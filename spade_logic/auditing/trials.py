@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.expectations import Expectation
 from spade_logic.auditing.faults import Fault
 from spade_logic.auditing.scope import Scope
+from spade_logic.auditing.second_engine import SecondEngine
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
@@ -32,19 +32,14 @@ class Bench:
             for number, clause in enumerate(scope.written)
         ]
         self._counters = solvers(arrange(apart, scope.book.closures), "compiled")
-        self._strata = [
-            (stratum, solvers([stratum], "pydatalog"))
-            for stratum in scope.book.strata
-            if not scope.only_own or not scope.relations.isdisjoint(stratum.relations)
-        ]
-        self._compared: set[object] = set()
+        self._second_engine = SecondEngine(scope)
 
     def run(self, case: Case) -> Trial:
         place = case.example.place if case.example else Place(case.name)
         try:
             hits = Verdict(case.name).evaluate(case.subject).hits
             counts = self._clause_counts(case)
-            differing = self._disagreements(case)
+            differing = list(self._second_engine.disagreements(case))
         except LimitError as error:
             faults = [Fault("limit", error.reason, place)]
             return Trial(Counter(), [0] * len(self._scope.written), faults)
@@ -62,17 +57,3 @@ class Bench:
             len(model.rows(f"fired#{number}")) if case.affordable(clause.head.relation) else 0
             for number, clause in enumerate(self._scope.written)
         ]
-
-    def _disagreements(self, case: Case) -> list[str]:
-        """Each stratum starts from the compiled engine's rows, so equal inputs are tried once."""
-        compiled = case.subject.model
-        rows = cache(lambda name: frozenset(compiled.rows(name)))
-        differing = []
-        for number, (stratum, solver) in enumerate(self._strata):
-            if all(map(case.affordable, (*stratum.relations, *stratum.reads))):
-                inputs = (number, *map(rows, stratum.reads))
-                if inputs not in self._compared:
-                    self._compared.add(inputs)
-                    other = Model(solver, parent=compiled)
-                    differing += [n for n in stratum.relations if rows(n) != set(other.rows(n))]
-        return differing
