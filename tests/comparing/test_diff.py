@@ -6,6 +6,7 @@ import pytest
 from kit import ENGINES, UUID_A, UUID_B, UUID_C, lock, pipeline, process, write
 
 import spade_logic
+from spade_logic.comparing.program import comparison_model
 
 pytestmark = pytest.mark.usefixtures("demo")
 UUIDS = {code: f"0190aaaa-0000-7000-8000-{ord(code):012x}" for code in "abcdmrsxy"}
@@ -185,6 +186,23 @@ def test_maps_always_run_and_a_block_that_moves_into_one_has_another_key():
     assert runs(file) == "@a=cached @m=runs @s=runs @d=runs @r=runs"
 
 
+def test_a_new_type_runs_and_a_new_pin_does_not():
+    pinned = LAST.replace("inputs", "version: 1.0.0, inputs")
+    file = compared([A, B, JOIN, LAST], [A, B, JOIN, pinned])
+    assert (changes(file), file.blocks[3].run) == ([("@d", "pin", "", None, "1.0.0")], "cached")
+    file = compared([A, B, JOIN, LAST], [A, B, JOIN, LAST.replace("step", "merge")])
+    assert changes(file)[0] == ("@d", "type", "", "demo.step", "demo.merge")
+    assert file.blocks[3].run == "runs"
+
+
+def test_twins_that_trade_their_wiring_are_both_stale():
+    def twins(first, second):
+        return [A, B, first, second.replace("@c", "@d")]
+
+    assert runs(compared(twins(JOIN, SWAPPED), twins(SWAPPED, JOIN))).endswith("@c=stale @d=stale")
+    assert runs(compared([A, B, JOIN], twins(JOIN, SWAPPED))).endswith("@c=cached @d=stale")
+
+
 def test_a_reference_that_only_orders_is_a_change():
     waiting = B.replace("args", 'inputs: ["@a"], args')
     assert changes(compared([A, B], [A, waiting])) == [("@b", "after", "@a", None, "@a")]
@@ -286,3 +304,34 @@ def test_a_simulated_cache_bears_the_forecast_out(seed):
     fates = simulate(new, cache)
     forecast = {each.block[1]: each.run for each in compared(written(old), written(new)).blocks}
     assert all(fates[code] == run for code, run in forecast.items() if run in ("cached", "runs"))
+
+
+def fan_in(size, prefix):
+    sources = [
+        f'{{id: "@{prefix}{n}", name: demo.fetch, args: {{uri: s{n}}}}}' for n in range(size)
+    ]
+    listed = ", ".join(f'"@{prefix}{n}"' for n in range(size))
+    return [*sources, f'{{id: "@z", name: demo.step, inputs: [{listed}]}}']
+
+
+def twins(size, prefix):
+    return [A, *(f'{{id: "@{prefix}{n}", name: demo.step, inputs: ["@a"]}}' for n in range(size))]
+
+
+def faulty(size, prefix):
+    return [f'{{id: "@b{n}", name: demo.tuned, args: {{{prefix}: 1}}}}' for n in range(size)]
+
+
+@pytest.mark.parametrize("shape", [fan_in, twins, faulty])
+@pytest.mark.parametrize("prefix", "bc")
+def test_the_work_grows_no_faster_than_the_pipeline(shape, prefix, monkeypatch):
+    models = []
+
+    def remembered(*arguments):
+        models.append(comparison_model(*arguments))
+        return models[-1]
+
+    monkeypatch.setattr("spade_logic.comparing.comparison.comparison_model", remembered)
+    size = 400
+    assert compared(shape(size, "b"), shape(size, prefix)).error is None
+    assert models[0].steps < 100 * size
