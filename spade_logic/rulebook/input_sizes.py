@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from math import prod
 
-from spade_logic.datalog.passes.sizes import FEW, MANY, RARE, Size
+from spade_logic.datalog.passes.sizes import FEW, MANY, RARE, SOME, Size
 from spade_logic.rulebook.definitions import Relation
 
-_TYPES = 1000.0
+_TYPES = 1e5
 _PER_KEY = 4.0
-"""The references or args of a block, and the ports of a type."""
-_VALUES = {"block": MANY, "id": MANY, "position": MANY, "type": _TYPES, "index": _PER_KEY}
+"""The ports of a type, or the keys of a block."""
+_VALUES = {"block": MANY, "id": MANY, "position": MANY, "type": _TYPES, "index": SOME}
 _ONE_ROW = {"pipeline", "pipeline_id", "lockfile", "blocks_folder", "manifests_given"}
 _ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", "pin", "kind"}
 _ONE_PER_BLOCK_AT_MOST = {"lock_entry", "unparsed_lock_entry", "notation", "aliasing"}
@@ -35,6 +35,7 @@ def _size(relation: Relation) -> Size:
     if name in _ENDS_IN_FREE_TEXT:
         distinct[-1] = MANY
     keys = 1 if name in _ONE_ROW else max(distinct, default=1)
-    rows = min(prod(distinct), keys if name in _ONE_PER_KEY | _ONE_ROW else keys * _PER_KEY)
+    each_key = 1 if name in _ONE_PER_KEY | _ONE_ROW else SOME if "index" in kinds else _PER_KEY
+    rows = min(prod(distinct), keys * each_key)
     values = tuple(min(rows, each) for each in distinct)
     return Size(rows, values, _SHARES.get(name, 1), relation.from_manifests)

@@ -1,6 +1,6 @@
 """Where the candidates of a descending recursion wait for their step's turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 from typing import Any
 
@@ -14,6 +14,7 @@ class Waiting:
     def __init__(self, model: Model, edge: tuple[str, int, int] | None) -> None:
         self._model = model
         self._edge = edge
+        self._ranks: Mapping[Value, int | None] | None = None
         self._candidates: dict[tuple[Any, int], dict[Row, None]] = {}
         self._turns: list[tuple[Any, int]] = []
 
@@ -36,4 +37,6 @@ class Waiting:
     def _rank(self, step: Value) -> object:
         if self._edge is None:
             return isinstance(step, str), step
-        return self._model.graph(*self._edge).ranks.get(step, -1)
+        if self._ranks is None:
+            self._ranks = self._model.graph(*self._edge).ranks
+        return self._ranks.get(step, -1)

@@ -142,7 +142,7 @@ class _Resolution:
         """Open one gate each time that pyDatalog has run out of work."""
         for number, candidates in self.waiting.releases():
             gate, inlet = self.gates[number], self.inlets[number]
-            terms, rows = gate.candidates.head.terms, {}
+            terms, rows = gate.candidates.head.terms, dict[Row, None]()
             for candidate in candidates:
                 bindings = unify(terms, candidate, {}) or {}
                 if all(any(matches(each, bindings, self._lookup)) for each in gate.negations):

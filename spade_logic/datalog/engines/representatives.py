@@ -104,7 +104,7 @@ class _Classes:
     def _sample(self) -> Model:
         """The representatives and their neighbours alone. Only the former's rows come out right."""
         model, keys = self._model, set(self.representatives.values())
-        inputs = {}
+        inputs: dict[str, Rows] = {}
         for of_neighbour, relation, _, link in sorted(self._group.sharing.readings):
             wanted = keys
             if of_neighbour and link:

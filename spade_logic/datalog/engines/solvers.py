@@ -1,10 +1,11 @@
 """The two engines behind one interface."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.representatives import Group, SharedSolver
-from spade_logic.datalog.engines.searches import SearchSolver
+from spade_logic.datalog.engines.searches import search
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import Stratum
 
@@ -18,14 +19,15 @@ def solvers(strata: Sequence[Stratum], engine: str) -> dict[str, Solver]:
     sharings = dict.fromkeys(stratum.sharing for stratum in strata)
     groups = {sharing: Group(sharing, by_relation) for sharing in sharings if sharing}
     for stratum in strata:
-        for name in stratum.relations if stratum.sharing else ():
-            by_relation[name] = SharedSolver(name, groups[stratum.sharing])
+        if stratum.sharing:
+            group = groups[stratum.sharing]
+            by_relation.update({name: SharedSolver(name, group) for name in stratum.relations})
     return by_relation
 
 
 def solver(stratum: Stratum, engine: str) -> Solver:
     if stratum.search:
-        return SearchSolver(stratum.relations[0], *stratum.search)
+        return partial(search, stratum.relations[0], *stratum.search)
     if engine == "pydatalog":
         from spade_logic.datalog.engines.pydatalog import pydatalog_solver
 

@@ -5,6 +5,7 @@ arguments, so nothing that a user wrote is ever read as Python.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 
 def tuple_of(items: Iterable[str]) -> str:
@@ -20,7 +21,7 @@ class Source:
     def __init__(self, relations: Sequence[str]) -> None:
         self.lines: list[str] = []
         self.depth = 1
-        self.constants: dict[object, str] = {}
+        self.constants: dict[Any, str] = {}
         self.rows = {relation: f"rows{number}" for number, relation in enumerate(relations)}
         """The relations that the function derives."""
         self.growing: dict[tuple[str, tuple[int, ...]], str] = {}

@@ -22,7 +22,7 @@ from spade_logic.datalog.passes.sizes import FEW, GROWTH, RARE, Size, Sizes, siz
 from spade_logic.datalog.passes.strata import Stratum
 
 # A static relation is scanned in full for the smallest input too, so its rows count for more.
-_STATIC_ROW = 10 * GROWTH
+_STATIC_ROW = 1000 * GROWTH
 _INDEXING_A_ROW = 0.5
 _PASSING = {"==": 0.3, "!=": 0.8, "<": 0.5, "<=": 0.5, ">": 0.5, ">=": 0.5}
 _PASSING_TEXT_TEST = 0.9

@@ -18,6 +18,8 @@ from spade_logic.datalog.passes.strata import Stratum
 
 # A helper relation is not free, so it must be expected to divide the rows by this much.
 _WORTH_A_HELPER = 2
+# Before a join with fewer matches for each row than this, repeats cost little.
+_WIDE_JOIN = 10
 
 
 def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Clause:
@@ -27,7 +29,7 @@ def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Cla
         return clause._replace(body=tuple(body))
     flows = list(accumulate(body, joins.following, initial=START))
     for at, (before, after) in enumerate(pairwise(flows)):
-        if after.rows < before.rows * _WORTH_A_HELPER or not before.distinct:
+        if after.rows < before.rows * _WIDE_JOIN or not before.distinct:
             continue
         live = _shared(body[:at], body[at:], clause)
         if before.rows > before.size(live).rows * _WORTH_A_HELPER:

@@ -8,15 +8,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from spade_logic.datalog.language.values import Row
 
-MANY = 1e8
+MANY = 1e18
 """The number of keys, the values that grow with the input."""
+SOME = 1e3
+"""The rows for one key, where that is usually a handful but has no bound."""
 FEW = 30.0
 """The number of values in a column that does not grow."""
 RARE = 0.02
 """The share of a relation that is usually empty."""
-GROWTH = 1e4
+GROWTH = 1e10
 """Rows multiplied by this much have outgrown the input."""
 
 
@@ -38,7 +39,7 @@ def size_of(relation: str, width: int, sizes: Sizes) -> Size:
     return sizes.get(relation) or Size(MANY, (MANY,) * width)
 
 
-def counted(rows: Sequence[Row]) -> Size:
+def counted(rows: Sequence[Sequence[object]]) -> Size:
     distinct = tuple(float(len(set(column))) for column in zip(*rows, strict=True))
     return Size(len(rows), distinct, static=True)
 
