@@ -8,12 +8,12 @@ from spade_logic.datalog.passes.inlining import inline
 from spade_logic.datalog.passes.program import Program
 from spade_logic.datalog.passes.projection import order_and_project
 from spade_logic.datalog.passes.sharing import share
-from spade_logic.datalog.passes.shortcuts import check_static_first
 from spade_logic.datalog.passes.sizes import GROWTH, Sizes
+from spade_logic.datalog.passes.static_parts import prepare_static_parts
 from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
 from spade_logic.datalog.passes.unions import split_unions
 
-PASSES = (inline, split_unions, narrow_closures, order_and_project, check_static_first)
+PASSES = (inline, split_unions, narrow_closures, order_and_project, prepare_static_parts)
 
 
 def arrange(

@@ -1,8 +1,8 @@
 """The cheapest order for a body's conditions, whatever the order in which they were written."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from math import prod
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod, sqrt
 from typing import NamedTuple
 
 from spade_logic.datalog.language.syntax import (
@@ -24,13 +24,16 @@ from spade_logic.datalog.passes.strata import Stratum
 # A static relation is scanned in full for the smallest input too, so its rows count for more.
 _STATIC_ROW = 1000 * GROWTH
 _INDEXING_A_ROW = 0.5
+
+# The part of the rows that each kind of condition is taken to let through.
 _PASSING = {"==": 0.3, "!=": 0.8, "<": 0.5, "<=": 0.5, ">": 0.5, ">=": 0.5}
-_PASSING_TEXT_TEST = 0.9
-"""Higher than it is: these tests are slow, and so should come after others."""
+_PASSING_TEXT_TEST = 0.9  # Higher than it is: these tests are slow, and should come after others.
 _PASSING_NEGATION = 0.4
-_PASSING_LOOKUP = 0.3
-_LEAST_USUAL_SHARE = 0.2
-"""Guesses multiply, and must not make an everyday relation look rare."""
+_PASSING_CONSTANT = 0.3
+# Guesses multiply, and must not make an everyday relation look rare.
+_LEAST_USUAL_SHARE = 2 * RARE
+# A relation that keeps no more than this of what it reads is often empty.
+_OFTEN_EMPTY = 0.5
 
 
 class Flow(NamedTuple):
@@ -42,6 +45,8 @@ class Flow(NamedTuple):
     share: float
     static: bool
     cost: float
+    peak: float
+    """The most rows at any point, on a bad input."""
 
     def size(self, terms: Sequence[Term]) -> Size:
         """That of a relation with these columns of the solutions."""
@@ -51,36 +56,48 @@ class Flow(NamedTuple):
         return Size(rows, tuple(distinct), self.share, self.static)
 
 
-START = Flow((), {}, 1.0, 1.0, True, 0.0)
+START = Flow((), {}, rows=1, share=1, static=True, cost=0, peak=1)
 
 
 class _Step(NamedTuple):
-    """What one more condition would do. Steps compare by how soon they should come."""
+    """What one more condition would do to each solution."""
 
-    matches: float
-    passing: float
-    text: str
     condition: Condition
-    distinct: dict[Var, float]
+    passing: float
     size: Size | None = None
+    matches: float = 1
+    distinct: Mapping[Var, float] = {}
 
 
 class Joins:
-    """One body, and the variables that its solutions must supply."""
+    """One body, and the terms that its solutions must supply."""
 
     def __init__(self, body: Iterable[Condition], needed: Iterable[Term], sizes: Sizes) -> None:
-        self._texts = {condition: show(condition) for condition in body}
-        self._named = {condition: set(variables(condition)) for condition in self._texts}
+        # Sorted, so that the written order cannot even break a tie.
+        self._named = {each: set(variables(each)) for each in sorted(body, key=show)}
         self._sizes = sizes
-        occurrences = Counter([*variables(*self._texts), *variables_in(needed)])
+        occurrences = Counter([*variables(*self._named), *variables_in(needed)])
         self._unused = {ANY, *(each for each, count in occurrences.items() if count == 1)}
 
     def cheapest(self) -> Flow:
-        """Each relation is tried as the first; the rest follow greedily."""
+        """Each relation is tried as the first, and the rest follow greedily.
+
+        Of the orders that grow no faster than they must, the best starts from the relation most
+        likely to be empty, since the others then need not even be evaluated.
+        """
         opening = self._completed(START, only_tests=True)
-        steps = sorted(self._steps(opening), key=lambda step: step.text)
-        flows = (self._completed(self._after(opening, step)) for step in steps if step.size)
-        return min(flows, key=lambda flow: flow.cost, default=None) or self._completed(opening)
+        starts = [(step, step.size) for step in self._steps(opening) if step.size]
+        if not starts:
+            return opening
+        flows = [(self._completed(self._after(opening, step)), size) for step, size in starts]
+        unavoidable = max(min(flow.peak for flow, _ in flows), *(size.rows for _, size in starts))
+
+        def rank(entry: tuple[Flow, Size]) -> tuple[bool, float, float]:
+            flow, first = entry
+            often_empty = first.share <= _OFTEN_EMPTY and not first.static
+            return flow.peak > unavoidable * FEW, first.share if often_empty else 1, flow.cost
+
+        return min(flows, key=rank)[0]
 
     def starting_with(self, first: Condition) -> Flow:
         return self._completed(self.following(START, first))
@@ -92,57 +109,59 @@ class Joins:
 
     def _completed(self, flow: Flow, only_tests: bool = False) -> Flow:
         while steps := [s for s in self._steps(flow) if not (only_tests and s.size)]:
-            flow = self._after(flow, min(steps, key=lambda step: step[:3]))
+            flow = self._after(flow, min(steps, key=_urgency))
         return flow
 
     def _steps(self, flow: Flow) -> list[_Step]:
-        steps = (self._step(flow, each) for each in self._texts if each not in flow.order)
+        steps = (self._step(flow, each) for each in self._named if each not in flow.order)
         return [step for step in steps if step]
 
     def _step(self, flow: Flow, condition: Condition) -> _Step | None:
         """None if the condition needs a variable that has no value yet."""
-        text, ready = self._texts[condition], flow.distinct.keys() >= self._named[condition]
+        ready = flow.distinct.keys() >= self._named[condition]
         if isinstance(condition, Test):
-            passing = _PASSING.get(condition.operator, _PASSING_TEXT_TEST)
             if ready:
-                return _Step(1, passing, text, condition, {})
+                return _Step(condition, _PASSING.get(condition.operator, _PASSING_TEXT_TEST))
             assigned = assignment(condition, flow.distinct.keys())
             if not assigned:
                 return None
             values = prod(flow.distinct[each] for each in set(variables_in(assigned[1:])))
-            return _Step(1, 1, text, condition, {assigned[0]: values})
+            return _Step(condition, 1, distinct={assigned[0]: values})
         size = size_of(condition.relation, len(condition.terms), self._sizes)
-        if condition.negated:
-            passing = 1 - size.share * (1 - _PASSING_NEGATION)
-            return _Step(1, passing, text, condition, {}, size) if ready else None
-        return self._lookup(flow, condition, size)
+        if not condition.negated:
+            return self._lookup(flow, condition, size)
+        return _Step(condition, 1 - size.share * (1 - _PASSING_NEGATION), size) if ready else None
 
     def _lookup(self, flow: Flow, atom: Atom, size: Size) -> _Step:
-        matches, passing = size.rows, size.share
+        matches, passing = size.rows, 1.0
         distinct: dict[Var, float] = {}
         for term, values in zip(atom.terms, size.distinct, strict=True):
-            if not isinstance(term, Var) or term in flow.distinct:
+            if not isinstance(term, Var):
                 matches /= values
-                asked = flow.distinct.get(term, 1) if isinstance(term, Var) else values * 2
-                if asked >= values * 2:
-                    passing = min(passing, _PASSING_LOOKUP)
+                passing = min(passing, _PASSING_CONSTANT)
+            elif term in flow.distinct:
+                matches /= values
+                if values == max(size.distinct):
+                    passing = min(passing, values / flow.distinct[term])
             elif term not in self._unused:
                 distinct[term] = values
         unrelated = flow.distinct and flow.distinct.keys().isdisjoint(self._named[atom])
         # However small it looks, a cross product may be large on some input.
         matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
         distinct = {each: min(values, flow.rows * matches) for each, values in distinct.items()}
-        return _Step(matches, passing, self._texts[atom], atom, distinct, size)
+        # The further a guess is passed on, the less it counts.
+        passing = max(passing * sqrt(size.share), _LEAST_USUAL_SHARE)
+        return _Step(atom, RARE if size.share <= RARE else passing, size, matches, distinct)
 
     def _after(self, flow: Flow, step: _Step) -> Flow:
         size = step.size
         static = flow.static and (size is None or size.static)
-        rows, rare = flow.rows * step.matches, min(flow.share, step.passing) <= RARE
-        work = flow.rows * (_STATIC_ROW if flow.static else 1)
-        if step.distinct and size:
-            work += rows * size.share * (_STATIC_ROW if static else 1)
+        rows = flow.rows * step.matches
+        made = rows * (_STATIC_ROW if static else 1) if step.distinct else 0
+        work = flow.rows * (_STATIC_ROW if flow.static else 1) + made * step.passing
         if size and not size.static and flow.distinct:
             work += size.rows * size.share * _INDEXING_A_ROW
+        rare = min(flow.share, step.passing) <= RARE
         return Flow(
             (*flow.order, step.condition),
             {**flow.distinct, **step.distinct},
@@ -150,7 +169,13 @@ class Joins:
             RARE if rare else max(flow.share * step.passing, _LEAST_USUAL_SHARE),
             static,
             flow.cost + flow.share * work,
+            max(flow.peak, made),
         )
+
+
+def _urgency(step: _Step) -> tuple[float, float]:
+    """The least goes first. What passes only counts between joins that always match few rows."""
+    return max(step.matches, FEW / 2), step.matches * step.passing
 
 
 def evaluation_order(

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-
 MANY = 1e18
 """The number of keys, the values that grow with the input."""
 SOME = 1e3
