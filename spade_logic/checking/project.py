@@ -104,7 +104,9 @@ class Project:
         return self.types_model(found, self.catalog.given) if alone else self.all_types
 
     def model(self, read: Reader, types: Model | None) -> Model:
-        return Model(self._dynamic, read, types)
+        model = Model(self._dynamic, read, types)
+        model.update(types or {})  # All at once is far quicker than each on demand.
+        return model
 
     def with_selection(self, model: Model) -> Model:
         """The model in which a rule that is left out hides nothing and stops nothing."""

@@ -100,10 +100,8 @@ class Digraph(Generic[Node]):
     def _given_ranks(self) -> dict[Node, int] | None:
         """The order in which the tails came, if it is topological. It usually is."""
         ranks = dict(zip(self._tails, count()))
-        of_heads, of_tails = (
-            map(ranks.get, self._heads, repeat(-1)),
-            map(ranks.__getitem__, self._tails),
-        )
+        of_heads = map(ranks.get, self._heads, repeat(-1))
+        of_tails = map(ranks.__getitem__, self._tails)
         return ranks if all(map(lt, of_heads, of_tails)) else None
 
     @cached_property

@@ -48,14 +48,19 @@ class Signer:
     def __init__(self, rows: Callable[[str], Rows], numbering: Numbering) -> None:
         self._rows = rows
         self._numbering = numbering
-        self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
+        self._made: dict[tuple[int, Reading], Signatures] = {}
+        self._unsigned: Signatures = {}
 
     def signatures(self, readings: tuple[Reading, ...]) -> Signatures:
-        if readings not in self._made:
-            earlier, reading = self.signatures(readings[:-1]), readings[-1]
-            has_rows = self._rows(reading.relation)
-            self._made[readings] = self._extended(earlier, reading) if has_rows else earlier
-        return self._made[readings]
+        """Lists of readings that start alike share that part of the work."""
+        signatures = self._unsigned
+        for reading in readings:
+            if self._rows(reading.relation):
+                step = id(signatures), reading
+                if step not in self._made:
+                    self._made[step] = self._extended(signatures, reading)
+                signatures = self._made[step]
+        return signatures
 
     def _extended(self, earlier: Signatures, reading: Reading) -> Signatures:
         """Each row moves its key on to the number for "what it had so far, and then this".

@@ -40,9 +40,9 @@ def build(
     rules = declared.rules.values()
     own = [rule.name for rule in rules if rule.place.path in built_in]
     generated = [*declared.hint_clauses, *finding_clauses(rules, own, declared.clauses)]
-    sizes = input_sizes(declared.relations.values())
     findings = {name for name, each in declared.relations.items() if each.role == "finding"}
     clauses = [*declared.clauses, *generated]
+    sizes = input_sizes(declared.relations.values(), clauses)
     added = (each.head.relation for each in clauses if each.place.path not in built_in)
     changed = resting_on(added, clauses)
     # Findings that are built apart from the rest would share less work with it.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from math import prod
 
+from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.sizes import FEW, MANY, RARE, SOME, Size
 from spade_logic.rulebook.definitions import Relation
 
@@ -23,12 +24,16 @@ _SHARES = {
 }
 
 
-def input_sizes(relations: Iterable[Relation]) -> dict[str, Size]:
-    return {relation.name: _size(relation) for relation in relations if relation.role == "input"}
+def input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dict[str, Size]:
+    """Those of the relations that no clause defines: inputs, and tables that nobody has filled."""
+    defined = {clause.head.relation for clause in clauses}
+    return {each.name: _size(each) for each in relations if each.name not in defined}
 
 
 def _size(relation: Relation) -> Size:
     name, kinds = relation.name, relation.columns.values()
+    if relation.role != "input":
+        return Size(1, (1,) * len(kinds), RARE, static=True)
     distinct = [_VALUES.get(kind, FEW) for kind in kinds]
     if name in _ONE_PER_BLOCK_AT_MOST:
         distinct = [MANY if kind == "number" else FEW for kind in kinds]

@@ -76,26 +76,31 @@ class Model(dict[Any, Any]):
             raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
 
     def __missing__(self, key: Any) -> Any:
-        if key in self.solvers:
-            self.update(self.solvers[key](self))
+        solver = self.solvers.get(key)
+        if solver is not None:
+            self.update(solver(self))
+        elif type(key) is tuple:
+            self[key] = self._index(*key)
+        elif self.read and (rows := self.read(key)) is not None:
+            self[key] = rows
+        elif self.parent is not None:
+            self[key] = self.parent[key]
         else:
-            self[key] = self._given(key) if isinstance(key, str) else self._index(*key)
+            # Not kept: a model that starts from a copy of this one may have rows for it.
+            return ()
         return self[key]
 
     def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> object:
-        own_index = relation not in self and getattr(self.solvers.get(relation), "lazy_index", None)
-        if own_index and (index := own_index(self, columns)):
-            return index
+        if relation not in self:
+            lazy_index = getattr(self.solvers.get(relation), "lazy_index", None)
+            if lazy_index and (index := lazy_index(self, columns)) is not None:
+                return index
         rows = self[relation]
         if self.parent is not None and self.parent.get(relation) is rows:
             return self.parent[relation, columns, grouped]
+        if not rows:
+            return {}
         return _group(rows, columns) if grouped else set(map(itemgetter(*columns), rows))
-
-    def _given(self, name: str) -> Rows:
-        rows = self.read(name) if self.read else None
-        if rows is not None:
-            return rows
-        return () if self.parent is None else self.parent.rows(name)
 
 
 def _group(rows: Rows, columns: tuple[int, ...]) -> Mapping[object, Rows]:

@@ -4,6 +4,7 @@ The answers are kept with the model that holds the static relations. So they als
 inputs that are checked against it in the same process.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -28,25 +29,21 @@ class Group:
         self.sharing = sharing
         self.solvers = {name: solvers[name] for name in sharing.relations if name in solvers}
 
-    def of(self, model: Model) -> "_Classes":
-        if self not in model.notes:
-            model.notes[self] = _Classes(self, model)
-        classes: _Classes = model.notes[self]
-        return classes
-
 
 class SharedSolver:
     def __init__(self, relation: str, group: Group) -> None:
         self._relation = relation
-        self._group = group
+        self.group = group
 
     def __call__(self, model: Model) -> Mapping[str, Rows]:
-        name, classes = self._relation, self._group.of(model)
+        name, classes = self._relation, self._classes(model)
+        if name in model:
+            return {}
         tails = classes.tails(name)
         if not any(map(tails.get, classes.representatives)):
             return {name: ()}
-        if name not in self._group.sharing.copied:
-            return self._group.solvers[name](model)
+        if name not in self.group.sharing.copied:
+            return self.group.solvers[name](model)
         keys = classes.signatures.items()
         rows = [(key,) + tail for key, number in keys for tail in tails[number]]  # noqa: RUF005
         model.spend(0, rows)
@@ -54,19 +51,33 @@ class SharedSolver:
 
     def lazy_index(self, model: Model, columns: tuple[int, ...]) -> "_Index | None":
         """A way to look up the rows of a few keys without writing out those of all."""
-        if columns[0] or self._relation not in self._group.sharing.copied:
+        if columns[0] or self._relation not in self.group.sharing.copied:
             return None
-        classes = self._group.of(model)
+        classes = self._classes(model)
         tails = classes.tails(self._relation)
         rows = sum(map(len, map(tails.__getitem__, classes.signatures.values())))
         few = rows < _FEW_ROWS + len(classes.signatures) // 2
         return None if few else _Index(classes.signatures, tails, columns[1:])
 
+    def _classes(self, model: Model) -> "_Classes":
+        """On first use, this also gives the model every relation that is known to be empty."""
+        group = self.group
+        if group not in model.notes:
+            model.notes[group] = _Classes(group, model)
+            for name in model.notes[group].known_empty():
+                if getattr(model.solvers.get(name), "group", None) is group:
+                    model[name] = ()
+        classes: _Classes = model.notes[group]
+        return classes
+
 
 class _Memory:
+    """What has been solved so far, for any model with the same static relations."""
+
     def __init__(self) -> None:
         self.numbering = Numbering()
-        self.tails: dict[Group, dict[str, _Tails]] = {}
+        self.tails: dict[tuple[Group, str], _Tails] = defaultdict(dict)
+        self.empty: dict[Group, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
 
 
 def _signer(model: Model) -> tuple[Signer, _Memory]:
@@ -85,19 +96,26 @@ class _Classes:
     def __init__(self, group: Group, model: Model) -> None:
         self._group = group
         self._model = model
-        signer, memory = _signer(model)
-        self._solved = memory.tails.setdefault(group, {})
+        signer, self._memory = _signer(model)
+        self._empty = self._memory.empty[group]
         self.signatures = signer.signatures(group.sharing.readings)
         self.representatives = dict(zip(self.signatures.values(), self.signatures, strict=True))
 
+    def known_empty(self) -> set[str]:
+        each = [self._empty[number] for number in self.representatives]
+        return set.intersection(*each) if each else set(self._group.solvers)
+
     def tails(self, relation: str) -> _Tails:
-        known = self._solved.setdefault(relation, {})
+        known = self._memory.tails[self._group, relation]
         if not known.keys() >= self.representatives.keys():
             by_key: dict[Value, list[Row]] = {key: [] for key in self.representatives.values()}
             for row in self._sample.rows(relation):
                 if row[0] in by_key:
                     by_key[row[0]].append(row[1:])
-            known.update(zip(self.representatives, by_key.values(), strict=True))
+            for number, tails in zip(self.representatives, by_key.values(), strict=True):
+                known[number] = tails
+                if not tails:
+                    self._empty[number].add(relation)
         return known
 
     @cached_property
@@ -137,3 +155,6 @@ class _Index:
 
     def __contains__(self, values: object) -> bool:
         return bool(self.get(values))
+
+    def __len__(self) -> int:
+        return len(self._signatures)

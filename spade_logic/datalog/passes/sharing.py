@@ -1,5 +1,6 @@
 """Choosing the local relations that are solved once for all the keys with equal inputs."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from spade_logic.datalog.passes.locality import Footprint, Locality
@@ -20,7 +21,7 @@ def share(strata: Sequence[Stratum], sizes: Sizes) -> list[Stratum]:
         footprint: _solvable(footprint, strata, locality) & local.keys()
         for footprint in dict.fromkeys(footprints.values())
     }
-    readings = {footprint: _readings(footprint, locality, strata) for footprint in candidates}
+    readings = {footprint: _readings(footprint, locality) for footprint in candidates}
     chosen: dict[str, Sharing] = {}
 
     def gain(footprint: Footprint) -> int:
@@ -47,16 +48,18 @@ def _work(stratum: Stratum, sizes: Sizes) -> int:
     return sum(not sizes[atom.relation].static for atom in atoms) + 1
 
 
-def _readings(
-    footprint: Footprint, locality: Locality, strata: Sequence[Stratum]
-) -> tuple[Reading, ...]:
-    """Inputs come first, so that footprints which differ in derived relations start alike."""
-    derived = {name for stratum in strata for name in stratum.relations}
+def _readings(footprint: Footprint, locality: Locality) -> tuple[Reading, ...]:
+    """What most footprints read comes first, so that their readings start alike."""
     links = locality.links(footprint)
+    read = Counter(part for each in locality.footprints.values() for part in _parts(each))
     readings = []
-    for relation, of_neighbour in {(cell.relation, cell.of_neighbour) for cell in footprint}:
+    for of_neighbour, relation in _parts(footprint):
         cells = [c for c in footprint if (c.relation, c.of_neighbour) == (relation, of_neighbour)]
         columns = tuple(sorted(cell.column for cell in cells if cell.column and cell not in links))
         link = links[0][:2] if of_neighbour or set(links) & set(cells) else None
         readings.append(Reading(of_neighbour, relation, columns, link))
-    return tuple(sorted(readings, key=lambda each: (each.relation in derived, each[:2])))
+    return tuple(sorted(readings, key=lambda each: (-read[each[:2]], each[:2])))
+
+
+def _parts(footprint: Footprint) -> set[tuple[bool, str]]:
+    return {(cell.of_neighbour, cell.relation) for cell in footprint}
