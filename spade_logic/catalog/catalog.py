@@ -1,9 +1,9 @@
 """Block types by name, each read when it is first asked for."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from spade_logic.catalog.loaders import Loader, already, once
 from spade_logic.documents.manifest import Manifest
@@ -74,14 +74,15 @@ class Library:
 
     def catalog(self, paths: Sequence[str]) -> Catalog:
         """The blocks at these paths, the earlier winning; with none, those Spade installed."""
-        loaders: dict[str, Loader] = {}
-        for path in reversed(paths or [None]):
-            real = "" if path is None else os.path.realpath(path)
-            if real not in self._opened:
-                found = _installed() if path is None else _at(path)
-                self._opened[real] = {name: once(loader) for name, loader in found.items()}
-            loaders.update(self._opened[real])
+        loaders = {} if paths else dict(self._open("", _installed))
+        for path in reversed(paths):
+            loaders.update(self._open(os.path.realpath(path), partial(_at, path)))
         return Catalog(loaders)
+
+    def _open(self, key: str, read: Callable[[], dict[str, Loader]]) -> Mapping[str, Loader]:
+        if key not in self._opened:
+            self._opened[key] = {name: once(loader) for name, loader in read().items()}
+        return self._opened[key]
 
 
 def _installed() -> dict[str, Loader]:

@@ -27,14 +27,18 @@ _PASSWORD = r"""(?x)
 
 
 @lru_cache(4096)
+def is_sensitive(key: str) -> bool:
+    return opens_secrets(key) or _names_a_credential(key)
+
+
+@lru_cache(4096)
 def opens_secrets(key: str) -> bool:
     """Whether the key is `secrets`, give or take its case, one slip or the space after it."""
     word = re.split(r"[\s:={]", key.lower(), maxsplit=1)[0]
     return _one_slip_from(word, "secrets") or (word[:1] == "s" and _one_slip_from(word, "secret"))
 
 
-@lru_cache(4096)
-def names_a_credential(key: str) -> bool:
+def _names_a_credential(key: str) -> bool:
     """As `client_secret` and `password` do."""
     lowered = key.lower()
     likely = "secret" in lowered or "passw" in lowered or "credentials" in lowered
@@ -70,7 +74,7 @@ def without_passwords(text: str) -> str:
 def suspect_spans(text: str, start: int = 0) -> list[Span]:
     """For text that does not parse: all that follows a key for secrets, up to one of Spade's."""
     words = set(re.findall(r"[\w-]{5,}", text[start:]))
-    keys = "|".join(each for each in words if opens_secrets(each) or names_a_credential(each))
+    keys = "|".join(filter(is_sensitive, words))
     if not keys:
         return []
     opening = rf"""(?:^|[{{,])[-# \t"']*+(?:{keys})(?![\w-])|(?<![\w-])(?:{keys})(?=["' \t]*:)"""

@@ -1,22 +1,16 @@
 """A document's values with every credential hidden. Facts and messages are made from these."""
 
 import re
+from operator import is_
 from typing import Any
 
 from spade_logic.documents import credentials
 from spade_logic.documents.credentials import MASK
-from spade_logic.documents.scalars import Typed, kind_of
+from spade_logic.documents.scalars import Hidden, Typed, kind_of
 from spade_logic.documents.source_text import SourceText
 from spade_logic.support.errors import InputError, Place
 
 Steps = tuple[str | int, ...]
-
-
-class Hidden(Typed):
-    """Reads as the mask. Its kind tells rules that the text is not the one written."""
-
-    kind = "hidden"
-    original: str
 
 
 def _hidden(original: str, number: int = 1) -> Hidden:
@@ -41,6 +35,7 @@ class Hiding:
             self.root = self._value(root, ())
         except RecursionError:
             raise InputError("aliases nest a value past the limit", Place(source.path)) from None
+        self._done.clear()
 
     def _value(self, value: Any, path: Steps) -> Any:
         if isinstance(value, str):
@@ -52,7 +47,7 @@ class Hiding:
                 shown: Any = self._mapping(value, path, is_fixed)
             else:
                 shown = [self._value(item, (*path, at)) for at, item in enumerate(value, 1)]
-            self._done[identity] = shown, self._spilling
+            self._done[identity] = value if _is_unchanged(value, shown) else shown, self._spilling
             self._in_password = False
         shown, self._spilling = self._done[identity]
         return shown
@@ -62,28 +57,27 @@ class Hiding:
         shown: dict[str, Any] = {}
         slipping = follows_secret = False
         for key, value in mapping.items():
-            is_scalar = isinstance(value, str)
-            opens = credentials.opens_secrets(key)
-            is_rest = (
-                follows_secret and value == "" and f",{key}" in self._written
-            )  # {password: a,b}
+            # A comma cuts {password: a,b} in two, and the rest reads as a key.
+            is_rest = follows_secret and value == "" and f",{key}" in self._written
             slipped = (slipping or is_rest) and key not in credentials.SPADE_KEYS
-            named = credentials.names_a_credential(key) and (is_scalar or "secrets" in key.lower())
-            self._spilling = opens or slipped
-            follows_secret = opens or slipped or named
+            follows_secret = slipped or (
+                credentials.is_sensitive(key) and _holds_secrets(key, value)
+            )
             if follows_secret:
+                opens = credentials.opens_secrets(key)
                 self.sections.append((*path, key))
-                has_value = not slipped or kind_of(value) != "null"
                 hidden = self._secret(value)
-                if named and isinstance(value, Typed):
+                if isinstance(value, Typed) and not (opens or slipped):
                     hidden.kind = value.kind  # `password: 0123` is still a number.
-                shown[_key(key, has_value, shown)] = hidden
+                is_null = kind_of(value) == "null"
+                shown[_key(key, not (slipped and is_null), shown)] = hidden
+                self._spilling = opens or slipped
+                slipping = self._spilling and (is_fixed or slipping or (opens and is_null))
             else:
+                self._spilling = False
                 name = self._value(key, path)
                 shown[name] = self._value(value, (*path, key))
-            slipping = self._spilling and (
-                is_fixed or slipping or (opens and kind_of(value) == "null")
-            )
+                slipping = self._spilling and is_fixed
         return shown
 
     def _secret(self, value: Any) -> Any:
@@ -106,6 +100,18 @@ class Hiding:
             self._in_password = self._cuts[tail] == ","
             text = text[: text.index(":", len(text) - len(tail) + 1) + 1] + MASK
         return credentials.without_passwords(text)
+
+
+def _holds_secrets(key: str, value: Any) -> bool:
+    """`password: {type: string}` declares an input, and holds none."""
+    return isinstance(value, str) or "secrets" in key.lower() or credentials.opens_secrets(key)
+
+
+def _is_unchanged(value: Any, shown: Any) -> bool:
+    """Then the copy need not be kept."""
+    if isinstance(value, dict) and not all(map(is_, value.values(), shown.values())):
+        return False
+    return all(map(is_, value, shown))
 
 
 def _key(key: str, has_value: bool, taken: dict[str, Any]) -> str:

@@ -73,7 +73,8 @@ class Masked:
             yield 0, len(self.source.text)  # Better to show nothing than to guess.
             return
         key, value = entry
-        if not credentials.is_entry_name(key.text, _has_value(value) or _is_header(key.text)):
+        is_complete = _has_value(value) or credentials.is_sensitive(key.text)
+        if not credentials.is_entry_name(key.text, is_complete):
             yield key.opening, key.end
         yield from self._comments(key.start, value.end)
         waiting, seen = [value], {value}
@@ -122,10 +123,6 @@ def _indent(line: str) -> int:
 
 def _has_value(node: Node) -> bool:
     return not node.plain or literal_kind(node.text) != "null"
-
-
-def _is_header(key: str) -> bool:
-    return credentials.opens_secrets(key) or credentials.names_a_credential(key)
 
 
 def _passwords(text: str) -> list[Span]:

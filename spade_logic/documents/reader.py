@@ -53,15 +53,14 @@ class Document(NamedTuple):
 
     def hiding(self) -> "Hiding | None":
         """Its credentials, unless it plainly has none."""
-        if not (
-            any(map(credentials.opens_secrets, self.keys))
-            or any(map(credentials.names_a_credential, self.keys))
+        if self.source.hiding is None and (
+            any(map(credentials.is_sensitive, self.keys))
             or any(credentials.passwords(self.source.text))
         ):
-            return None
-        from spade_logic.documents.hiding import Hiding
+            from spade_logic.documents.hiding import Hiding
 
-        return Hiding(self.source, self.root)
+            self.source.hiding = Hiding(self.source, self.root)
+        return self.source.hiding
 
     def writing(self, role: str, elaborate: bool = False) -> Writing:
         """As a pipeline, manifest, lockfile or snapshot. Most files have nothing to look for."""

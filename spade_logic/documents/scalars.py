@@ -31,6 +31,13 @@ class Typed(str):
     """null, boolean, number, octal, timestamp or merge."""
 
 
+class Hidden(Typed):
+    """A credential, which reads as a mask. Its kind tells rules that the text is not as written."""
+
+    kind = "hidden"
+    original: str
+
+
 def resolve(text: str) -> str:
     kind = _WORDS.get(text)
     if kind is None:

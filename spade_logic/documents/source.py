@@ -7,6 +7,7 @@ from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError, Place
 
 if TYPE_CHECKING:
+    from spade_logic.documents.hiding import Hiding
     from spade_logic.documents.outline import Node
     from spade_logic.documents.value_offsets import ValueOffsets
 
@@ -19,6 +20,8 @@ _MOST_BLOCK_OUTLINES = 256
 class Source(SourceText):
     offsets: "ValueOffsets | None" = None
     """Left by the reader, where it can."""
+    hiding: "Hiding | None" = None
+    """Left by `Document.hiding`, so that the facts and the lines shown share one search."""
     contents: tuple[Any, ...] = ()
     """The other fields of its `Document`, left by the reader. The whole would make a cycle."""
 

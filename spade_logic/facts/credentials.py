@@ -1,11 +1,13 @@
 """What rules may know of credentials, which themselves never become facts."""
 
 import re
+from functools import cache
 from typing import Any, Protocol
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents import credentials
 from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.scalars import Hidden
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.table import FactTable
 
@@ -22,17 +24,16 @@ CREDENTIAL_FACTS = fact = FactTable[_Blocks]()
 
 @fact
 def secret_trait(blocks: _Blocks) -> Rows:
+    traits = cache(_traits)  # Many blocks name the same few secrets.
     return [
         (blocks.names.at[at], name, trait, amount)
         for at, name, value in blocks.pipeline.secrets
-        for trait, amount in _traits(_written(name, value))
+        for trait, amount in traits(_written(name, value))
     ]
 
 
 def _written(name: str, value: str) -> str:
     """In {db:VALUE}, the value is part of the key."""
-    from spade_logic.documents.hiding import Hidden
-
     if isinstance(value, Hidden):
         return value.original
     return re.sub(r"^[\w./-]+[:= ]", "", name.original) if isinstance(name, Hidden) else value

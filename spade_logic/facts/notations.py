@@ -61,7 +61,8 @@ def manifest_aliasing(types: _Types) -> Rows:
 @MANIFEST_NOTATIONS
 def manifest_line(types: _Types) -> Rows:
     return {
-        (name, row[0], each.source.position(row[0])[0])
+        (name, start, each.source.position(start)[0])
         for name, each in types.manifests.items()
-        for row in (*each.writing.notations, *each.writing.aliasing)
+        for start in [row[0] for row in each.writing.notations]
+        + [row[0] for row in each.writing.aliasing]
     }

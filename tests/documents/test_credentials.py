@@ -31,7 +31,13 @@ SLIPS = [
 URL_SLIPS = [
     *("args:\n  uri: U", 'args:\n  uri: "U"', "args: {uri: U}", "args:\n  uri:U", "args: {uri:U}"),
     *("args:\n  uri: [U]", "args:\n  a: {b: [{c: U}]}", "uri: U", "args: U", "inputs:\n  - U"),
-    *("args:\n  uri: U\n uri: U", "args:\n  U: 1\n  U: 2", "args: {uri: U?a=1}", "version: U"),
+    *(
+        "args:\n  uri: U\n uri: U",
+        "args:\n  U: 1\n  U: 2",
+        "args: {uri: U?a=1}",
+        'args: {uri: "U\\/"}',
+        "version: U",
+    ),
     "args:\n  uri: a  # was U",
 ]
 COMMANDS = [
@@ -94,7 +100,7 @@ def test_no_fact_or_finding_holds_a_credential():
     chance = random.Random(2)
     for _ in range(150):
         data, halves = some_case(chance)
-        seen = repr([finding._replace(fixes=()) for finding in findings(data)])
+        seen = repr(findings(data))
         try:
             loaded = spade_logic.load_text(data, blocks=DEMO)
             for goal in "argument(B, N, K, T)", "arg(B, N, V)", "block_key(B, K)", "pin(B, V)":
