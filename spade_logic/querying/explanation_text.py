@@ -57,13 +57,14 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
         mark = ""
         if screen is not None and node in screen:
             stack += [(depth + 1, child) for child in reversed(screen[node])]
+            mark = "  (from other lines here)" if node.fact and not screen[node] else ""
         elif node.fact and node.fact in proved:
             mark = "  (as above)"
         elif screen is None and (depth < deepest or not node.fact):
             stack += [(depth + 1, child) for child in reversed(node.children())]
         elif node.fact:
             mark, cut = "  ...", True
-        if not mark:
+        if mark != "  ...":
             proved.add(node.fact)
         indent = "  " * min(depth, _WIDEST_INDENT) + f"[{depth}] " * (depth > _WIDEST_INDENT)
         yield indent + node.text + mark

@@ -86,6 +86,7 @@ class Question:
             self._keys[name] = f"{name}#query" if name in self.book.relations else name
 
         def own(atom: Atom) -> Atom:
+            self._refuse_file_column(atom)
             return atom._replace(relation=self._keys.get(atom.relation, atom.relation))
 
         parsed = [clause.with_atoms(own) for clause in parsed]
@@ -95,6 +96,14 @@ class Question:
         for clause in written:
             check_kinds(clause, self.relations)
         return written
+
+    def _refuse_file_column(self, atom: Atom) -> None:
+        key = self._keys.get(atom.relation)
+        if key not in self._about_pipelines or "file" in self.relations[key].columns.values():
+            return
+        has_one_more = len(atom.terms) == len(self.relations[key].columns) + 1
+        if has_one_more and atom.terms[0] in (Var("F"), Var("File")):
+            raise RuleError(f"{atom.relation} has a file column only with --corpus", atom.place)
 
     def _validate(self) -> None:
         names = column_names(self.relations)

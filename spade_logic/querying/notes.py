@@ -1,30 +1,24 @@
 """Likely slips in a query, which would otherwise only show as an empty answer."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.datalog.language.syntax import (
-    Arithmetic,
     Atom,
-    Clause,
-    Expression,
     Test,
     Var,
     operands,
 )
-from spade_logic.datalog.language.values import ARITHMETIC, TEXT_FUNCTIONS
+from spade_logic.querying.doubts import doubts
 from spade_logic.querying.goals import Question
 from spade_logic.rulebook.definitions import Relation
-from spade_logic.rulebook.inference import clause_kinds
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote
 
 Name = tuple[str, str]
 """A sort of thing, such as "rule", and a name for one."""
-_NOUNS = {"type": "known block type", "input": "known input", "output": "known output"}
-_REGULAR = re.compile(r"^\^|^\.\*|\$$|\\|\||\.\+|[\])]\+|\{\d")
+_NOUNS = {"type": "block type", **{s: s for s in ("input", "output", "kind", "port type")}}
 
 
 def sorts_named(question: Question) -> set[str]:
@@ -58,8 +52,10 @@ def _sorts(relation: Relation) -> Iterator[str]:
     for column, kind in relation.columns.items():
         if kind in ("block", "type", "arg", "file", "rule"):
             yield kind
-        elif column in ("Rule", "Input", "Output"):
+        elif column in ("Rule", "Input", "Output") or (relation.name, column) == ("kind", "Kind"):
             yield column.lower()
+        elif column == "PortType":
+            yield "port type"
         elif column == "Name":
             yield next((side for side in ("input", "output") if side in relation.name), "")
         else:
@@ -87,65 +83,29 @@ def _names_known_to(project: Project, sort: str) -> Iterable[str]:
     if sort == "type":
         return project.catalog.names
     manifests = project.catalog.everything.values()
+    if sort == "kind":
+        return (each.kind for each in manifests)
+    if sort == "port type":
+        return (port.type for each in manifests for port in (*each.inputs, *each.outputs))
     ports = (each.outputs if sort == "output" else each.inputs for each in manifests)
     return (port.name for listed in ports for port in listed)
 
 
 def _unknown_names(
     asked: Iterable[Name], seen: Set[Name], projects: Sequence[Project]
-) -> list[str]:
-    notes = []
+) -> Iterator[str]:
     for sort, name in (each for each in asked if each not in seen):
         known = {other for its_sort, other in seen if its_sort == sort}
         known.update(other for project in projects for other in _names_known_to(project, sort))
         if name not in known and not (sort == "block" and name[0] == "#"):
-            advice = did_you_mean(name, known)
-            notes.append(f"Note: {quote(name)} names no {_NOUNS.get(sort, sort)}{advice}")
-    return notes
+            noun = f"known {_NOUNS[sort]}" if sort in _NOUNS else sort
+            yield f"{quote(name)} names no {noun}{did_you_mean(name, known)}"
 
 
 def notes_on(
     question: Question, seen: Set[Name], projects: Sequence[Project], empty: bool
 ) -> list[str]:
     """`seen` has the names in the pipelines, and `empty` says that the answer has no row."""
-    return [*_unknown_names(constants(question), seen, projects), *_misused(question, empty)]
-
-
-def _misused(question: Question, empty: bool) -> list[str]:
-    """Some operations are only suspect once the answer has turned out `empty`."""
-    notes = []
-    for clause in question.written:
-        for test in (each for each in clause.conditions if isinstance(each, Test)):
-            pattern = test.right if test.operator == "matches" else None
-            if isinstance(pattern, str) and (
-                _REGULAR.search(pattern) or (empty and re.search(r"\.\*.", pattern))
-            ):
-                notes.append(
-                    f"Note: {quote(pattern)} looks like a regular expression, but matches takes a "
-                    "shell pattern; use regex(Text, Pattern)"
-                )
-            for calculation in _calculations(operands(test)):
-                if _is_on_text(calculation, clause, question, empty):
-                    advice = "; concat(A, B, Joined) joins text" * (calculation.operator == "+")
-                    notes.append(f"Note: {calculation.operator} works only on numbers{advice}")
-    return list(dict.fromkeys(notes))
-
-
-def _calculations(expressions: Iterable[Expression]) -> Iterator[Arithmetic]:
-    for each in expressions:
-        if isinstance(each, Arithmetic):
-            if each.operator in ARITHMETIC.keys() - TEXT_FUNCTIONS.keys():
-                yield each
-            yield from _calculations((each.left, each.right))
-
-
-def _is_on_text(calculation: Arithmetic, clause: Clause, question: Question, empty: bool) -> bool:
-    kinds = clause_kinds(clause, question.relations)
-    sides = {
-        kinds.get(side.name, "value") if isinstance(side, Var) else "text"
-        for side in (calculation.left, calculation.right)
-        if isinstance(side, Var | str)
-    }
-    both_unknown = all(isinstance(side, Var) for side in calculation[1:]) and sides == {"value"}
-    suspect = empty and both_unknown and calculation.operator == "+"
-    return suspect or not sides <= {"value", "number", "position", "index"}
+    unknown = _unknown_names(constants(question), seen, projects)
+    misused = (doubt for doubt, _ in doubts(question.written, question.relations, empty))
+    return [f"Note: {text}" for text in dict.fromkeys([*unknown, *misused])]

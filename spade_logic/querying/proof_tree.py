@@ -143,8 +143,10 @@ class ProofTree:
         for reason in chain:
             chain += reason.causes[:1]
         obstacles = [reason.obstacle for reason in chain]
-        in_the_way = [o for o in obstacles if o.condition is None or o.condition.negated]
-        started = [o for o in obstacles if any(isinstance(each, Atom) for each in o.met)]
+        # An aggregate's choice is only to blame if nothing else was still missing above it.
+        decisive = all(len(o.met) + 1 >= len(o.clause.body) for o in obstacles)
+        in_the_way = [o for o in obstacles if (o.condition.negated if o.condition else decisive)]
+        started = [o for o in obstacles if o.condition and any(isinstance(c, Atom) for c in o.met)]
         for obstacle in (in_the_way or started)[:1]:
             if self._is_obvious(obstacle.condition):
                 return []

@@ -73,7 +73,11 @@ class Wording:
         """Numbers say little alone, so a comparison of them keeps its variables' names."""
         used = {each: bindings[each] for each in variables(test) if each in bindings}
         numeric = any(not isinstance(value, str) for value in used.values())
-        if numeric and all(each.name[0] != "#" for each in used):
+        if (
+            numeric
+            and not as_written(test)[0].isidentifier()
+            and all(each.name[0] != "#" for each in used)
+        ):
             return f"{show(test)}  {outcome}, with {self.bindings(used)}"
         return f"{show(test, self._shortened(used))}  {outcome}"
 

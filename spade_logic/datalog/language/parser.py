@@ -14,6 +14,7 @@ from spade_logic.support.resources import grammar
 from spade_logic.support.text import quote
 
 _DEPTH_CHANGE = {"_OPEN": 1, "_OPEN_KEY": 1, "_CLOSE": -1, "_CLOSE_KEY": -1}
+_COMPARISONS = ("==", "!=", "<", ">", ">=")
 _CONTINUES = ("_AND", "_LE")
 
 
@@ -51,15 +52,16 @@ def _parser() -> lark.Lark:
 
 def parse(text: str, path: str, line: int = 1, column: int = 1) -> list[Statement]:
     """The statements of `text`, which starts at that line and column of `path`."""
+    placed = "\n" * (line - 1) + " " * (column - 1) + text
     try:
-        tree = _parser().parse("\n" * (line - 1) + " " * (column - 1) + text)
+        tree = _parser().parse(placed)
         return Builder(path).statements(tree)
     except lark.UnexpectedCharacters as error:
         reason = "this text is never closed" if error.char in "\"'" else _stray(error.char)
         place = Place(path, error.line, error.column, error.line, error.column + 1)
         raise RuleError(f"syntax error: {reason}", place) from None
     except lark.UnexpectedToken as error:
-        raise _unexpected(error, path) from None
+        raise _unexpected(error, placed, path) from None
     except RecursionError:
         raise RuleError("an expression nests past the limit", Place(path, line, column)) from None
 
@@ -84,7 +86,7 @@ def _stray(text: str) -> str:
     return f"unexpected {quote(text)}{advice.get(text, '')}"
 
 
-def _unexpected(error: lark.UnexpectedToken, path: str) -> RuleError:
+def _unexpected(error: lark.UnexpectedToken, text: str, path: str) -> RuleError:
     token = error.token
     place = place_of(token, path)
     if token.type == "$END":
@@ -92,6 +94,13 @@ def _unexpected(error: lark.UnexpectedToken, path: str) -> RuleError:
         reason = 'a ")" is missing' if "_CLOSE" in error.expected else "the text ends too soon"
     elif error.expected == {"_OPEN", "_OPEN_KEY"} or error.expected == {"_OPEN"}:
         reason = 'expected "(" after a relation\'s name; text needs quotes, and negation is ~'
+    elif token.type == "NAME" and re.match(r"\s*\(", text[token.end_pos :]):
+        nested = "a column holds no relation; an aggregate is written N == len_(B, block(B, _))"
+        reason = f"{_stray(token)}; {nested if 'TEXT' in error.expected else 'is an & missing?'}"
+    elif token.type == "NAME" and re.match(r"\s*=(?!=)", text[token.end_pos :]):
+        reason = f"{_stray(token)}; a column's name starts with a capital"
+    elif token in _COMPARISONS and text[: token.start_pos].rstrip().endswith(")"):
+        reason = f"{_stray(token)}; compare a variable, as in length(T, N) & (N > 9)"
     elif token.type == "NAME" and "TEXT" in error.expected:
         reason = f"{_stray(token)}; quote text, or start a variable with a capital"
     elif re.fullmatch(r"\s", token):
