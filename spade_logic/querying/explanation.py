@@ -85,7 +85,7 @@ class Explanation:
             if not levels or question in asked or opaque:
                 return []
             asked.add(question)
-            found = []
+            found: list[Reason] = []
             for obstacle in obstacles(self.search, atom.relation, known):
                 failing, causes = obstacle.condition, []
                 wanted = self.depth is not None or not found

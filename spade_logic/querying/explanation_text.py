@@ -8,7 +8,8 @@ from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation
 from spade_logic.querying.goals import ANSWER
-from spade_logic.querying.proof_tree import Node, ProofTree
+from spade_logic.querying.proof_node import ESSENTIAL, Node
+from spade_logic.querying.proof_tree import ProofTree
 from spade_logic.reports.batch import one_line
 from spade_logic.support.text import counted, printable
 
@@ -37,7 +38,7 @@ def _lines(explanation: Explanation) -> Iterator[str]:
         yield from ("", f"... and {more}; fill in a variable to explain one of them.")
     if explanation.reasons:
         yield "no"
-        yield from _indented(tree.why_not(explanation.reasons), explanation)
+        yield from _indented(tree.reasons.why_not(explanation.reasons), explanation)
 
 
 def _answer(explanation: Explanation, fact: Fact) -> str:
@@ -62,7 +63,7 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
             mark = "  (as above)"
         elif screen is None and (depth < deepest or not node.fact):
             stack += [(depth + 1, child) for child in reversed(node.children())]
-        elif node.fact:
+        elif node.fact or (node.interest == ESSENTIAL and node.children()):
             mark, cut = "  ...", True
         if mark != "  ...":
             proved.add(node.fact)

@@ -1,35 +1,23 @@
-"""Proofs and reasons as a tree of lines, which grows only where it is opened."""
+"""A proof as a tree of lines, which grows only where it is opened."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice, pairwise
 
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var, variables
+from spade_logic.datalog.language.syntax import Bindings, Condition, Test, Var
 from spade_logic.datalog.proofs.prover import Derivation, without_total
 from spade_logic.datalog.proofs.search import Fact, Solution
-from spade_logic.datalog.proofs.why_not import Obstacle
-from spade_logic.querying.explanation import Explanation, Reason
-from spade_logic.querying.goals import ANSWER
+from spade_logic.querying.explanation import Explanation
+from spade_logic.querying.proof_node import ESSENTIAL, Node
 from spade_logic.querying.proof_wording import Wording
+from spade_logic.querying.reason_tree import ReasonTree
 
-ESSENTIAL = 1_000.0
 _OWN_HELPER = 4
 _SOLUTIONS_SHOWN = 3
 _MOST_FOLDED = 40
 _RIVALS_SOUGHT = 20
-
-
-@dataclass(eq=False)
-class Node:
-    text: str
-    children: Callable[[], list["Node"]] = list
-    interest: float = 0
-    """When space is short, the nodes with the most are opened, and those with none never."""
-    fact: Fact | None = None
-    """What the children prove."""
 
 
 class ProofTree:
@@ -41,6 +29,7 @@ class ProofTree:
         self._step = explanation.prover.step
         self._folding = explanation.depth is None
         self._words = Wording(explanation)
+        self.reasons = ReasonTree(explanation, self)
 
     def proof(self, fact: Fact, level: int = 0, lead: str = "") -> Node:
         text, way = lead + self._words.fact(fact), self._step(fact)
@@ -98,11 +87,11 @@ class ProofTree:
     ) -> Iterator[Node]:
         for condition, fact in zip(way.clause.body, solution.used, strict=True):
             if fact is None:
-                yield from self._leaf(condition, solution.bindings, level)
+                yield from self._leaf(way, condition, solution.bindings, level)
             else:
-                yield from self._used(fact, level, folded)
+                yield from self.used(fact, level, folded)
 
-    def _used(self, fact: Fact, level: int, folded: int) -> Iterator[Node]:
+    def used(self, fact: Fact, level: int, folded: int = 0) -> Iterator[Node]:
         if helper_role(fact.relation) == "group":
             return
         way = self._step(fact)
@@ -118,7 +107,9 @@ class ProofTree:
         is_plain = bool(way.clause.body) and way.clause.aggregate is None
         return self._folding and relation.role == "bookkeeping" and is_plain
 
-    def _leaf(self, condition: Condition, bindings: Bindings, level: int) -> Iterator[Node]:
+    def _leaf(
+        self, way: Derivation, condition: Condition, bindings: Bindings, level: int
+    ) -> Iterator[Node]:
         if isinstance(condition, Test):
             if not _only_names_a_value(condition):
                 yield Node(self._words.test(condition, bindings, "holds"))
@@ -126,128 +117,21 @@ class ProofTree:
             clause = self._search.clauses[condition.relation][0]
             reasons = partial(self._explanation.why_not, condition, bindings)
             text = f"the aggregate {self._words.clause(clause)} has no row, so it is 0"
-            yield Node(text, lambda: self.why_not(reasons(), level + 1), ESSENTIAL)
+            yield Node(text, lambda: self.reasons.why_not(reasons(), level + 1), ESSENTIAL)
         elif not condition.negated or helper_role(condition.relation):
             yield Node(f"{self._words.condition(condition, bindings)}  holds")
         else:
             text = f"{self._words.condition(condition, bindings)}  absent"
             if self._folding and condition.relation in self._search.clauses:
                 interest = self._interest(condition.relation, level)
-                yield Node(text, partial(self._absence, condition, bindings, level), interest)
+                # Within a recursion, a row is mostly absent only because its turn has not come.
+                routine = condition.relation in self._search.recursion[way.clause.head.relation]
+                reason = partial(
+                    self.reasons.absence, condition, bindings, level, routine or level > 2
+                )
+                yield Node(text, reason, interest)
             else:
                 yield Node(text)
-
-    def _absence(self, atom: Atom, bindings: Bindings, level: int) -> list[Node]:
-        """Most absences are no surprise. One is explained if something nearly made the row."""
-        chain = self._explanation.why_not(atom, bindings)[:1]
-        for reason in chain:
-            chain += reason.causes[:1]
-        obstacles = [reason.obstacle for reason in chain]
-        # An aggregate's choice is only to blame if nothing else was still missing above it.
-        decisive = all(len(o.met) + 1 >= len(o.clause.body) for o in obstacles)
-        in_the_way = [o for o in obstacles if (o.condition.negated if o.condition else decisive)]
-        started = [o for o in obstacles if o.condition and any(isinstance(c, Atom) for c in o.met)]
-        for obstacle in (in_the_way or started)[:1]:
-            if self._is_obvious(obstacle.condition):
-                return []
-            nodes = self._obstacle(Reason(obstacle, []), level + 1)
-            if obstacle.condition is None:
-                head = self._words.condition(obstacle.clause.head, obstacle.attempts[0])
-                nodes[0].text = f"for {head}, {nodes[0].text}"
-            elif not in_the_way:
-                held = [each for each in obstacle.met if isinstance(each, Atom)][-1]
-                text = self._words.condition(held, obstacle.attempts[0])
-                nodes = [Node(f"{text}  holds, but"), *nodes]
-            return nodes
-        return []
-
-    def _is_obvious(self, failing: Condition | None) -> bool:
-        """A look at an input or at two names needs no account."""
-        if isinstance(failing, Test):
-            return failing.operator in ("==", "!=")
-        return failing is not None and not self._search.heights.get(failing.relation)
-
-    def why_not(self, reasons: list[Reason], level: int = 0) -> list[Node]:
-        nodes = []
-        for number, reason in enumerate(reasons):
-            clause = reason.obstacle.clause
-            below = partial(self._obstacle, reason, level + 1)
-            if clause.head.relation == ANSWER or helper_role(clause.head.relation):
-                nodes += below() if number == 0 else []
-            elif self._folding and number > _SOLUTIONS_SHOWN:
-                return [*nodes, Node(f"... and {len(reasons) - number} more clauses")]
-            else:
-                head = self._words.condition(clause.head, {})
-                text = f"{self._words.clause(clause)}, {head}:"
-                if number and self._folding:
-                    nodes.append(Node(f"{self._words.clause(clause)}: {below()[0].text}"))
-                else:
-                    nodes.append(Node(text, below, ESSENTIAL))
-        return nodes
-
-    def _obstacle(self, reason: Reason, level: int) -> list[Node]:
-        obstacle, condition = reason.obstacle, reason.obstacle.condition
-        if condition is None:
-            return self._other_value(obstacle, level)
-        if isinstance(condition, Atom) and helper_role(condition.relation) not in ("", "split"):
-            return self.why_not(reason.causes, level) or [Node("the aggregate has no value")]
-        attempts = obstacle.attempts[:1] if self._folding and level > 1 else obstacle.attempts
-        details = [Node(f"with {text}") for text in map(self._words.bindings, attempts) if text]
-        if isinstance(condition, Test):
-            details += self._totals(obstacle, level)
-            text = self._words.test(condition, attempts[0], "fails")
-            return [Node(text, lambda: details, ESSENTIAL)]
-        texts = (self._words.condition(condition, each) for each in obstacle.attempts)
-        text, *others = dict.fromkeys(texts)
-        if self._folding and level > 1:
-            unseen = attempts[0].keys() - set(variables(condition))
-            details = details if unseen and not (reason.causes or others or obstacle.rows) else []
-            details += [Node(f"and so does {other}") for other in others]
-        details += self._rows(obstacle, condition, bool(reason.causes), level)
-        details += self.why_not(reason.causes, level)
-        return [Node(f"{text}  fails", lambda: details, ESSENTIAL)]
-
-    def _totals(self, obstacle: Obstacle, level: int) -> Iterator[Node]:
-        """How the aggregates that a failing test rests on came by their values."""
-        for atom in (each for each in obstacle.met if isinstance(each, Atom)):
-            if helper_role(atom.relation) in ("total", "fold") and not atom.negated:
-                for _, fact in self._search.ways(atom, obstacle.attempts[0]):
-                    yield from self._used(fact, level, 0) if fact else ()
-
-    def _rows(self, obstacle: Obstacle, atom: Atom, has_causes: bool, level: int) -> list[Node]:
-        facts = [Fact(atom.relation, row) for row in obstacle.rows]
-        if helper_role(atom.relation):
-            return []
-        if atom.negated:
-            return [self.proof(fact, level, "because of ") for fact in facts[:1]]
-        if edge := self._search.lookups.closures.get(atom.relation):
-            return [Node(f"no chain of {edge} leads there")]
-        if has_causes and self._folding:
-            facts = facts[: 2 * (level == 1)]
-        return [self._closest(fact) for fact in facts]
-
-    def _closest(self, fact: Fact) -> Node:
-        is_input = fact.relation not in self._search.clauses
-        place = f"  {self._words.origin(fact)}" if is_input else ""
-        return Node(f"closest: {self._words.fact(fact)}{place}")
-
-    def _other_value(self, obstacle: Obstacle, level: int) -> list[Node]:
-        clause, aggregate = obstacle.clause, obstacle.clause.aggregate
-        if waiting := self._search.cycle_before(clause, obstacle.attempts[0]):
-            step = self._words.value(waiting[1])
-            return [
-                Node(f"it never runs for {step}, which is on or behind a cycle of {waiting[0]}")
-            ]
-        if not obstacle.rows:
-            return [Node("the body holds, but text cannot be added up")]
-        fact = Fact(clause.head.relation, obstacle.rows[0])
-        lead = "the body holds, but the value is another: "
-        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
-            asked = self._words.value(obstacle.attempts[0][aggregate.value])
-            choice = self._words.choice(clause, fact.row[-1])
-            winner = [self.proof(fact, level)]
-            return [Node(f"{asked} would do, but {choice}", lambda: winner, ESSENTIAL)]
-        return [self.proof(fact, level, lead)]
 
 
 def _only_names_a_value(test: Test) -> bool:

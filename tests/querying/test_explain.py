@@ -121,8 +121,8 @@ def test_why_not_names_the_condition_and_what_is_in_its_way(run):
     ]
     assert lines[:2] == ["no", "missing_arg(P, R, T, I)  fails"]
     assert lines[2].startswith("by rules/spade/missing-arg.dl:")
-    assert lines[3] == '~argument("@a", "uri", _, _)  fails'
-    assert lines[4] == 'because of argument("@a", "uri", "string", "x")  at p.yaml:3:46'
+    assert lines[2].endswith(': ~argument("@a", "uri", _, _)  fails')
+    assert lines[3] == 'because of argument("@a", "uri", "string", "x")  at p.yaml:3:46'
 
 
 @pytest.mark.usefixtures("demo")

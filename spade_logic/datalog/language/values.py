@@ -32,7 +32,7 @@ def _arithmetic(apply: Callable[[float, float], float]) -> Callable[..., Value |
             return None
         if not -LARGEST_NUMBER <= result <= LARGEST_NUMBER:
             raise LimitError(f"a number grew past the limit of {LARGEST_NUMBER}")
-        return number(result)
+        return result if type(result) is int else number(result)
 
     return calculate
 
@@ -118,8 +118,7 @@ def _group_of(grouped: int) -> Callable[[Row], object]:
 
 
 def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
-    group_of = _group_of(grouped)
-    if len(set(map(group_of, rows))) < len(rows):
+    if len(rows) > 1 and len(set(map(group_of := _group_of(grouped), rows))) < len(rows):
         ordered = in_order(rows)[:: 1 if greatest else -1]
         rows = dict(zip(map(group_of, ordered), ordered, strict=True)).values()
     if len(next(iter(rows), ())) == grouped + 1:

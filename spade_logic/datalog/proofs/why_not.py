@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.matching import known_columns, unify
+from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     TOTAL,
     Atom,
@@ -100,6 +101,8 @@ def _in_order_of_blame(search: Search, clause: Clause, given: Bindings) -> list[
             return _AT_ONCE if is_ready(condition, known) else _NOT_YET, 0, 0, show(condition)
         if condition.negated:
             stage = _NOT_YET if unknown else _NEGATED
+        elif helper_role(condition.relation) == "given":
+            stage = _ASKED_ABOUT  # It holds the values that an aggregate or a split starts from.
         elif unknown != named:
             stage = _LINKED if named.isdisjoint(given) else _ASKED_ABOUT
         else:
