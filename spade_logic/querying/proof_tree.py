@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Bindings, Condition, Test, Var
+from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var
 from spade_logic.datalog.proofs.prover import Derivation, without_total
 from spade_logic.datalog.proofs.search import Fact, Solution
 from spade_logic.querying.explanation import Explanation
@@ -43,9 +43,8 @@ class ProofTree:
 
     def _interest(self, relation: str, level: int) -> float:
         """A reader can guess least of a rule's own helpers, and of what is far from the inputs."""
-        declared = self._explanation.relations.get(relation)
-        weight = _OWN_HELPER if declared is None or declared.private else 1
-        return weight * self._search.heights[relation] / (level + 1) if level else ESSENTIAL
+        weight = _OWN_HELPER if self._is_own_helper(relation) else 1
+        return weight * self._search.heights[relation] / level**1.5 if level else ESSENTIAL
 
     def premises(self, fact: Fact, level: int = 0) -> list[Node]:
         way = self._step(fact)
@@ -124,14 +123,20 @@ class ProofTree:
             text = f"{self._words.condition(condition, bindings)}  absent"
             if self._folding and condition.relation in self._search.clauses:
                 interest = self._interest(condition.relation, level)
-                # Within a recursion, a row is mostly absent only because its turn has not come.
-                routine = condition.relation in self._search.recursion[way.clause.head.relation]
-                reason = partial(
-                    self.reasons.absence, condition, bindings, level, routine or level > 2
-                )
+                routine = self._is_routine(condition, way.clause.head.relation, level)
+                reason = partial(self.reasons.absence, condition, bindings, level, routine)
                 yield Node(text, reason, interest)
             else:
                 yield Node(text)
+
+    def _is_routine(self, absent: Atom, head: str, level: int) -> bool:
+        """An absence in a shared relation's clause, or within a recursion, is seldom the point."""
+        is_own = level <= 1 or self._is_own_helper(head)
+        return not is_own or absent.relation in self._search.recursion[head]
+
+    def _is_own_helper(self, relation: str) -> bool:
+        declared = self._explanation.relations.get(relation)
+        return declared is None or declared.private
 
 
 def _only_names_a_value(test: Test) -> bool:

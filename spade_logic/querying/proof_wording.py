@@ -91,7 +91,8 @@ class Wording:
         return self.condition(Atom(fact.relation, fact.row, Place("")), {})
 
     def origin(self, fact: Fact) -> str:
-        return f"at {self._explanation.origin(fact)}"
+        has_place = self._explanation.relations[fact.relation].at is not None
+        return f"at {self._explanation.origin(fact)}" if has_place else "input"
 
     def clause(self, clause: Clause) -> str:
         aggregate = f"{clause.aggregate.function} in " if clause.aggregate else ""

@@ -1,5 +1,6 @@
 import json
 import operator
+import re
 from fnmatch import fnmatchcase
 
 import pytest
@@ -19,6 +20,9 @@ OPERATIONS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "==": operator.eq},
     **{"!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"starts_with": str.startswith, "contains": operator.contains, "matches": fnmatchcase},
+    **{"ends_with": str.endswith, "regex": lambda text, pattern: bool(re.search(pattern, text))},
+    **{"length": lambda text, _: len(text), "lower": lambda text, _: text.lower()},
+    **{"concat": "{}{}".format, "%": operator.mod},
 }
 
 
@@ -26,7 +30,11 @@ class Verifier:
     """Checks a proof's JSON against the clauses, with none of the code that builds proofs."""
 
     def __init__(self, subject, steps):
-        self.clauses = {clause.place[:3]: clause for clause in subject.project.book.clauses}
+        book = subject.project.book
+        self.clauses = {
+            (*each.place[:3], each.head.relation, len(each.body)): each
+            for each in (*book.clauses, *book.generated)
+        }
         self.relations = subject.project.book.relations
         self.rows = subject.model.rows
         self.steps = steps
@@ -39,8 +47,8 @@ class Verifier:
             assert self.relations[step["relation"]].role == "input"
             assert step["place"]["line"] >= 1
             return
-        clause = self.clauses[tuple(step["clause"].values())]
-        assert clause.head.relation == step["relation"]
+        conditions = len(step["solutions"][0]["premises"])
+        clause = self.clauses[*step["clause"].values(), step["relation"], conditions]
         for solution in step["solutions"]:
             self.verify_head(clause, step, solution["bindings"])
             for condition, premise in zip(clause.body, solution["premises"], strict=True):
@@ -61,6 +69,13 @@ class Verifier:
         if not isinstance(condition, Atom):
             sides = value(condition.left, values), value(condition.right, values)
             assert OPERATIONS[condition.operator](*sides) != condition.negated
+        elif "#split" in condition.relation:
+            text, separator, index, part = (
+                t if t == ANY else value(t, values) for t in condition.terms[:4]
+            )
+            pieces = enumerate(text.split(separator))
+            found = any(index in (at, ANY) and part in (piece, ANY) for at, piece in pieces)
+            assert found != condition.negated
         elif condition.negated:
             assert premise["absent"] == condition.relation
             assert not any(fits(condition, row, values) for row in self.rows(condition.relation))

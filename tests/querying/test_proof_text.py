@@ -17,13 +17,18 @@ REASONS = {
     "ambiguous_match": r"contested\(",
     "bad_map_manifest": r'~declares_output\(.*"expansion"\)  absent',
     "bad_reduce_manifest": r'~declares_input\(.*"collection"\)  absent',
+    "cache_twins": r"look_alike\(",
+    "clashing_value": r'state\(.*"needed"',
     "collection_per_item": r"inside_map\(",
     "crossed_inputs": r'"boundary" comes first by name, against "source"',
     "cycle": r"upstream\(.*\n.*(depends_on|through)",
     "dropped_reference": r"because of taken\(",
     "duplicate_code": r"has_id\(",
+    "exponent_number": r"misreads_exponent\(",
     "format_mismatch": r"refuses_format\(",
     "implicit_input": r'"a" comes first by name, against "b"',
+    "loose_boolean": r"lucky\(",
+    "malformed_value": r"breaks\(",
     "map_into_reduce": r"closes\(",
     "map_without_expansion": r'~declares_output\(.*"expansion"\)  absent',
     "misfit_input": r'"directory"\)  fails',
@@ -31,14 +36,18 @@ REASONS = {
     "nesting_depth": r'nesting\("@m4", Depth=4\)',
     "no_free_input": r'accepts\(.*"json"\)  fails',
     "overwritten_input": r"0 would do, but 2 is the greatest",
+    "reduce_order": r"> 10\)  holds",
     "unclosed_map": r"is_reduce\(.*\)  fails",
     "unfed_input": r"brings\(.*\)  fails",
     "unknown_arg": r"~scalar_input\(",
     "unknown_block_key": r"~known_key\(",
+    "unknown_choice": r"~names_choice\(",
     "unknown_input": r'~declares_input\(.*"scr"',
+    "unordered_read": r"(?s)writes_file\(.*reads_file\(",
     "unregistered_type": r"~kind\(",
     "unresolved_code": r"~has_type\(",
     "unstable_wiring": r"could_feed\(.*Turn=1",
+    "write_conflict": r"first_writer\(",
 }
 
 
@@ -60,7 +69,7 @@ def proofs():
 def test_each_proof_fits_a_screen_and_reaches_the_files(proofs):
     for text in (text for texts in proofs.values() for text in texts):
         assert len(text.splitlines()) <= 22, text
-        assert re.search(r"  at \S+:\d+:\d+$", text, re.M), text
+        assert re.search(r"  (at \S+:\d+:\d+|input)$", text, re.M), text
         assert not re.search(r"\w#[a-z]|\w'\(", text.partition("\n")[2]), text
 
 
