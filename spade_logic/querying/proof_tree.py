@@ -39,7 +39,9 @@ class ProofTree:
         if not way.clause.body:
             return Node(text)
         interest = self._interest(fact.relation, level)
-        return Node(text, partial(self.premises, fact, level + 1), interest, fact)
+        # What a rule's own helper rests on matters as much as what the rule reads directly.
+        below = max(1, level + (not self._is_own_helper(fact.relation)))
+        return Node(text, partial(self.premises, fact, below), interest, fact)
 
     def _interest(self, relation: str, level: int) -> float:
         """A reader can guess least of a rule's own helpers, and of what is far from the inputs."""

@@ -20,7 +20,7 @@ REASONS = {
     "cache_twins": r"look_alike\(",
     "clashing_value": r'state\(.*"needed"',
     "collection_per_item": r"inside_map\(",
-    "crossed_inputs": r'"boundary" comes first by name, against "source"',
+    "crossed_inputs": r'(?s)refuses_format\(.*"boundary" comes first by name',
     "cycle": r"upstream\(.*\n.*(depends_on|through)",
     "dropped_reference": r"because of taken\(",
     "duplicate_code": r"has_id\(",
