@@ -1,5 +1,6 @@
 """A proof as a tree of lines, which grows only where it is opened."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, pairwise
@@ -15,6 +16,7 @@ from spade_logic.querying.proof_wording import Wording
 from spade_logic.querying.reason_tree import ReasonTree
 
 _OWN_HELPER = 4
+_ABSENCE = 0.4
 _SOLUTIONS_SHOWN = 3
 _MOST_FOLDED = 40
 _RIVALS_SOUGHT = 20
@@ -29,13 +31,15 @@ class ProofTree:
         self._step = explanation.prover.step
         self._folding = explanation.depth is None
         self._words = Wording(explanation)
+        clauses = (clause for own in self._search.clauses.values() for clause in own)
+        self._uses = Counter(atom.relation for clause in clauses for atom in clause.atoms)
         self.reasons = ReasonTree(explanation, self)
 
     def proof(self, fact: Fact, level: int = 0, lead: str = "") -> Node:
         text, way = lead + self._words.fact(fact), self._step(fact)
         if way is None:
             return Node(f"{text}  {self._words.origin(fact)}")
-        text += f"  {self._words.clause(way.clause)}"
+        text += f"  {self._words.clause(way.clause)}{self._choice(way, fact)}"
         if not way.clause.body:
             return Node(text)
         interest = self._interest(fact.relation, level)
@@ -44,8 +48,10 @@ class ProofTree:
         return Node(text, partial(self.premises, fact, below), interest, fact)
 
     def _interest(self, relation: str, level: int) -> float:
-        """A reader can guess least of a rule's own helpers, and of what is far from the inputs."""
-        weight = _OWN_HELPER if self._is_own_helper(relation) else 1
+        """A step tells more the further it is from the inputs, and the fewer clauses use it."""
+        weight = (
+            _OWN_HELPER if self._is_own_helper(relation) else (1 + self._uses[relation]) ** -0.5
+        )
         return weight * self._search.heights[relation] / level**1.5 if level else ESSENTIAL
 
     def premises(self, fact: Fact, level: int = 0) -> list[Node]:
@@ -55,7 +61,7 @@ class ProofTree:
             return self._path(fact, level)
         nodes = {node.text: node for node in self._conditions(way, level, 0)}
         # Leaves first, so that what a step read stands next to it.
-        return [*self._choice(way, fact), *sorted(nodes.values(), key=lambda n: bool(n.fact))]
+        return sorted(nodes.values(), key=lambda node: bool(node.fact))
 
     def _path(self, fact: Fact, level: int) -> list[Node]:
         lookups = self._search.lookups
@@ -65,7 +71,7 @@ class ProofTree:
         summary = [Node(self._words.path(path))] * (len(edges) > 1)
         return [*summary, *(self.proof(edge, level) for edge in shown)]
 
-    def _choice(self, way: Derivation, fact: Fact) -> Iterator[Node]:
+    def _choice(self, way: Derivation, fact: Fact) -> str:
         """The values that a `min_` or a `max_` passed over."""
         clause, aggregate = way.clause, way.clause.aggregate
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
@@ -74,7 +80,8 @@ class ProofTree:
             values = dict.fromkeys(each.bindings[aggregate.value] for each in sought)
             if rivals := [value for value in values if value != fact.row[-1]]:
                 choice = self._words.choice(clause, fact.row[-1])
-                yield Node(f"{choice}, against {self._words.values(rivals)}")
+                return f": {choice}, against {self._words.values(rivals)}"
+        return ""
 
     def _conditions(self, way: Derivation, level: int, folded: int) -> Iterator[Node]:
         shown = way.solutions[:_SOLUTIONS_SHOWN] if self._folding else way.solutions
@@ -127,7 +134,7 @@ class ProofTree:
                 interest = self._interest(condition.relation, level)
                 routine = self._is_routine(condition, way.clause.head.relation, level)
                 reason = partial(self.reasons.absence, condition, bindings, level, routine)
-                yield Node(text, reason, interest)
+                yield Node(text, reason, interest * _ABSENCE)
             else:
                 yield Node(text)
 

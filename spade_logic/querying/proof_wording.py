@@ -25,7 +25,7 @@ from spade_logic.support.resources import shown_path
 from spade_logic.support.text import counted, shorten
 
 _LONGEST_PATH = 6
-_LISTED = 5
+_LISTED = 3
 
 
 class Wording:
