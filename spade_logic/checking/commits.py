@@ -103,7 +103,7 @@ def _deleted() -> list[str]:
 
 def _may_be_pipeline(path: str) -> bool:
     if is_yaml(path):
-        return not path.endswith(SUFFIX) and os.path.isfile(path)
+        return os.path.isfile(path)
     return (
         path.endswith(".json") and has_lockfile(path) and path in pipelines_of(lockfile_path(path))
     )

@@ -57,7 +57,7 @@ def discover(
     for path in paths:
         entries: Iterable[Entry] = ()
         if path != "-" and os.path.isdir(path):
-            entries = _walk(path)
+            entries = _in_folder(path)
         elif path.endswith(SUFFIX) and (len(paths) > 1 or not trust_names) and os.path.isfile(path):
             lockfiles.append(path)  # As from *.yaml.
         else:
@@ -121,9 +121,30 @@ def means_several(paths: Sequence[str]) -> bool:
 
 
 def none_found(paths: Sequence[str], entries: Iterable[Entry]) -> InputError:
-    some_hidden = any(isinstance(entry, Skipped) and entry.excluded for entry in entries)
+    some_hidden = any(map(_is_left_out, entries))
     cause = ", but for what .gitignore or the setting exclude leaves out" if some_hidden else ""
     return InputError(f"no pipeline found in {', '.join(paths) or 'no path'}{cause}")
+
+
+def _in_folder(root: str) -> list[Entry]:
+    """As in Git, a .gitignore has no say over a file that is already tracked."""
+    entries = list(_walk(root))
+    if not any(map(_is_left_out, entries)):
+        return entries
+    from spade_logic.checking.exclusions import tracked_though_ignored
+
+    paths = (
+        path if root == os.curdir else os.path.join(root, path)
+        for path in tracked_though_ignored(root)
+        if recognition.is_yaml(path) and f"{os.sep}." not in os.sep + os.path.dirname(path)
+    )
+    tracked = without_excluded(Candidate(path, "walked") for path in paths if os.path.isfile(path))
+    restored = {entry.path for entry in tracked}
+    return [entry for entry in entries if entry.path not in restored] + tracked
+
+
+def _is_left_out(entry: Entry) -> bool:
+    return isinstance(entry, Skipped) and entry.excluded
 
 
 def _walk(root: str) -> Iterator[Entry]:
@@ -142,8 +163,7 @@ def _walk(root: str) -> Iterator[Entry]:
             path = entry.name if folder == os.curdir else entry.path
             is_folder = entry.is_dir(follow_symlinks=False)
             leads_to_folder = is_folder or (entry.is_symlink() and os.path.isdir(path))
-            is_yaml = recognition.is_yaml(entry.name) and not entry.name.endswith(SUFFIX)
-            if entry.name[0] == "." if leads_to_folder else not is_yaml:
+            if entry.name[0] == "." if leads_to_folder else not recognition.is_yaml(entry.name):
                 continue
             if exclusions.hide(whole := os.path.join(absolute, entry.name), is_folder):
                 yield Skipped(path, excluded=True)

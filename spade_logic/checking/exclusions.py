@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from spade_logic.checking.settings import FILE_NAME, find_settings, read_exclude
-from spade_logic.support.git import repository_root
+from spade_logic.support.errors import UsageError
+from spade_logic.support.git import git_lines, repository_root
 
 if TYPE_CHECKING:
     from pathspec import RegexPattern
@@ -55,6 +56,16 @@ def exclusions_in(folder: str) -> Exclusions:
         folders.insert(0, os.path.dirname(folders[0]))
     ignored = tuple(pattern for each in folders for pattern in _patterns(each, _gitignore(each)))
     return Exclusions(ignored, _excluded_by(settings) if settings else ())
+
+
+def tracked_though_ignored(folder: str) -> list[str]:
+    """The paths start at the folder. Without Git, there are none."""
+    ignored = "--cached", "--ignored", "--exclude-per-directory=.gitignore"
+    try:
+        paths = git_lines("ls-files", *ignored, folder=folder) if repository_root(folder) else []
+    except UsageError:
+        return []
+    return [os.path.normpath(path) for path in paths]
 
 
 class Excluded:

@@ -17,7 +17,8 @@ _BLOCK_TYPE = r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*"
 
 
 def is_yaml(path: str) -> bool:
-    return path.lower().endswith(YAML_SUFFIXES)
+    """Lockfiles aside."""
+    return path.lower().endswith(YAML_SUFFIXES) and not path.endswith(SUFFIX)
 
 
 def is_pipeline(root: object) -> bool:

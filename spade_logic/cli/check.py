@@ -136,17 +136,22 @@ class _Run:
             return check_and_fix(project, document, locking, self.report, self.parsed)
         return self.report.outcome(check_pipeline(project, document, locking))
 
+    def _check_collection(self, folder: str) -> Outcome:
+        verdict = check_collection(self.workspace.project_in(folder), folder)
+        rendered, code = self.report.outcome(verdict)
+        # With --diff, stdout has the patch alone.
+        return Outcome(Rendered(err=rendered.err) if self.parsed.diff else rendered, code)
+
     def failed(self, path: str, error: InputError, source: Source | None) -> Outcome:
         return self.report.outcome(unreadable(path, error, source))
 
     def print(self, collections: Sequence[str], entries: Sequence[Entry]) -> int:
         """Check these collections and files, and return the exit code."""
-        verdicts = (check_collection(self.workspace.project_in(each), each) for each in collections)
         pipelines = for_each(
             entries, self.workspace, self.check, self.failed, _FILES_WORTH_A_WORKER
         )
         codes, data = [], []
-        for rendered, code in chain(map(self.report.outcome, verdicts), pipelines):
+        for rendered, code in chain(map(self._check_collection, collections), pipelines):
             _write(rendered)
             codes.append(code)
             data.append(rendered.data)

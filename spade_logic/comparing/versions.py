@@ -28,7 +28,7 @@ from spade_logic.checking.verdict import Verdict
 from spade_logic.comparing.comparison import compare
 from spade_logic.comparing.results import FileDiff
 from spade_logic.comparing.revisions import Revision
-from spade_logic.documents.lockfile import SUFFIX, Lockfile, lockfile_path
+from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.git import repository_root
@@ -116,7 +116,7 @@ class _Past:
         for root in map(os.path.realpath, paths):
             for path in self._revision.files_at(root):
                 hidden = f"{os.sep}." in os.path.dirname(path).removeprefix(root)
-                if is_yaml(path) and not (path.endswith(SUFFIX) or hidden or os.path.lexists(path)):
+                if is_yaml(path) and not hidden and not os.path.lexists(path):
                     gone.append(Candidate(path, "offered"))
         return (entry.path for entry in without_excluded(gone))
 

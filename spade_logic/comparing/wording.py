@@ -76,9 +76,8 @@ class _Wording:
     def _file(self, file: FileDiff) -> Iterator[_Line]:
         show = self._show
         origin = f" (from {show(file.old_path)})" if file.old_path not in (None, file.path) else ""
-        fate = {(True, False): ", and no longer valid", (False, True): ", and now valid"}.get(
-            (bool(file.was_valid), bool(file.valid)) if file.status == "changed" else None, ""
-        )
+        flipped = file.status == "changed" and file.valid != file.was_valid
+        fate = (", and now valid" if file.valid else ", and no longer valid") if flipped else ""
         yield _Line(0, f"{show(file.path)}{origin}: {file.status}{fate}")
         for removed in file.removed:
             yield _Line(1, f"removed {show(removed.block)} ({show(removed.type)})")

@@ -8,7 +8,6 @@ from spade_logic.checking import recognition
 from spade_logic.checking.checker import check_collection
 from spade_logic.checking.project import Project
 from spade_logic.checking.verdict import Verdict
-from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.source import Source
 from spade_logic.lsp.projects import stamp
 
@@ -19,9 +18,7 @@ _WATCHED = ("", "*/", "src/*/", "blocks/*")
 def collection_of(source: Source) -> str | None:
     """The folder of the collection that this is a manifest of, if only a half-typed one."""
     path = source.path
-    if not recognition.is_yaml(path) or path.endswith(SUFFIX):
-        return None
-    if not recognition.in_blocks_folder(path):
+    if not recognition.is_yaml(path) or not recognition.in_blocks_folder(path):
         return None
     folder = os.path.dirname(os.path.dirname(path))
     belongs = recognition.resembles_manifest(source) or recognition.is_collection(folder)

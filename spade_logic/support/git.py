@@ -18,7 +18,8 @@ def repository_root(folder: str) -> str | None:
 def git(*arguments: str, folder: str = os.curdir, given: bytes = b"") -> bytes:
     import subprocess
 
-    command = ["git", "--literal-pathspecs", *arguments]
+    # A folder's own settings could name a file monitor, which Git would run.
+    command = ["git", "-c", "core.fsmonitor=", "--literal-pathspecs", *arguments]
     try:
         done = subprocess.run(command, cwd=folder, input=given, capture_output=True, check=False)
     except OSError as error:

@@ -92,6 +92,17 @@ def test_gitignore_files_count_from_the_repositorys_root_down(run, monkeypatch):
     assert checked(run, "build", "a.gen.yaml") == ["build/p.yaml", "a.gen.yaml"]
 
 
+def test_a_file_that_git_tracks_is_not_ignored(run):
+    write("spade-logic.toml", f"blocks = '{DEMO}'\nexclude = ['old.yaml']\n")
+    write(".gitignore", "runs/\n*.gen.yaml\n")
+    tracked = ["d/a.gen.yaml", "d/runs/b.yaml", "d/runs/old.yaml", "d/runs/.hidden/c.yaml"]
+    for name in *tracked, "d/runs/untracked.yaml":
+        write(name, pipeline(FILE))
+    git("init", "-q")
+    git("add", "--force", *tracked)
+    assert checked(run, ".") == checked(run, "d") == tracked[:2]
+
+
 def test_a_fix_leaves_ignored_files_alone(run):
     text = pipeline("{id: @a, name: demo.file}")
     write(".gitignore", "build\n")
@@ -152,6 +163,7 @@ def test_a_collections_folder_is_checked_with_its_pipelines(run):
     pipelines = 'geo/examples/p.yaml: Pipeline "p" is valid.\n'
     assert run("check", "geo", "--no-write") == (0, collection + pipelines, "")
     assert run("check", "geo", "--select=collection") == (0, collection, "")
+    assert run("check", "geo", "--diff") == (0, "", "")
     write("geo/blocks/cut2.yaml", "id: [")
     code, out, err = run("check", "geo", "--no-write")
     assert (code, out, err.count("cut2.yaml")) == (1, pipelines, 1)
