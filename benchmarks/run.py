@@ -17,6 +17,10 @@ from editing import edit_latency
 from timing import once, row, shown, table, timed
 
 COMMAND = Path(sys.executable).with_name("spade-logic")
+ACROSS = (
+    'arg(F, W, "uri", U) & block(F, W, "data.write")'
+    ' & arg(G, R, "uri", U) & block(G, R, "data.read")'
+)
 JOIN = "block(B, _) & ~depends_on(_, B)"
 
 
@@ -59,6 +63,7 @@ class Benchmarks:
             ("query, upstream of a block", "large", ["query", lookup(9999)], 5),
             ("query, downstream of a block", "large", ["query", 'upstream(B, "@step_1")'], 5),
             *(("query, join with negation", name, ["query", JOIN], 3) for name in checks),
+            ("query --corpus, join across files", "batch", ["query", "--corpus", ACROSS], 2),
             *(
                 (" ".join(arguments), name, arguments, "")
                 for arguments in (["explain"], ["facts"], ["graph"], ["check", "--fix"])

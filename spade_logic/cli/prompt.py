@@ -9,6 +9,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.querying.session import COMMANDS, Session
 from spade_logic.support.text import printable, quote
 
@@ -29,6 +30,8 @@ class SessionCompleter(Completer):
             relations = self._session.relations.values()
             ordered = sorted(relations, key=lambda each: (each.role != "public", each.name))
             options = {each.name: f"({', '.join(each.columns)})" for each in ordered}
+            for name in (name for name in BUILT_INS if name not in options):
+                options[name] = f"({', '.join(BUILT_INS[name])})"
             if word.startswith("@"):
                 options = {quote(name): type_name for _, name, type_name in blocks}
             elif word.startswith(":"):

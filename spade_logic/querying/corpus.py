@@ -8,12 +8,27 @@ from collections.abc import Iterable, Iterator, Set
 from itertools import count
 
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, variables, variables_in
+from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.rulebook.definitions import Relation
+from spade_logic.support.errors import RuleError
 
 
 def with_file(relation: Relation) -> Relation:
     name = "File" if "File" not in relation.columns else "PipelineFile"
     return relation._replace(columns={name: "file", **relation.columns})
+
+
+def refuse_mixed_graphs(strata: Iterable[Stratum]) -> None:
+    """Such a recursion follows two columns alone, so blocks of one name would meet across files."""
+    for stratum in strata:
+        edge = stratum.descent and stratum.descent.edge
+        for atom in (atom for clause in stratum.clauses for atom in clause.atoms):
+            if edge and atom.relation == edge.relation and len(atom.terms) > 2:
+                reason = (
+                    "a recursion that negates or aggregates along this relation must stay within "
+                    "one file; define it without the file column, in a file for --rules"
+                )
+                raise RuleError(reason, atom.place)
 
 
 def divided(clauses: Iterable[Clause], per_file: Set[str]) -> tuple[list[Clause], list[Clause]]:

@@ -13,7 +13,7 @@ from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_na
 from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
-from spade_logic.querying.corpus import divided, with_file
+from spade_logic.querying.corpus import divided, refuse_mixed_graphs, with_file
 from spade_logic.querying.schema import is_public
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
@@ -55,7 +55,7 @@ class Question:
             parsed = [*self.definitions, *([self._as_clause(self.goal)] if self.goal else ())]
             self.written = self._resolved(parsed)
             self.clauses = lowered(self.written)
-            self._validate()
+            self._validate(corpus)
         except RuleError as error:
             raise self._with_text(error) from None
         self.per_file, self._joining = (
@@ -105,11 +105,14 @@ class Question:
         if has_one_more and atom.terms[0] in (Var("F"), Var("File")):
             raise RuleError(f"{atom.relation} has a file column only with --corpus", atom.place)
 
-    def _validate(self) -> None:
+    def _validate(self, corpus: bool) -> None:
         names = column_names(self.relations)
         for clause in self.clauses:
             validate(clause, names)
-        self.closures = {**self.book.closures, **find_closures(stratify(self.clauses))}
+        strata = stratify(self.clauses)
+        self.closures = {**self.book.closures, **find_closures(strata)}
+        if corpus:
+            refuse_mixed_graphs(strata)
 
     @property
     def visible(self) -> dict[str, Relation]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.querying.answers import Inquiry, Manner
 from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
@@ -77,9 +78,12 @@ class Session:
 
     def _command(self, command: str, rest: str) -> str:
         if command in (":help", ":schema") and rest not in ("", "all"):
-            if rest not in self.relations:
-                raise UsageError(f"unknown relation {rest}{did_you_mean(rest, self.relations)}")
-            return describe(self.relations[rest])
+            if rest in self.relations:
+                return describe(self.relations[rest])
+            if rest in BUILT_INS:
+                return f"{rest}({', '.join(BUILT_INS[rest])})\n    A built-in condition on text."
+            advice = did_you_mean(rest, [*self.relations, *BUILT_INS])
+            raise UsageError(f"unknown relation {rest}{advice}")
         if command == ":help":
             return "\n".join([_HELP, *(f"  {name:10}{job}" for name, job in COMMANDS.items())])
         if command == ":schema":

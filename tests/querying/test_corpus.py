@@ -118,3 +118,16 @@ def test_python_keeps_the_notes():
     loaded = spade_logic.load_text(pipeline(FILE, STEP), blocks=DEMO)
     assert loaded.query('block(B, "demo.stpe")') == []
     assert loaded.notes == ['Note: "demo.stpe" names no known block type; did you mean demo.step?']
+
+
+@pytest.mark.usefixtures("demo")
+def test_an_ordered_recursion_stays_within_its_file(run):
+    write("1.yaml", pipeline(FILE, STEP))
+    write("2.yaml", pipeline(FILE.replace("@a", "@b"), '{id: "@a", inputs: ["@b"]}'))
+    levels = """level({F}B, 0) <= block({F}B, _) & ~depends_on({F}B, _)
+        (level[{F}B] == max_(L)) <= depends_on({F}B, S) & level({F}S, K) & (L == K + 1)\n"""
+    code, _, err = run("query", "--corpus", levels.format(F="F, ") + "level(F, B, 1)", ".")
+    assert (code, "must stay within one file" in err) == (2, True)
+    write("levels.dl", levels.format(F=""))
+    found = rows(run, "level(F, B, 1)", ".", "--corpus", "--rules=levels.dl")
+    assert found == [("1.yaml", "@b"), ("2.yaml", "@a")]

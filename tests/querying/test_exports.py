@@ -123,6 +123,7 @@ def test_names_stay_text_in_drawings(run):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
+        ("rege", ["regex"]),
         ("upst", ["upstream"]),
         ('block("@f', ['"@far"']),
         ("block(@f", ['"@far"']),
