@@ -42,9 +42,10 @@ def _mappings(listed: object) -> list[dict[str, Any]]:
 
 def _is_surely_block(entry: dict[str, Any]) -> bool:
     name = entry.get("id")
-    if not isinstance(name, str) or "name" not in entry:
+    if not isinstance(name, str) or not isinstance(entry.get("name"), str):
         return False
-    return name[:1] == "@" or {"inputs", "args"} <= entry.keys()
+    typed = re.fullmatch(_UUID, name) and re.fullmatch(_BLOCK_TYPE, entry["name"])
+    return name[:1] == "@" or bool(typed) or {"inputs", "args"} <= entry.keys()
 
 
 def _may_be_block(entry: dict[str, Any]) -> bool:

@@ -33,8 +33,9 @@ def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> Fi
             return failed._replace(error=f"{old_label * (name == 'old')}{verdict.failure}")
         sides[name] = Side(verdict.subject, verdict.bare_findings)
         engine = verdict.subject.project.options.engine
+    model = comparison_model(sides, engine)
+    found = _Reading(model, sides)
     try:
-        found = _Reading(comparison_model(sides, engine), sides)
         return FileDiff(
             path,
             failed.old_path,
@@ -49,6 +50,8 @@ def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> Fi
         )
     except (InputError, LimitError) as error:
         return failed._replace(error=str(error) if error.place else f"{path}: {error}")
+    finally:
+        model.read = None  # It refers to the model, and commands run without the cycle collector.
 
 
 class _Reading:

@@ -47,6 +47,15 @@ def test_a_line_that_is_commented_out_silences_nothing(start):
     assert located(text) == located(TEXT)
 
 
+@pytest.mark.parametrize("spot", ["above", "first", "beside", "before", "quoted"])
+def test_a_comment_reaches_as_far_between_other_blocks(spot):
+    text = TEXT.replace(spot, "spade-logic: ignore[unknown-arg]")
+    head, blocks = text.split("blocks:\n")
+    other = '  - {{id: "@{}", name: demo.file}}\n'.format
+    longer = f"{head}blocks:\n{other('x')}{other('y')}{blocks}{other('z')}"
+    assert [line - 2 for _, line, _ in located(longer)] == [line for _, line, _ in located(text)]
+
+
 def test_a_comment_may_follow_another_on_its_line():
     text = TEXT.replace("beside", "for old runs  # spade-logic: ignore[unknown-arg]")
     assert [line for _, line, _ in located(text)] == [9, 10]

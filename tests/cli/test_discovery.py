@@ -28,6 +28,7 @@ BROKEN_PIPELINES = [
     f"name: p\nblocks:\n  - id: {UUID_A}\n    name: demo.fetch\n    args: {{{{ uri }}}}\n",
     '{"name": "p", "blocks": [',
     "name: p\nblocks:\n",
+    f"name: p\nblokcs: [{{id: {UUID_A}, name: demo.file}}]\n",
     "name: p\nblocks: [{id: a, name: file}]\n",
     "name: p\nblocks: [{name: demo.step, inputs: [], note: x}]\n",
     'name: p\nblocks: {"@a": {name: demo.file}}\n',
