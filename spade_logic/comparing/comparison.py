@@ -50,8 +50,6 @@ def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> Fi
         )
     except (InputError, LimitError) as error:
         return failed._replace(error=str(error) if error.place else f"{path}: {error}")
-    finally:
-        model.read = None  # It refers to the model, and commands run without the cycle collector.
 
 
 class _Reading:

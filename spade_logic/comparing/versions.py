@@ -1,5 +1,6 @@
 """Finding and checking the two versions of each pipeline: two files, or a file and its past."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryDirectory
@@ -97,9 +98,10 @@ class _Past:
             candidate = present.get(path)
             new = _checked(self._workspace, candidate) if candidate else None
             shown = candidate.path if candidate and path == old_path else nearby(old_path)
-            old = self._old(old_path, shown, is_pipeline=new is not None)
+            old = self._old(old_path, shown, new)
             if old or new:
                 yield compare(old, new, self._label)
+            gc.collect(0)  # Commands run without the collector, and each model refers to itself.
 
     def _present(self, paths: Sequence[str]) -> Iterator[Candidate]:
         for path in paths:
@@ -120,15 +122,19 @@ class _Past:
                     gone.append(Candidate(path, "offered"))
         return (entry.path for entry in without_excluded(gone))
 
-    def _old(self, path: str, shown: str, is_pipeline: bool) -> Verdict | None:
+    def _old(self, path: str, shown: str, new: Verdict | None) -> Verdict | None:
         if path not in self._contents:
             return None
         try:
             source = Source(shown, self._contents[path])
-            opened = open_candidate(Candidate(shown, "named" if is_pipeline else "offered"), source)
+            bindings = Source(lockfile_path(shown), self._contents.get(lockfile_path(path), b""))
+            if new and new.subject and new.subject.project is self._project(path):
+                read = [(each.path, each.data) for each in new.subject.sources()]
+                if read == [(each.path, each.data) for each in (source, bindings)]:
+                    return new  # The same files under the same rules and blocks.
+            opened = open_candidate(Candidate(shown, "named" if new else "offered"), source)
             if isinstance(opened, Skipped):
                 return None
-            bindings = Source(lockfile_path(shown), self._contents.get(lockfile_path(path), b""))
             return check_pipeline(self._project(path), opened, lockfile=Lockfile(bindings))
         except InputError as error:
             return unreadable(shown, error)
