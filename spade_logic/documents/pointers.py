@@ -6,8 +6,6 @@ from typing import Any
 
 from spade_logic.documents.source import Path
 
-_INDEX = re.compile("[0-9]{1,9}")
-
 
 def _members(value: Any) -> Iterator[tuple[str, Any]]:
     """Each member's token in a pointer, and the member."""
@@ -38,7 +36,7 @@ def path_within(value: Any, pointer: str) -> Path:
         if isinstance(value, dict) and key in value:
             path.append(key)
             value = value[key]
-        elif isinstance(value, list) and _INDEX.fullmatch(key) and int(key) < len(value):
+        elif isinstance(value, list) and re.fullmatch("[0-9]{1,9}", key) and int(key) < len(value):
             path.append(int(key) + 1)
             value = value[int(key)]
         else:
