@@ -95,13 +95,14 @@ class _Past:
         was.update({path: path for path in self._deleted(paths) if path not in moved})
         self._contents = self._revision.read([*was.values(), *map(lockfile_path, was.values())])
         for path, old_path in was.items():
-            candidate = present.get(path)
-            new = _checked(self._workspace, candidate) if candidate else None
-            shown = candidate.path if candidate and path == old_path else nearby(old_path)
-            old = self._old(old_path, shown, new)
-            if old or new:
-                yield compare(old, new, self._label)
+            if found := self._diff(present.get(path), old_path, moved=path != old_path):
+                yield found
             gc.collect(0)  # Commands run without the collector, and each model refers to itself.
+
+    def _diff(self, present: Candidate | None, old_path: str, moved: bool) -> FileDiff | None:
+        new = _checked(self._workspace, present) if present else None
+        old = self._old(old_path, present.path if present and not moved else nearby(old_path), new)
+        return compare(old, new, self._label) if old or new else None
 
     def _present(self, paths: Sequence[str]) -> Iterator[Candidate]:
         for path in paths:
