@@ -57,6 +57,11 @@ class Pipeline:
             path = ("blocks", position, "inputs", index)
             yield target, (*path, "block") if form == "explicit" else path
 
+    def true_args(self, position: int) -> dict[str, Any]:
+        """With their credentials. For comparing only: nothing made of these may be shown."""
+        args = self.document.root["blocks"][position - 1].get("args")
+        return args if isinstance(args, dict) else {}
+
     def _own_id(self) -> str:
         own = as_text(self.source, ("id",), self.root.get("id"))
         if kind_of(self.root.get("id")) != "null" and own[:1] != "@":

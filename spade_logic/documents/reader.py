@@ -1,6 +1,6 @@
 """The first YAML document of a source, as plain dicts, lists and the text of its scalars.
 
-No positions are kept: `outline` finds them for the few values that a message points at.
+Only where each value starts is kept: `outline` finds the rest, for the values that need it.
 """
 
 from array import array
