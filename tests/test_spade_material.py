@@ -27,13 +27,19 @@ def test_each_violation_in_the_manual_prints_its_error(run):
         assert (code, anonymous[0][: len(anonymous[1])]) == (1, anonymous[1])
 
 
-def test_real_pipelines_have_only_the_two_known_warnings():
+def test_real_pipelines_have_only_two_warnings_and_their_placeholder_uris():
     loaded = spade_logic.load(SHARED / "conformance" / "pipelines", blocks=BLOCKS)
     found = [
         (row["file"].rpartition("/")[2], row["Rule"]) for row in loaded.query("finding(Rule, _)")
     ]
     assert len(loaded.query("pipeline(_, _)")) == 93
-    assert found == [(f"base_map_{name}.yaml", "map-into-reduce") for name in ("list", "range")]
+    placeholders = [
+        (path.name, "arg-value")
+        for path in sorted((SHARED / "conformance" / "pipelines").glob("*.yaml"))
+        if "uri: __FIXTURES_DIR__" in path.read_text("utf-8")
+    ]
+    warnings = [(f"base_map_{name}.yaml", "map-into-reduce") for name in ("list", "range")]
+    assert (found, len(placeholders)) == (warnings + placeholders, 4)
 
 
 @pytest.mark.usefixtures("examples")

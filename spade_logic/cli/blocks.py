@@ -7,10 +7,13 @@ from collections.abc import Iterator
 
 from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog
 from spade_logic.catalog.snapshot import signature
+from spade_logic.checking.arg_knowledge import ArgKnowledge, arg_knowledge
+from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import find_settings, read_settings
-from spade_logic.cli.arguments import Parser
+from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, write_lines
 from spade_logic.documents.manifest import Manifest, Port
+from spade_logic.facts.signatures import digest
 from spade_logic.reports.tables import table_text
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.nearest import did_you_mean
@@ -20,6 +23,7 @@ from spade_logic.support.text import quote, to_json
 def declare(parser: Parser) -> None:
     parser.add_argument("type", nargs="?", metavar="TYPE", help="a type, or a part of types' names")
     parser.blocks()
+    parser.rules()
     parser.formats("text", "json")
     parser.add_argument("--snapshot", metavar="FILE", help="save every signature, for --blocks")
 
@@ -38,10 +42,13 @@ def execute(parsed: Namespace) -> int:
     one = catalog.find(parsed.type) if parsed.type else None
     names = [parsed.type] if one else _matching(catalog, parsed.type)
     manifests = {parsed.type: one} if one else _loadable(catalog, names)
+    known = _knowledge(parsed, one) if one else {}
     if parsed.format == "json":
-        print(to_json([{"id": name, **signature(each)} for name, each in manifests.items()], 2))
+        more = _record(parsed.type, one, known) if one else {}
+        records = [{"id": name, **signature(each), **more} for name, each in manifests.items()]
+        print(to_json(records, 2))
     elif one:
-        write_lines("\n".join(_described(parsed.type, one)))
+        write_lines("\n".join(_described(parsed.type, one, known)))
     else:
         rows = [(name, m.version, m.kind, _summary(m)) for name, m in manifests.items()]
         sys.stdout.write(table_text(("Type", "Version", "Kind", "Signature"), rows))
@@ -66,6 +73,21 @@ def _loadable(catalog: Catalog, names: list[str]) -> dict[str, Manifest]:
     return manifests
 
 
+def _knowledge(parsed: Namespace, manifest: Manifest) -> dict[str, ArgKnowledge]:
+    project = Workspace(options(parsed)).project_in(os.curdir)
+    types = project.types_model({parsed.type: manifest})
+    known = {port.name: arg_knowledge(types, parsed.type, port.name) for port in manifest.inputs}
+    return {name: each for name, each in known.items() if each.lines()}
+
+
+def _record(name: str, manifest: Manifest, known: dict[str, ArgKnowledge]) -> dict[str, object]:
+    values = {
+        arg: {"one_of": each.choices, "must_be": each.requirements, "default": each.default_text}
+        for arg, each in known.items()
+    }
+    return {"digest": digest(name, manifest), "values": values}
+
+
 def _typed(port: Port) -> str:
     return f"{port.name}: {port.type}" + (f" ({port.format})" if port.format else "")
 
@@ -77,7 +99,7 @@ def _summary(manifest: Manifest) -> str:
     return f"{inputs or '()'} -> {outputs or '()'}"
 
 
-def _described(name: str, manifest: Manifest) -> Iterator[str]:
+def _described(name: str, manifest: Manifest, known: dict[str, ArgKnowledge]) -> Iterator[str]:
     yield f"{name} {manifest.version} ({manifest.kind}{', uses the network' * manifest.network})"
     yield from filter(None, [" ".join(manifest.description.split())])
     for title, ports in ("Inputs", manifest.inputs), ("Outputs", manifest.outputs):
@@ -85,3 +107,6 @@ def _described(name: str, manifest: Manifest) -> Iterator[str]:
         for port in ports:
             yield f"  {_typed(port)}"
             yield from (f"      {' '.join(port.description.split())}",) * bool(port.description)
+            if title == "Inputs" and port.name in known:
+                yield from (f"      {line}" for line in known[port.name].lines())
+    yield f"\nDigest: {digest(name, manifest)}"

@@ -16,12 +16,14 @@ _LISTS = (
     rf"(?:^|[.:] )((?:{_QUOTED}{_REMARK}{_JOINT})+{_QUOTED}{_REMARK}){_END}",
 )
 _OPEN_ENDS = frozenset(("etc", "other", "others", "more", "similar"))
+_NOT_ONE_CHOICE = r"(?i)e\.g\.|example|such as|separated|list of|\beach is\b"
 _WITH_UNIT = r"[-+]?[\d.]*\d(?= [a-z%°]+[.)])"
 # A word must end its phrase, or "Defaults to the size of the source" would give "the".
-_LAST_WORD = rf"{_VALUE}(?= \(|,|{_END})"
+_LAST_WORD = rf"{_VALUE}(?= \(|, |{_END})"
+_DEFAULT = r"\b(?:default(?:s to| is|:| =)|(?<!\bthe )(?<!\bits )(?<!\ba )default)"
 _DEFAULTS = (
-    rf"(?i)\bdefault(?:s to| is|:| =)? ({_QUOTED}|{_WITH_UNIT}|{_LAST_WORD})",
-    rf"(?i)({_VALUE}) \((?:the )?default\)",
+    rf"(?i){_DEFAULT} ({_QUOTED}|{_WITH_UNIT}|{_LAST_WORD})",
+    rf"(?i)(?:^|[-.,:;] |\b(?:of|or|either) )({_VALUE}) \((?:the )?default\)",
 )
 _NO_VALUE = frozenset(("empty", "blank", "unset"))
 
@@ -29,7 +31,8 @@ _NO_VALUE = frozenset(("empty", "blank", "unset"))
 def choices(port: Port) -> list[str]:
     text = " ".join(port.description.split())
     for pattern in _LISTS:
-        if found := re.search(pattern, text):
+        found = re.search(pattern, text)
+        if found and not re.search(_NOT_ONE_CHOICE, text[: found.start(1)]):
             values = re.findall(rf"({_VALUE}){_REMARK}(?:{_JOINT}|$)", found[1])
             return [] if _OPEN_ENDS.intersection(values) else [_unquoted(v) for v in values]
     return []

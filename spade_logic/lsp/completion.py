@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
+from spade_logic.checking.arg_knowledge import arg_knowledge
 from spade_logic.checking.project import Project
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.manifest import Port
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import spelled
+from spade_logic.documents.writer import Scalar
 from spade_logic.lsp.half_typed import Mended, word_at
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.pages import Page
@@ -48,7 +50,10 @@ class Completer:
             case ("args", str()), True if project:
                 needed = ports(project, type_name, "args").values()
                 missing = [port for port in needed if not block.definition(("args", port.name))]
-                yield from self._ports(missing, Kind.Property, self._colon())
+                yield from self._args(project, type_name, missing)
+            case ("args", str(name)), False if project:
+                port = ports(project, type_name, "args").get(name)
+                yield from self._values(project, type_name, port) if port else ()
 
     def _ids(self, own: str) -> Items:
         for name, type_name in block_types(self._root).items():
@@ -57,7 +62,10 @@ class Completer:
 
     def _types(self, project: Project, block: Node) -> Items:
         for name in project.catalog.everything:
-            needed = dict.fromkeys(ports(project, name, "args"), UNSET)
+            needed = {
+                arg: arg_knowledge(project.all_types, name, arg).default or UNSET
+                for arg in ports(project, name, "args")
+            }
             added = adding_args(self._mended, block, needed)
             # An additional edit may not touch the main one.
             joined = "".join(edit.text for edit in added if edit.start == self._end_of_value)
@@ -66,6 +74,24 @@ class Completer:
             apart = (edit for edit in added if edit.start != self._end_of_value)
             item.additional_text_edits = [*map(self._page.edit, apart)] or None
             yield item
+
+    def _args(self, project: Project, type_name: str, missing: list[Port]) -> Items:
+        for port in missing:
+            known, colon = arg_knowledge(project.all_types, type_name, port.name), self._colon()
+            yield from self._ports([port], Kind.Property, colon and colon + known.default_text)
+
+    def _values(self, project: Project, type_name: str, port: Port) -> Items:
+        known = arg_knowledge(project.all_types, type_name, port.name)
+        choices = ["true", "false"] if port.type == "boolean" else known.choices
+        values = [known.default] if known.default else []
+        values += [Scalar(choice, port.type) for choice in choices]
+        for order, value in enumerate(dict.fromkeys(values)):
+            is_text = value.kind == "string"
+            if is_text or not self._word.quote:
+                detail = "default" if value == known.default else port.type
+                item = self._item(value.text, Kind.EnumMember, detail, raw=not is_text)
+                item.sort_text = f"{order:04}"
+                yield item
 
     def _outputs(self, project: Project, block: Node, index: int) -> dict[str, Port]:
         source = text_at(block, "inputs", index, "block")
@@ -97,14 +123,16 @@ class Completer:
     def _colon(self) -> str:
         return "" if self._page.source.text.startswith(":", self._end_of_value) else ": "
 
-    def _item(self, name: str, kind: Kind, detail: str, suffix: str = "") -> types.CompletionItem:
+    def _item(
+        self, name: str, kind: Kind, detail: str, suffix: str = "", raw: bool = False
+    ) -> types.CompletionItem:
         """The opening quote stays as typed, so that editors filter by the name alone."""
         word = self._word
         inner = name.replace("'", "''") if word.quote == "'" else quote(name)[1:-1]
-        text = inner + word.quote if word.quote else spelled(name)
+        text = inner + word.quote if word.quote else name if raw else spelled(name)
         edit = self._page.edit(Edit(word.start, self._end_of_value, text + suffix))
         return types.CompletionItem(
-            label=printable(name),
+            label=printable(name) or '""',
             kind=kind,
             detail=printable(detail),
             filter_text=name,

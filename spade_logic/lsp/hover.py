@@ -10,7 +10,7 @@ from spade_logic.datalog.language.values import Value
 from spade_logic.documents.outline import Node
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
 from spade_logic.lsp.session import Checked
-from spade_logic.lsp.type_descriptions import as_text, port_line, ports, signature
+from spade_logic.lsp.type_descriptions import as_text, port_lines, ports, signature
 from spade_logic.rulebook import interface
 
 
@@ -24,9 +24,9 @@ def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
     match spot.path:
         case ("blocks", int(), "id" | "name"):
             lines = signature(project, type_name)
-        case ("blocks", int(), "args", str(name)) if spot.is_key:
+        case ("blocks", int(), "args", str(name)):
             port = ports(project, type_name, "args").get(name)
-            lines = [port_line(port)] if port else []
+            lines = port_lines(project, type_name, port) if port else []
         case ("blocks", int(position), "inputs", int(index), *_):
             lines = _wires(checked.subject, position, index) if checked.subject else []
             source = _source_signature(checked, project, value_at(root, *spot.path[:4]))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
+from spade_logic.checking.arg_knowledge import arg_knowledge
 from spade_logic.checking.project import Project
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
@@ -33,8 +34,11 @@ def port_type(port: Port) -> str:
     return f"{port.type} ({details})" if details else port.type
 
 
-def port_line(port: Port) -> str:
-    return " - ".join(filter(None, (f"{port.name}: {port_type(port)}", _flat(port.description))))
+def port_lines(project: Project, type_name: str, port: Port) -> list[str]:
+    """The port, then what is known of its values."""
+    line = " - ".join(filter(None, (f"{port.name}: {port_type(port)}", _flat(port.description))))
+    known = arg_knowledge(project.all_types, type_name, port.name)
+    return [line, *(f"  {each}" for each in known.lines())]
 
 
 def signature(project: Project, type_name: str) -> list[str]:
@@ -45,7 +49,8 @@ def signature(project: Project, type_name: str) -> list[str]:
     lines = [f"{type_name} {manifest.version} ({traits})"]
     lines += [_flat(manifest.description)] if manifest.description else []
     for section in _SECTIONS:
-        listed = [f"  {port_line(port)}" for port in ports(project, type_name, section).values()]
+        shown = ports(project, type_name, section).values()
+        listed = [f"  {line}" for port in shown for line in port_lines(project, type_name, port)]
         lines += [f"{section}:", *listed] if listed else []
     return lines
 

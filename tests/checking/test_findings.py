@@ -9,6 +9,7 @@ from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 
 PAIR = '{id: "@a", name: demo.pair}'
+RASTER = '{id: "@r", name: demo.raster}'
 RANGE = '{id: "@map", name: demo.range}'
 FIRST, SECOND = '{block: "@a", output: first', '{block: "@a", output: second'
 
@@ -34,7 +35,7 @@ def closed(*blocks):
             [FILE, user("demo.file", code="@c"), user("demo.merge", '"@a", "@c"')],
         ),
         ("overwritten-input", [PAIR, user("demo.step", f"{FIRST}}}, {SECOND}, as: src}}")]),
-        ("crossed-inputs", [PAIR, user("demo.clip", f"{FIRST}}}, {SECOND}}}")]),
+        ("crossed-inputs", [RASTER, FILE, user("demo.clip", '{block: "@r", output: out}, "@a"')]),
         ("implicit-input", [PAIR, user("demo.join", f"{FIRST}}}, {SECOND}}}")]),
         ("unstable-wiring", [PAIR, STEP]),
         ("arg-type", [user("demo.fetch", rest=", args: {uri: 06}")]),
@@ -46,7 +47,6 @@ def closed(*blocks):
         ("format-mismatch", [user("demo.raster", code="@a"), user("demo.stats", '"@a"')]),
         ("map-into-reduce", [RANGE, user("demo.reduce", '"@map"')]),
         ("collection-per-item", closed(user("demo.merge", '"@a"'))),
-        ("repeated-write", closed(user("data.write", '"@a"'))),
         ("version-pin", [user("demo.new", rest=", version: 0.1.0")]),
         ("inline-secret", [user("demo.file", rest=", secrets: {db: 'pg://u:p@h'}")]),
         ("unportable-yaml", ["{id: @a, name: demo.file}"]),

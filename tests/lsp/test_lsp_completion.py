@@ -124,6 +124,39 @@ async def test_a_type_brings_its_args(editor, folder, typed, expected, line_end)
     assert accepted(text, items["geo.publish"]) == wanted
 
 
+@pytest.mark.parametrize(
+    ("typed", "labels", "expected"),
+    [
+        ("name: geo.slope\n    args: {units: p‸}", ["percent", "degrees"], "{units: percent}"),
+        ('name: geo.slope\n    args: {units: "‸', ["percent", "degrees"], '{units: "percent"'),
+        ("name: geo.slope\n    args: {un‸}", ["units"], '{units: "percent"}'),
+        ("name: geo.hillshade\n    args:\n      azimuth: ‸", ["315"], "azimuth: 315"),
+        ("name: geo.publish\n    args: {overwrite: ‸}", ["true", "false"], "{overwrite: true}"),
+    ],
+)
+async def test_choices_and_defaults(editor, folder, typed, labels, expected):
+    known_defaults(folder)
+    text = f"{ABOVE}    {typed}"
+    items = await offered(editor, folder, text)
+    assert list(items) == labels
+    assert accepted(text, items[labels[0]]).endswith(expected)
+
+
+async def test_a_type_brings_its_defaults(editor, folder):
+    known_defaults(folder)
+    text = "blocks:\n  - {name: ‸}"
+    items = await offered(editor, folder, text)
+    assert accepted(text, items["geo.hillshade"]).endswith("args: {azimuth: 315}}")
+
+
+def known_defaults(folder):
+    (folder / "team.dl").write_text(
+        '+ arg_default("geo.slope", "units", "percent")\n'
+        '+ arg_default("geo.hillshade", "azimuth", 315)\n'
+    )
+    (folder / "spade-logic.toml").write_text("blocks = ['collection']\nrules = ['team.dl']\n")
+
+
 async def test_every_type_is_offered_with_its_signature(editor, folder):
     text = f"{ABOVE}    name: geo.‸{BELOW}"
     items = await offered(editor, folder, text)

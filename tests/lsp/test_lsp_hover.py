@@ -11,8 +11,10 @@ inputs:
   source: file (GeoTIFF) - Elevations.
 args:
   units: string - Either degrees or percent.
+    one of degrees, percent
 outputs:
   raster: file (GeoTIFF)"""
+UNITS = "units: string - Either degrees or percent.\n  one of degrees, percent"
 
 
 async def hover(editor, path, text):
@@ -25,7 +27,8 @@ async def hover(editor, path, text):
     [
         ("geo.sl‸ope", (22, 10, 22, 19), SLOPE),
         ('"@sl‸ope"', (21, 8, 21, 16), SLOPE),
-        ("un‸its", (25, 6, 25, 11), "units: string - Either degrees or percent."),
+        ("un‸its", (25, 6, 25, 11), UNITS),
+        ("units: deg‸rees", (25, 13, 25, 20), UNITS),
     ],
 )
 async def test_blocks_and_args(editor, terrain, snippet, span, text):
@@ -63,7 +66,7 @@ async def test_a_reference_that_feeds_nothing_says_so(editor, terrain, inputs, l
     assert found.contents.value.split("\n")[1] == line
 
 
-@pytest.mark.parametrize("snippet", ["Slope a‸nd", "units: deg‸rees", "blo‸cks"])
+@pytest.mark.parametrize("snippet", ["Slope a‸nd", "blo‸cks"])
 async def test_elsewhere_there_is_none(editor, terrain, snippet):
     assert await hover(editor, terrain, marked(terrain, snippet)) is None
 

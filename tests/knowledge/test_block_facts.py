@@ -1,0 +1,133 @@
+"""The facts about Spade's own blocks."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from arg_cases import CASES
+from kit import ROOT, install, pipeline, write
+
+import spade_logic
+from spade_logic.catalog.snapshot import read_snapshot
+from spade_logic.facts.signatures import digest
+
+REAL = ROOT.parent / "shared" / "conformance" / "collections"
+ARG_RULES = ("arg-value", "arg-type", "null-arg", "exponent-number")
+DECLARED = {str: "string", int: "number", bool: "boolean"}
+needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="needs ../shared")
+
+
+def stand_ins():
+    """Manifests with only the args of the cases, and facts that vouch for them."""
+    types = {case.type: {"inputs": {}} for case in CASES}
+    for case in CASES:
+        others = {name: DECLARED[type(value)] for name, value in case.others.items()}
+        for name, declared in {**others, case.arg: case.declared}.items():
+            types[case.type]["inputs"][name] = {"type": declared}
+    snapshot = write("types.json", json.dumps({"spade_logic_snapshot": 1, "block_types": types}))
+    signatures = (
+        f'+ block_signature("{name}@0.1.0", "{digest(name, load())}")\n'
+        for name, load in read_snapshot(str(snapshot)).items()
+    )
+    return {"blocks": snapshot, "rules": write("vouch.dl", "".join(signatures))}
+
+
+def levels(value_of, setup):
+    """For each case, the levels of the findings on a block with that value."""
+    blocks = [
+        f'id: "@b{number}"\n    name: {case.type}\n    args:\n      {case.arg}: {value_of(case)}'
+        + "".join(f"\n      {name}: {json.dumps(each)}" for name, each in case.others.items())
+        for number, case in enumerate(CASES)
+    ]
+    found = spade_logic.check_text(pipeline(*blocks), select=ARG_RULES, **setup).findings
+    return [
+        (case.type, case.arg, [each.level for each in found if each.block == f"@b{number}"])
+        for number, case in enumerate(CASES)
+    ]
+
+
+@pytest.mark.parametrize("manifests", ["stand-ins", pytest.param("real", marks=needs_real)])
+def test_each_arg_has_a_value_that_fails_and_an_unusual_one_that_runs(manifests):
+    setup = {"blocks": REAL} if manifests == "real" else stand_ins()
+    assert levels(lambda case: case.fails, setup) == [(*case[:2], ["error"]) for case in CASES]
+    assert levels(lambda case: case.runs, setup) == [(*case[:2], []) for case in CASES]
+
+
+def answers(goal):
+    return {tuple(row.values()) for row in spade_logic.load(blocks=REAL).query(goal)}
+
+
+@needs_real
+def test_the_cases_cover_every_arg_with_choices_or_a_form():
+    known = answers("stated_choices(Type, Arg, _)") | answers("requirement(Type, Arg, _)")
+    assert known - {case[:2] for case in CASES} == set()
+
+
+@needs_real
+def test_every_real_block_is_signed_and_every_fact_names_one_of_its_args():
+    assert len(answers("signed(Type, _)")) == 94
+    assert len(answers("studied(Type, Arg)")) == 213
+    tables = "default choices aliases alias_pattern accepts form at_least above at_most less_than"
+    for table in *(f"arg_{name}" for name in tables.split()), "block_reads", "block_writes":
+        stated = answers(f'{table}(Edition, Arg, _) & ~starts_with(Edition, "known.")')
+        assert stated - answers("about(_, _, Edition, Arg)") == set()
+    assert answers("has_form(_, _, Form) & ~form_name(Form, _)") == set()
+
+
+@needs_real
+def test_the_defaults_that_a_fix_adds_are_all_accepted(run):
+    names = sorted(name for (name,) in answers("default_value(Type, _, _, _) & signed(Type, _)"))
+    write("p.yaml", pipeline(*(f'{{id: "@b{n}", name: {name}}}' for n, name in enumerate(names))))
+    run("check", "p.yaml", "--blocks", REAL, "--select=missing-arg", "--fix", "--unsafe-fixes")
+    loaded = spade_logic.load("p.yaml", blocks=REAL)
+    assert len(loaded.query("arg(Block, Arg, _)")) == len(
+        answers("default_value(Type, Arg, _, _) & signed(Type, _)")
+    )
+    found = spade_logic.check("p.yaml", blocks=REAL, select=ARG_RULES).findings
+    assert {each.message.partition(" must be ")[2] for each in found} == {
+        "given when direction is wider",
+        "given when state is unset",
+    }
+
+
+SLOPE = pipeline('{id: "@a", name: gdal.slope, args: {scale: 1, slope_format: radians}}')
+
+
+@needs_real
+@pytest.mark.parametrize(
+    ("installed", "old", "new", "expected"),
+    [
+        ("0.1.0", "", "", ["error"]),
+        ("0.2.0", "", "", ["warning"]),
+        ("0.1.0", "0.1.0", "0.2.0", ["warning"]),
+        ("0.1.0", "inputs:", "inputs:\n  edges: {type: boolean}", ["warning"]),
+        ("0.1.0", "'percent'", "'radians'", []),
+    ],
+)
+def test_facts_apply_only_to_the_signature_they_were_read_for(run, installed, old, new, expected):
+    text = Path(REAL, "gdal", "blocks", "slope.yaml").read_text("utf-8")
+    install("spade", ("gdal.slope", installed, text.replace(old, new)))
+    from_registry = spade_logic.check_text(SLOPE, select="arg-value").findings
+    run("blocks", "--snapshot", "saved.json")
+    shutil.rmtree("spade")
+    from_snapshot = spade_logic.check_text(SLOPE, select="arg-value", blocks="saved.json").findings
+    assert [each.level for each in from_registry] == expected
+    assert from_snapshot == from_registry
+
+
+@needs_real
+@pytest.mark.parametrize(
+    ("facts", "valid"),
+    [
+        ("", False),
+        ('+ arg_aliases("gdal.slope", "slope_format", "radians")', True),
+        ('+ arg_choices("gdal.slope", "slope_format", "radians")', True),
+        ('+ arg_disregarded("gdal.slope", "slope_format")', True),
+    ],
+)
+def test_a_team_overrides_built_in_facts(facts, valid):
+    rules = write("team.dl", facts)
+    assert (
+        spade_logic.check_text(SLOPE, select="arg-value", blocks=REAL, rules=rules).valid == valid
+    )
