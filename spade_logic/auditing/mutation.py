@@ -113,12 +113,17 @@ class _Judge:
         # An example that fails already would catch every mutant.
         sound = [each for each in expectations if not any(each.failures(each.case.subject))]
         self._trials = [(each, _limits(each.case.subject.model)) for each in sound]
+        self._path = ""
+        """The file of the last mutant, whose own examples are tried first."""
 
     def fate(self, mutant: Mutant) -> str:
         try:
             mutated = self._mutator.apply(mutant)
         except RuleError:
             return "invalid"
+        if mutant.place.path != self._path:
+            self._path = mutant.place.path
+            self._trials.sort(key=lambda trial: trial[0].example.place.path != self._path)
         for at, (expectation, limits) in enumerate(self._trials):
             subject = expectation.case.subject
             if mutated.alters(subject, limits):
