@@ -1,7 +1,7 @@
 """Telling which keys have equal inputs, so that one of them can stand for the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 from operator import itemgetter
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Numbering:
 class Signer:
     """Works out the signatures of one model's keys."""
 
-    def __init__(self, rows: Callable[[str], Rows], numbering: Numbering) -> None:
+    def __init__(self, rows: Mapping[str, Rows], numbering: Numbering) -> None:
         self._rows = rows
         self._numbering = numbering
         self._made: dict[tuple[int, Reading], Signatures] = {}
@@ -55,7 +55,7 @@ class Signer:
         """Lists of readings that start alike share that part of the work."""
         signatures = self._unsigned
         for reading in readings:
-            if self._rows(reading.relation):
+            if self._rows[reading.relation]:
                 step = id(signatures), reading
                 if step not in self._made:
                     self._made[step] = self._extended(signatures, reading)
@@ -68,7 +68,7 @@ class Signer:
         The iterators are lazy, so a row sees the number that its key's previous row left.
         """
         of_neighbour, relation, columns, link = reading
-        rows, signatures = self._rows(link[0] if link else relation), earlier.copy()
+        rows, signatures = self._rows[link[0] if link else relation], earlier.copy()
         keys = list(_column(rows, 0))
         content: list[Iterator[object]] = [map(signatures.get, keys)]
         if link and of_neighbour:

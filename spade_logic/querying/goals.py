@@ -11,8 +11,8 @@ from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.language.validation import validate
-from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
+from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.querying.corpus import divided, refuse_mixed_graphs, with_file
 from spade_logic.querying.schema import is_public
 from spade_logic.rulebook.book import Rulebook

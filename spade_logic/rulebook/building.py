@@ -8,8 +8,8 @@ from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.arranging import arrange
-from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import Stratum
+from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations, parse_rule_file
@@ -57,7 +57,7 @@ def build(
         compiled,
         static_relations(strata, declared.relations),
         _selective_relations(strata),
-        find_closures(strata),
+        {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {
             "files": files,
             "relations": declared.relations,

@@ -4,24 +4,34 @@ from collections.abc import Iterable
 from math import prod
 
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.datalog.passes.sizes import FEW, MANY, RARE, SOME, Size
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
 from spade_logic.rulebook.definitions import Relation
 
 _TYPES = 1e5
+_TEXTS = GROWTH
+"""Free text may be different in every block, or the same in all."""
 _PER_KEY = 4.0
 """The ports of a type, or the keys of a block."""
-_VALUES = {"block": MANY, "id": MANY, "position": MANY, "type": _TYPES, "index": SOME}
+
+_VALUES_BY_KIND = {
+    **dict.fromkeys(["block", "id", "position"], MANY),
+    "value": _TEXTS,
+    "type": _TYPES,
+    "index": SOME,
+}
+_VALUES_BY_COLUMN = {
+    **dict.fromkeys(["Order", "Start", "End"], MANY),
+    **dict.fromkeys(["Text", "Number", "Rewritten", "Trimmed", "Host", "Folder"], _TEXTS),
+    "Digest": _TEXTS,
+    "Place": SOME,
+}
 _ONE_ROW = {"pipeline", "pipeline_id", "lockfile", "blocks_folder", "manifests_given"}
 _ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", "pin", "kind"}
-_ONE_PER_BLOCK_AT_MOST = {"lock_entry", "unparsed_lock_entry", "notation", "aliasing"}
-"""These have no key column, and yet grow with the pipeline."""
-_ENDS_IN_FREE_TEXT = {"written", "argument", "argument_value"}
-_SHARES = {
-    **dict.fromkeys(["explicit", "aimed", "reference_key"], 0.3),
-    **dict.fromkeys(["pin", "secret_trait", "unparsed_code", "unparsed_lock_entry"], RARE),
-    **dict.fromkeys(["notation", "aliasing", "manifest_notation", "manifest_aliasing"], RARE),
-    "ignored": RARE,
-}
+_ONE_PER_KEY |= {"numeral", "trimmed", "uri", "type_digest"}
+_OCCASIONAL = {"explicit", "aimed", "reference_key"}
+_USUALLY_EMPTY = {"pin", "secret_trait", "url_password", "look_alike", "json_fault", "ignored"}
+_USUALLY_EMPTY |= {"notation", "aliasing", "manifest_notation", "manifest_aliasing"}
+_USUALLY_EMPTY |= {"unparsed_code", "unparsed_lock_entry"}
 
 
 def input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dict[str, Size]:
@@ -31,16 +41,16 @@ def input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dic
 
 
 def _size(relation: Relation) -> Size:
-    name, kinds = relation.name, relation.columns.values()
+    name, static = relation.name, relation.from_manifests
     if relation.role != "input":
-        return Size(1, (1,) * len(kinds), RARE, static=True)
-    distinct = [_VALUES.get(kind, FEW) for kind in kinds]
-    if name in _ONE_PER_BLOCK_AT_MOST:
-        distinct = [MANY if kind == "number" else FEW for kind in kinds]
-    if name in _ENDS_IN_FREE_TEXT:
-        distinct[-1] = MANY
-    keys = 1 if name in _ONE_ROW else max(distinct, default=1)
-    each_key = 1 if name in _ONE_PER_KEY | _ONE_ROW else SOME if "index" in kinds else _PER_KEY
+        return Size(1, (1,) * len(relation.columns), RARE, static=True)
+    distinct = [
+        _VALUES_BY_KIND.get(kind) or _VALUES_BY_COLUMN.get(column, FEW)
+        for column, kind in relation.columns.items()
+    ]
+    about_types = static or (_TYPES in distinct and "Block" not in relation.columns)
+    keys = 1 if name in _ONE_ROW else _TYPES if about_types else max(distinct, default=1)
+    each_key = 1 if name in _ONE_PER_KEY | _ONE_ROW else SOME if SOME in distinct else _PER_KEY
     rows = min(prod(distinct), keys * each_key)
-    values = tuple(min(rows, each) for each in distinct)
-    return Size(rows, values, _SHARES.get(name, 1), relation.from_manifests)
+    share = RARE if name in _USUALLY_EMPTY else 0.3 if name in _OCCASIONAL else 1
+    return Size(rows, tuple(min(rows, each) for each in distinct), share, static)

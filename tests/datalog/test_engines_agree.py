@@ -100,7 +100,9 @@ def descending_program(rng):
 
 def closure_program(rng):
     """Each way of using a closure that has an evaluation of its own, and mixtures of them."""
-    lines = [*generated_graph(rng), "c(X, Y) <= e(X, Y); c(X, Z) <= e(X, Y) & c(Y, Z)"]
+    edge = rng.choice(["e(X, Y)", "e(X, Y)", "wide(Y, _, X)", "wide(X, 1, Y)"])
+    lines = [*generated_graph(rng), f"c(X, Y) <= {edge}; c(X, Z) <= {edge} & c(Y, Z)"]
+    lines.append("wide(X, V, Y) <= e(X, Y) & v(X, V)")
     uses = ["c(X, Y)", "c(Y, X)", "c(X, Y) & c(Y, X)", "c(X, Y) & c(Y, Y)", "c(X, Y) & c(Y, Z)"]
     uses += [
         "e(X, Y) & ~c(Y, X)",
@@ -122,7 +124,16 @@ def closure_program(rng):
     for number in range(1, 9):
         body = " & ".join([rng.choice(uses), *rng.sample(extras, rng.randint(0, 2))])
         lines.append(clause(rng, rng.choice(heads).replace("$", f"r{number}"), body.split(" & ")))
-    return "\n".join(lines), [f"r{number}" for number in range(9)]
+    lines.append(clause(rng, "r9(X, V)", [rng.choice(uses[:2]), "v(Y, V)"]))
+    return "\n".join(lines), [f"r{number}" for number in range(10)]
+
+
+def arrange_unseen(clauses, rare):
+    """Plan as for a rule file, where some of the facts are large inputs that are read later."""
+    inputs = [each for each in clauses if each.head.relation in ("e", "n", "e0", "e1")]
+    sizes = {each.head.relation: Size(MANY, (MANY, 3)[: len(each.head.terms)]) for each in inputs}
+    rules = [each for each in clauses if each not in inputs]
+    return [*stratify(inputs), *arrange(rules, sizes=sizes, rare=rare)]
 
 
 def on_clingo(clauses):
@@ -149,8 +160,10 @@ def test_generated_program(generate, seed):
     text, relations = generate(random.Random(seed))
     clauses = program(text)
     expected = {(name, row) for name, row in on_clingo(clauses) if name in relations}
+    rare = set(random.Random(seed).sample(relations, 2))
     for strata, engine in [
         (stratify(clauses), "compiled"),
+        (arrange_unseen(clauses, rare), "compiled"),
         *((arrange(clauses), e) for e in ENGINES),
     ]:
         model = Model(solvers(strata, engine))

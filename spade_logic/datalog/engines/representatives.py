@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
+from weakref import proxy
 
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.language.values import Row, Rows, Value
@@ -57,7 +58,7 @@ class SharedSolver:
         tails = classes.tails(self._relation)
         rows = sum(map(len, map(tails.__getitem__, classes.signatures.values())))
         few = rows < _FEW_ROWS + len(classes.signatures) // 2
-        return None if few else _Index(classes.signatures, tails, columns[1:])
+        return None if few else _Index(classes, tails, columns[1:])
 
     def _classes(self, model: Model) -> "_Classes":
         """On first use, this also gives the model every relation that is known to be empty."""
@@ -85,7 +86,7 @@ def _signer(model: Model) -> tuple[Signer, _Memory]:
         kept = (model if model.parent is None else model.parent).notes
         if _Memory not in kept or len(kept[_Memory].numbering) > _MOST_REMEMBERED:
             kept[_Memory] = _Memory()
-        model.notes[Signer] = Signer(model.rows, kept[_Memory].numbering), kept[_Memory]
+        model.notes[Signer] = Signer(proxy(model), kept[_Memory].numbering), kept[_Memory]
     pair: tuple[Signer, _Memory] = model.notes[Signer]
     return pair
 
@@ -95,7 +96,8 @@ class _Classes:
 
     def __init__(self, group: Group, model: Model) -> None:
         self._group = group
-        self._model = model
+        # The model holds this object, and must be freed without the garbage collector's help.
+        self._model: Model = proxy(model)
         signer, self._memory = _signer(model)
         self._empty = self._memory.empty[group]
         self.signatures = signer.signatures(group.sharing.readings)
@@ -134,27 +136,23 @@ class _Classes:
 class _Index:
     """Stands in for either of a model's indexes, on the key's column and maybe others."""
 
-    def __init__(
-        self, signatures: Mapping[Value, int], tails: _Tails, others: tuple[int, ...]
-    ) -> None:
-        self._signatures = signatures
-        self._tails = tails
-        self._others = others
-        self._grouped: dict[int, dict[Row, list[Row]]] = {}
+    def __init__(self, classes: _Classes, tails: _Tails, others: tuple[int, ...]) -> None:
+        self._signature = classes.signatures.get
+        self._grouped: dict[object, list[Row]] = {}
+        self._bare_key = not others
+        for number in classes.representatives:
+            for tail in tails[number]:
+                values = tuple(tail[at - 1] for at in others)
+                self._grouped.setdefault((number, values), []).append(tail)
 
     def get(self, values: Any, default: Rows = ()) -> Rows:
-        key, wanted = (values[0], values[1:]) if self._others else (values, ())
-        number = self._signatures.get(key)
-        if number is None:
-            return default
-        if number not in self._grouped:
-            grouped = self._grouped[number] = {}
-            for tail in self._tails[number]:
-                grouped.setdefault(tuple(tail[at - 1] for at in self._others), []).append(tail)
-        return [(key, *tail) for tail in self._grouped[number].get(wanted, ())] or default
+        key, others = (values, ()) if self._bare_key else (values[0], values[1:])
+        tails = self._grouped.get((self._signature(key), others))
+        return [(key, *tail) for tail in tails] if tails else default
 
-    def __contains__(self, values: object) -> bool:
-        return bool(self.get(values))
+    def __contains__(self, values: Any) -> bool:
+        key, others = (values, ()) if self._bare_key else (values[0], values[1:])
+        return (self._signature(key), others) in self._grouped
 
     def __len__(self) -> int:
-        return len(self._signatures)
+        return len(self._grouped)

@@ -1,6 +1,6 @@
 """Answering each use of a transitive closure without computing all its pairs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import sqrt
 
 from spade_logic.datalog.language.syntax import (
@@ -16,40 +16,11 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.planning import plan
-from spade_logic.datalog.passes.program import Program, linked, without
+from spade_logic.datalog.passes.program import Program, linked, shared_variables, without
 from spade_logic.datalog.passes.sizes import GROWTH, RARE, Size, size_of
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
 
-_START, _MIDDLE, _END = Var("Start"), Var("Middle"), Var("End")
-
-
-def find_closures(strata: Iterable[Stratum]) -> dict[str, str]:
-    """Each relation that is exactly the transitive closure of another, with that other."""
-    closures = {}
-    for stratum in strata:
-        if len(stratum.relations) == 1 and len(stratum.reads) == 1 and len(stratum.clauses) == 2:
-            (closure,), (edge,) = stratum.relations, stratum.reads
-            base, step = sorted(map(_chain, stratum.clauses), key=len)
-            if base == [edge] and len(step) == 2 and closure in step:
-                closures[closure] = edge
-    return closures
-
-
-def _chain(clause: Clause) -> list[str]:
-    """The body's relations, if they lead from the head's first variable to its second."""
-    pairs = [clause.head, *clause.atoms]
-    names = variables(*pairs)
-    plain = all(len(atom.terms) == 2 and not atom.negated for atom in pairs)
-    if clause.aggregate or not plain or len(names) != 2 * (len(clause.body) + 1):
-        return []
-    onward = {atom.terms[0]: atom for atom in clause.atoms}
-    at, relations = clause.head.terms[0], []
-    while at in onward:
-        atom = onward.pop(at)
-        relations.append(atom.relation)
-        at = atom.terms[1]
-    whole = len(relations) == len(clause.body) == len(set(names)) - 1
-    return relations if whole and at == clause.head.terms[1] else []
+_MIDDLE, _END = Var("#middle"), Var("#end")
 
 
 def narrow_closures(clause: Clause, stratum: Stratum, program: Program) -> Clause:
@@ -122,13 +93,18 @@ class _Use:
         return Clause(clause.head, (*without(clause.body, far), folded), clause.place)
 
     def _one_walk(self) -> Clause | None:
-        """If one end is only chosen by some conditions, it does not matter where a walk began."""
-        for origin, far in self.atom.terms, self.atom.terms[::-1]:
+        """If nothing needs the value of one end, it does not matter where a walk began. The walk
+        then carries only what the conditions on that end yield, provided that is little.
+        """
+        for origin, far in () if self.atom.negated else (self.atom.terms, self.atom.terms[::-1]):
             choosing = linked(variables_in([origin]), self.others)
-            needed = not set(variables(*choosing)).isdisjoint([far, *self.clause.collected])
-            usable = choosing and not without(choosing, linked(variables_in([origin]), self.known))
-            if usable and not needed and not self.atom.negated:
-                return self._with(self._walk(origin, choosing, ()), removed=choosing)
+            if not choosing or without(choosing, linked(variables_in([origin]), self.known)):
+                continue
+            carried = shared_variables(choosing, [], self.clause)
+            if far in variables(*choosing) or origin in carried:
+                continue
+            if self.program.size(carried, choosing).rows < GROWTH:
+                return self._with(self._walk(origin, choosing, carried), removed=choosing)
         return None
 
     def _pairs(self) -> Clause | None:
@@ -157,21 +133,21 @@ class _Use:
             return None
         origin = min(counts, key=counts.__getitem__)
         starts = linked(variables_in([origin]), self.known)
-        return self._with(self._walk(origin, starts, (_START,)))
+        return self._with(self._walk(origin, starts, list(variables_in([origin]))))
 
-    def _walk(self, origin: Term, starts: list[Condition], kept: tuple[Var, ...]) -> Atom:
-        """Follow the edges from each origin that `starts` allows, noting it if it is `kept`."""
+    def _walk(self, origin: Term, starts: list[Condition], carried: list[Var]) -> Atom:
+        """Follow the edges from each origin that `starts` allows, and note what it carries."""
         program, place = self.program, self.atom.place
         direction = 1 if origin == self.atom.terms[0] else -1
 
         def edge(near: Term, far: Term) -> Atom:
             return Atom(self.edge, (near, far)[::direction], place)
 
-        wanted = program.define(self.clause, [origin], starts)._replace(terms=(_START,))
-        reached = program.new_head(self.clause, (*kept, _END))
-        so_far = reached._replace(terms=(*kept, _MIDDLE))
-        bodies = (wanted, edge(_START, _END)), (so_far, edge(_MIDDLE, _END))
+        wanted = program.define(self.clause, dict.fromkeys([origin, *carried]), starts)
+        reached = program.new_head(self.clause, (*carried, _END))
+        so_far = reached._replace(terms=(*carried, _MIDDLE))
+        bodies = (wanted, edge(origin, _END)), (so_far, edge(_MIDDLE, _END))
         walk = stratum_of([Clause(reached, body, place) for body in bodies])
         program.add(walk, growth=10 * GROWTH)
-        terms = self.atom.terms[::direction][0 if kept else 1 :]
-        return self.atom._replace(relation=reached.relation, terms=terms)
+        far = self.atom.terms[::direction][1]
+        return self.atom._replace(relation=reached.relation, terms=(*carried, far))

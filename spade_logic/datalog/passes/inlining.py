@@ -1,10 +1,9 @@
-"""Putting a relation's body in the place of its use, so that its rows are never stored."""
+"""Working out only the rows of a relation that one use asks for, by taking in its body."""
 
-from itertools import count
-
-from spade_logic.datalog.language.syntax import Atom, Clause, Condition
-from spade_logic.datalog.passes.program import Program
-from spade_logic.datalog.passes.sizes import GROWTH, MANY, RARE
+from spade_logic.datalog.language.syntax import Atom, Clause, Condition, variables
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.program import Program, linked
+from spade_logic.datalog.passes.sizes import GROWTH, MANY, OFTEN_EMPTY
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.substitution import body_for
 
@@ -16,28 +15,38 @@ def inline(clause: Clause, stratum: Stratum, program: Program) -> Clause:
     if stratum.recursive:
         return clause
     waiting, kept = list(clause.body), list[Condition]()
-    numbers = count(1)
     while waiting:
         use = waiting.pop()
-        body = None
-        if isinstance(use, Atom) and (definition := _worth_inlining(use, clause, program)):
-            body = body_for(use, definition, f"{len(program.strata)}.{next(numbers)}")
-        if body and len(kept) + len(waiting) + len(body) <= _LONGEST_BODY:
-            waiting += body
-        else:
+        body = _body(use, clause, program) if isinstance(use, Atom) else None
+        if not body or len(kept) + len(waiting) + len(body) > _LONGEST_BODY:
             kept.append(use)
+        elif isinstance(use, Atom) and use.negated:
+            kept.append(_asked_rows(use, body, clause, program))
+        else:
+            waiting += body
     return clause._replace(body=tuple(reversed(kept)))
 
 
-def _worth_inlining(use: Atom, user: Clause, program: Program) -> Clause | None:
-    """The relation's one clause, if most of its rows would be stored in vain."""
+def _body(use: Atom, user: Clause, program: Program) -> list[Condition] | None:
+    """The body of the relation's one clause, if most of its rows would be stored in vain."""
     stratum = program.written.get(use.relation)
-    if use.negated or stratum is None or stratum.recursive or len(stratum.clauses) > 1:
+    if stratum is None or stratum.recursive or len(stratum.clauses) > 1:
         return None
     (clause,), size = stratum.clauses, program.sizes[use.relation]
     if clause.aggregate or size.static or use.relation in program.rare:
         return None
-    others = (program.sizes.get(a.relation) for a in user.atoms if a != use and not a.negated)
-    few_asked_for = any(each and each.share <= RARE for each in others)
-    too_large = size.rows > MANY * GROWTH
-    return clause if too_large or (few_asked_for and program.uses[use.relation] == 1) else None
+    few_asked_for = any(atom != use for atom in program.usage.rare_atoms(user))
+    not_at_hand = use.relation not in program.usage.everyday and size.share > OFTEN_EMPTY
+    if size.rows > MANY * GROWTH or (few_asked_for and not_at_hand):
+        return body_for(use, clause, program.new_name())
+    return None
+
+
+def _asked_rows(use: Atom, body: list[Condition], user: Clause, program: Program) -> Atom:
+    """A negated body needs a relation. That has only the rows that the clause could ask about."""
+    asking = [each for each in user.body if not (isinstance(each, Atom) and each.negated)]
+    columns = list(dict.fromkeys(variables(use)))
+    whole = [*linked(columns, plan(asking)), *body]
+    if len(whole) > _LONGEST_BODY:
+        return use
+    return program.define(user, columns, whole)._replace(negated=True)

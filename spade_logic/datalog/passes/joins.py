@@ -18,22 +18,23 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.planning import assignment, plan
-from spade_logic.datalog.passes.sizes import FEW, GROWTH, RARE, Size, Sizes, size_of
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, OFTEN_EMPTY, RARE, Size, Sizes, size_of
 from spade_logic.datalog.passes.strata import Stratum
 
 # A static relation is scanned in full for the smallest input too, so its rows count for more.
 _STATIC_ROW = 1000 * GROWTH
 _INDEXING_A_ROW = 0.5
 
+# A text test is slow, and so waits as if it let this much through.
+_SLOW_TEST = 0.9
+
 # The part of the rows that each kind of condition is taken to let through.
 _PASSING = {"==": 0.3, "!=": 0.8, "<": 0.5, "<=": 0.5, ">": 0.5, ">=": 0.5}
-_PASSING_TEXT_TEST = 0.9  # Higher than it is: these tests are slow, and should come after others.
+_PASSING_TEXT_TEST = 0.3
 _PASSING_NEGATION = 0.4
 _PASSING_CONSTANT = 0.3
 # Guesses multiply, and must not make an everyday relation look rare.
 _LEAST_USUAL_SHARE = 2 * RARE
-# A relation that keeps no more than this of what it reads is often empty.
-_OFTEN_EMPTY = 0.5
 
 
 class Flow(NamedTuple):
@@ -94,7 +95,7 @@ class Joins:
 
         def rank(entry: tuple[Flow, Size]) -> tuple[bool, float, float]:
             flow, first = entry
-            often_empty = first.share <= _OFTEN_EMPTY and not first.static
+            often_empty = first.share <= OFTEN_EMPTY and not first.static
             return flow.peak > unavoidable * FEW, first.share if often_empty else 1, flow.cost
 
         return min(flows, key=rank)[0]
@@ -175,7 +176,8 @@ class Joins:
 
 def _urgency(step: _Step) -> tuple[float, float]:
     """The least goes first. What passes only counts between joins that always match few rows."""
-    return max(step.matches, FEW / 2), step.matches * step.passing
+    slow = isinstance(step.condition, Test) and step.condition.operator not in _PASSING
+    return max(step.matches, FEW / 2), _SLOW_TEST if slow else step.matches * step.passing
 
 
 def evaluation_order(

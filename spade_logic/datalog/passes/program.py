@@ -1,14 +1,22 @@
 """A program in the making, which the passes rewrite one clause at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import reduce
 from typing import TypeVar
 
-from spade_logic.datalog.language.syntax import Atom, Clause, Condition, Term, Var, variables
+from spade_logic.datalog.language.syntax import (
+    Atom,
+    Clause,
+    Condition,
+    Term,
+    Var,
+    variables,
+    variables_in,
+)
 from spade_logic.datalog.passes.joins import START, Joins
 from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, united
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
+from spade_logic.datalog.passes.usage import Usage
 
 Item = TypeVar("Item")
 Pass = Callable[[Clause, Stratum, "Program"], Clause]
@@ -27,9 +35,8 @@ class Program:
         rare: Set[str],
     ) -> None:
         self.written = {name: stratum for stratum in written for name in stratum.relations}
-        self.uses = Counter(
-            atom.relation for each in written for clause in each.clauses for atom in clause.atoms
-        )
+        usually_empty = {name for name, size in sizes.items() if size.share <= RARE}
+        self.usage = Usage(written, rare or self.written.keys(), {*rare, *usually_empty})
         self.closures = closures
         self.sizes = dict(sizes)
         self.rare = rare
@@ -50,10 +57,13 @@ class Program:
                 self.sizes[name] = self.sizes[name]._replace(share=RARE)
         self._keep(stratum)
 
+    def new_name(self) -> str:
+        self._named += 1
+        return f"+{self._named}"
+
     def new_head(self, serving: Clause, terms: Iterable[Term]) -> Atom:
         """An atom of a new helper relation. No user can write a name with "#"."""
-        self._named += 1
-        return Atom(f"{serving.head.relation}#+{self._named}", tuple(terms), serving.place)
+        return Atom(f"{serving.head.relation}#{self.new_name()}", tuple(terms), serving.place)
 
     def define(self, serving: Clause, terms: Iterable[Term], body: Iterable[Condition]) -> Atom:
         head = self.new_head(serving, terms)
@@ -64,6 +74,9 @@ class Program:
         self.sizes[name] = size
         reads = frozenset(filter(None, [search.edge, search.pairs]))
         self._keep(Stratum((name,), (), reads, recursive=False, search=search))
+
+    def is_static(self, atom: Atom) -> bool:
+        return atom.relation in self.sizes and self.sizes[atom.relation].static
 
     def size(self, terms: Sequence[Term], body: Iterable[Condition]) -> Size:
         """That of a relation with these columns and this body."""
@@ -132,6 +145,14 @@ def linked(
         before = len(reached)
         reached.update(*(each for _, each in named if each & reached))
     return [condition for condition, each in named if each & reached]
+
+
+def shared_variables(
+    part: Sequence[Condition], rest: Sequence[Condition], clause: Clause
+) -> list[Var]:
+    """Those of a part of a clause's body that the rest of it, or its head, needs."""
+    needed = {*variables(*rest), *variables_in(clause.collected)}
+    return [each for each in dict.fromkeys(variables(*part)) if each in needed]
 
 
 def without(items: Iterable[Item], removed: Sequence[Item]) -> list[Item]:

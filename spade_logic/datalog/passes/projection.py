@@ -1,18 +1,14 @@
 """Ordering a body, and dropping repeats before they multiply the work of later joins."""
 
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from spade_logic.datalog.language.syntax import (
     Atom,
     Clause,
     Condition,
-    Var,
-    variables,
-    variables_in,
 )
 from spade_logic.datalog.passes.joins import START, Joins
-from spade_logic.datalog.passes.program import Program
+from spade_logic.datalog.passes.program import Program, shared_variables
 from spade_logic.datalog.passes.sizes import GROWTH
 from spade_logic.datalog.passes.strata import Stratum
 
@@ -31,7 +27,7 @@ def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Cla
     for at, (before, after) in enumerate(pairwise(flows)):
         if after.rows < before.rows * _WIDE_JOIN or not before.distinct:
             continue
-        live = _shared(body[:at], body[at:], clause)
+        live = shared_variables(body[:at], body[at:], clause)
         if before.rows > before.size(live).rows * _WORTH_A_HELPER:
             shorter = (program.define(clause, live, body[:at]), *body[at:])
             return order_and_project(clause._replace(body=shorter), stratum, program)
@@ -44,13 +40,8 @@ def _projected(
 ) -> Condition:
     """The atom without its unused columns, where very many rows differ only in those."""
     assert isinstance(atom, Atom)
-    live = _shared([atom], others, clause)
+    live = shared_variables([atom], others, clause)
     whole = program.sizes.get(atom.relation)
     if whole and whole.rows > program.size(live, [atom]).rows * GROWTH:
         return program.define(clause, live, [atom])
     return atom
-
-
-def _shared(part: Sequence[Condition], rest: Sequence[Condition], clause: Clause) -> list[Var]:
-    needed = {*variables(*rest), *variables_in(clause.collected)}
-    return [each for each in dict.fromkeys(variables(*part)) if each in needed]

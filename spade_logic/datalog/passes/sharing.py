@@ -4,37 +4,42 @@ from collections import Counter
 from collections.abc import Sequence
 
 from spade_logic.datalog.passes.locality import Footprint, Locality
-from spade_logic.datalog.passes.sizes import Sizes
+from spade_logic.datalog.passes.program import Program
+from spade_logic.datalog.passes.sizes import MANY
 from spade_logic.datalog.passes.strata import Stratum, beneath
 from spade_logic.datalog.signatures import Reading, Sharing
 
 # Reading one relation into signatures costs about as much as this many conditions.
-_COST_OF_READING = 5
+_COST_OF_READING = 3
+# A condition that few keys reach still costs this much.
+_LEAST_WORK = 0.25
 
 
-def share(strata: Sequence[Stratum], sizes: Sizes) -> list[Stratum]:
-    """The same strata, marked with their `sharing` wherever it is likely to pay."""
-    locality = Locality(strata, sizes)
+def share(program: Program) -> list[Stratum]:
+    """The program's strata, marked with their `sharing` wherever it is likely to pay."""
+    strata = program.strata
+    locality = Locality(strata, program.sizes)
     footprints = locality.footprints
-    local = {each.relations[0]: each for each in strata if each.relations[0] in footprints}
-    candidates = {
-        footprint: _solvable(footprint, strata, locality) & local.keys()
-        for footprint in dict.fromkeys(footprints.values())
-    }
-    readings = {footprint: _readings(footprint, locality) for footprint in candidates}
-    chosen: dict[str, Sharing] = {}
+    work = {each.relations[0]: _work(each, program) for each in strata}
+    readings = {each: _readings(each, locality) for each in dict.fromkeys(footprints.values())}
+    solvable = {each: _solvable(each, strata, locality) for each in readings}
+    chosen: list[Footprint] = []
 
-    def gain(footprint: Footprint) -> int:
-        saved = sum(_work(local[name], sizes) for name in candidates[footprint] - chosen.keys())
-        paid = {reading for sharing in chosen.values() for reading in sharing.readings}
-        return saved - _COST_OF_READING * len(set(readings[footprint]) - paid)
+    def gain(footprint: Footprint) -> float:
+        relations = solvable[footprint].difference(*map(solvable.__getitem__, chosen))
+        unpaid = set(readings[footprint]).difference(*map(readings.__getitem__, chosen))
+        return sum(work.get(name, 0) for name in relations) - _COST_OF_READING * len(unpaid)
 
-    while candidates and gain(best := max(candidates, key=gain)) > 0:
-        within = [name for name, footprint in footprints.items() if footprint <= best]
-        plain = (name for name in within if locality.opaque[name] == {0})
-        sharing = Sharing(readings[best], tuple(within), frozenset(plain))
-        chosen = dict.fromkeys(candidates.pop(best), sharing) | chosen
-    return [stratum._replace(sharing=chosen.get(stratum.relations[0])) for stratum in strata]
+    # The best gain for each reading first, so that a small footprint is not lost in a large one.
+    while gainful := [footprint for footprint in readings if gain(footprint) > 0]:
+        chosen.append(max(gainful, key=lambda footprint: gain(footprint) / len(footprint)))
+    sharings: dict[str, Sharing] = {}
+    for footprint in sorted(chosen, key=len):
+        within = [name for name, own in footprints.items() if own <= footprint]
+        copied = frozenset(name for name in within if locality.opaque[name] == {0})
+        sharing = Sharing(readings[footprint], tuple(within), copied)
+        sharings = dict.fromkeys(solvable[footprint], sharing) | sharings
+    return [stratum._replace(sharing=sharings.get(stratum.relations[0])) for stratum in strata]
 
 
 def _solvable(footprint: Footprint, strata: Sequence[Stratum], locality: Locality) -> set[str]:
@@ -43,9 +48,13 @@ def _solvable(footprint: Footprint, strata: Sequence[Stratum], locality: Localit
     return covered - beneath((cell.relation for cell in footprint), strata)
 
 
-def _work(stratum: Stratum, sizes: Sizes) -> int:
+def _work(stratum: Stratum, program: Program) -> float:
+    """What the stratum costs on a usual input, in conditions for each key."""
+    if program.rare and program.usage.everyday.isdisjoint(stratum.relations):
+        return 0
     atoms = (atom for clause in stratum.clauses for atom in clause.atoms)
-    return sum(not sizes[atom.relation].static for atom in atoms) + 1
+    keys_concerned = min(1, program.sizes[stratum.relations[0]].rows / MANY)
+    return max(keys_concerned, _LEAST_WORK) * sum(not program.is_static(atom) for atom in atoms)
 
 
 def _readings(footprint: Footprint, locality: Locality) -> tuple[Reading, ...]:

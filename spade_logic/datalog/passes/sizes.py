@@ -16,6 +16,8 @@ FEW = 30.0
 """The number of values in a column that does not grow."""
 RARE = 0.02
 """The share of a relation that is usually empty."""
+OFTEN_EMPTY = 0.5
+"""A relation that keeps no more than this share of what it reads is often empty."""
 GROWTH = 1e10
 """Rows multiplied by this much have outgrown the input."""
 

@@ -1,33 +1,54 @@
 """Doing once, for all inputs, what a clause asks of the static relations alone."""
 
-from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var
-from spade_logic.datalog.passes.program import Program
-from spade_logic.datalog.passes.sizes import RARE, size_of
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Var, variables
+from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.program import Program, linked, shared_variables, without
+from spade_logic.datalog.passes.sizes import FEW
 from spade_logic.datalog.passes.strata import Stratum, stratum_of
 
 
-def prepare_static_parts(clause: Clause, stratum: Stratum, program: Program) -> Clause:
-    """The body is in order. Static relations lose their constant columns, which makes keys simpler,
-    and the clause gives up at once if one of them is empty.
-    """
-    sizes = {a: size_of(a.relation, len(a.terms), program.sizes) for a in clause.atoms}
-    first = next((atom for atom in clause.atoms if not atom.negated), None)
-    static = [atom for atom, size in sizes.items() if size.static]
-    if stratum.recursive or not first or sizes[first].share <= RARE or len(static) == len(sizes):
+def join_static_parts(clause: Clause, stratum: Stratum, program: Program) -> Clause:
+    """Static conditions that share variables become one relation, without constant columns."""
+    if not _is_worth_it(clause, stratum, program):
         return clause
-    sliced = {atom: _sliced(atom, program) for atom in static}
-    checks = dict.fromkeys(
-        part._replace(terms=(ANY,) * len(part.terms))
-        for atom, part in sliced.items()
-        if atom != first and not atom.negated and not _is_table(atom.relation, program)
-    )
-    body = (sliced.get(each, each) if isinstance(each, Atom) else each for each in clause.body)
-    return clause._replace(body=(*checks, *body))
+    static = plan(c for c in clause.body if not isinstance(c, Atom) or program.is_static(c))
+    for start in clause.atoms:
+        part = linked(variables(start), static) if start in static else []
+        if sum(isinstance(each, Atom) for each in part) > 1:
+            clause, static = _joined(part, clause, program), without(static, part)
+    body = (_sliced(c, program) if isinstance(c, Atom) else c for c in clause.body)
+    return clause._replace(body=tuple(body))
+
+
+def check_static_parts_first(clause: Clause, stratum: Stratum, program: Program) -> Clause:
+    """The body is in order. It gives up at once if a static relation that it joins is empty."""
+    if not _is_worth_it(clause, stratum, program):
+        return clause
+    checks = [
+        atom._replace(terms=(ANY,) * len(atom.terms))
+        for atom in [atom for atom in clause.atoms if not atom.negated][1:]
+        if program.is_static(atom) and not _is_table(atom.relation, program)
+    ]
+    return clause._replace(body=(*checks, *clause.body))
+
+
+def _is_worth_it(clause: Clause, stratum: Stratum, program: Program) -> bool:
+    all_static = all(map(program.is_static, clause.atoms))
+    return not (stratum.recursive or all_static or program.usage.rare_atoms(clause))
+
+
+def _joined(part: list[Condition], clause: Clause, program: Program) -> Clause:
+    rest = without(clause.body, part)
+    columns = shared_variables(part, rest, clause)
+    largest = max(program.sizes[each.relation].rows for each in part if isinstance(each, Atom))
+    if program.size(variables(*part), part).rows > largest * FEW:
+        return clause
+    return clause._replace(body=(program.define(clause, columns, part), *rest))
 
 
 def _sliced(atom: Atom, program: Program) -> Atom:
     constants = {at: term for at, term in enumerate(atom.terms) if not isinstance(term, Var)}
-    if not constants:
+    if not constants or not program.is_static(atom):
         return atom
     name = f"{atom.relation}#{constants}"
     if name not in program.sizes:

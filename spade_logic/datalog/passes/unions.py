@@ -2,6 +2,7 @@
 
 from spade_logic.datalog.language.syntax import Atom, Clause, Var
 from spade_logic.datalog.passes.program import Program
+from spade_logic.datalog.passes.sizes import GROWTH, MANY
 from spade_logic.datalog.passes.strata import Stratum, stratum_of
 from spade_logic.datalog.passes.substitution import body_for
 
@@ -20,7 +21,8 @@ def _part(use: Atom, program: Program) -> Atom:
     name = f"{use.relation}#{constants}"
     if name not in program.sizes:
         clauses = _matching(name, use, union)
-        if not 0 < len(clauses) < len(union.clauses):
+        too_large = program.sizes[use.relation].rows > MANY * GROWTH
+        if not clauses or not (too_large or len(clauses) < len(union.clauses)):
             return use
         program.add(stratum_of(clauses))
     return use._replace(relation=name, terms=tuple(t for t in use.terms if isinstance(t, Var)))

@@ -1,0 +1,59 @@
+"""Recognising a transitive closure by its two clauses."""
+
+from collections.abc import Iterable, Iterator
+
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
+from spade_logic.datalog.passes.strata import Stratum, stratum_of
+
+
+def find_closures(strata: Iterable[Stratum]) -> dict[str, str]:
+    """Each relation that is exactly the transitive closure of another, with that other."""
+    closures = {}
+    for stratum in strata:
+        if len(stratum.relations) == 1 and len(stratum.reads) == 1 and len(stratum.clauses) == 2:
+            (closure,), (edge,) = stratum.relations, stratum.reads
+            base, step = sorted(map(_chain, stratum.clauses), key=len)
+            if base == [edge] and len(step) == 2 and closure in step:
+                closures[closure] = edge
+    return closures
+
+
+def _chain(clause: Clause) -> list[str]:
+    """The body's relations, if they lead from the head's first variable to its second."""
+    pairs = [clause.head, *clause.atoms]
+    names = variables(*pairs)
+    plain = all(len(atom.terms) == 2 and not atom.negated for atom in pairs)
+    if clause.aggregate or not plain or len(names) != 2 * (len(clause.body) + 1):
+        return []
+    onward = {atom.terms[0]: atom for atom in clause.atoms}
+    at, relations = clause.head.terms[0], []
+    while at in onward:
+        atom = onward.pop(at)
+        relations.append(atom.relation)
+        at = atom.terms[1]
+    whole = len(relations) == len(clause.body) == len(set(names)) - 1
+    return relations if whole and at == clause.head.terms[1] else []
+
+
+def with_plain_edges(strata: Iterable[Stratum]) -> Iterator[Stratum]:
+    """A closure whose edge is some of an atom's columns, as in `wire(A, _, B, _)`, gets a relation
+    of two columns for it. `find_closures` then knows it for a closure.
+    """
+    for stratum in strata:
+        yield from _with_plain_edge(stratum) or [stratum]
+
+
+def _with_plain_edge(stratum: Stratum) -> list[Stratum]:
+    edges = [a for each in stratum.clauses for a in each.atoms if a.relation in stratum.reads]
+    patterns = {(edge.relation, _pattern(edge)) for edge in edges}
+    if not stratum.recursive or len(patterns) != 1 or len(edges[0].terms) <= 2:
+        return []
+    name = f"{stratum.relations[0]}#edge"
+    pairs = {edge: edge._replace(relation=name, terms=tuple(variables(edge))) for edge in edges}
+    plain = stratum_of([each.with_atoms(lambda a: pairs.get(a, a)) for each in stratum.clauses])
+    definition = Clause(pairs[edges[0]], (edges[0],), edges[0].place)
+    return [stratum_of([definition]), plain] if find_closures([plain]) else []
+
+
+def _pattern(atom: Atom) -> tuple[object, ...]:
+    return tuple(None if isinstance(term, Var) and term != ANY else term for term in atom.terms)
