@@ -211,9 +211,13 @@ def unparsed_code(bound: Bound) -> Rows:
     refused = [code for code in codes if not accepts(code)]
     if not refused:
         return []
+    # An id needs a spelling of its own. A mere reference may well mean a code that exists.
+    ids = {name for _, name, _ in bound.pipeline.blocks}
+    spellings = dict(short_codes.respell(filter(ids.__contains__, refused), codes))
+    spellings.update(next(short_codes.respell([code], ())) for code in refused if code not in ids)
     return [
-        (order, code, _fault(short_codes.offending_character(code)), spelling)
-        for order, (code, spelling) in enumerate(short_codes.respell(refused, codes), 1)
+        (order, code, _fault(short_codes.offending_character(code)), spellings[code])
+        for order, code in enumerate(refused, 1)
     ]
 
 

@@ -53,7 +53,8 @@ def test_guesses_need_asking_for(run):
     assert Path("broken.yaml").read_text() == before
     assert run("check", "--fix", "--unsafe-fixes", "broken.yaml", *blocks).code == 0
     mended = before.replace("@cliped", "@clipped").replace("unit:", "units:")
-    assert Path("broken.yaml").read_text() == mended.replace("raster}", "raster, as: source}")
+    mended = mended.replace("raster}", "raster, as: source}")
+    assert Path("broken.yaml").read_text() == mended.replace("outline}", "outline, as: boundary}")
 
 
 def test_diff_writes_nothing(run):

@@ -195,3 +195,9 @@ def test_no_edit_repeats_or_stars_out_a_credential(run):
         "# hint: copy it\n# guess: set Block args copy = Uri\n",
     )
     assert "*" not in fixed(run, text, "--rules=own.dl", "--select=own", "--unsafe-fixes")
+
+
+def test_an_output_after_a_dot_becomes_an_explicit_reference(run):
+    text = pipeline(FILE, step('"@a.out"'), step('{block: "@a.out"}', "c"))
+    explicit = '{block: "@a", output: out}'
+    assert fixed(run, text, "--unsafe-fixes") == pipeline(FILE, step(explicit), step(explicit, "c"))
