@@ -1,6 +1,5 @@
 """What the text of an arg is when it is read as a number, a list, a URI or JSON."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -62,12 +61,9 @@ def _decimal(text: str) -> Value:
 
 @fact
 def uri(args: _Args) -> Rows:
-    return _uris(args)
-
-
-def _uris(args: _Args) -> list[tuple[str, str, str, str, str]]:
-    texts = (text for text in args.arg_texts if text[:1] == "/" or "://" in text)
-    return [(text, *_uri_parts(text)) for text in texts]
+    return [
+        (text, *_uri_parts(text)) for text in args.arg_texts if text[:1] == "/" or "://" in text
+    ]
 
 
 def _uri_parts(text: str) -> tuple[str, str, str, str]:
@@ -79,22 +75,6 @@ def _uri_parts(text: str) -> tuple[str, str, str, str]:
     *folders, name = path.split("/")
     folder = "".join(f"/{each}" for each in folders if each not in ("", "."))
     return scheme.lower(), host, f"{folder}/", name
-
-
-@fact
-def name_covers(args: _Args) -> Rows:
-    from fnmatch import fnmatchcase
-
-    names = sorted({(row[3], row[4]) for row in _uris(args)})
-    rows = {}
-    for folder, pattern in names:
-        start, star, _ = pattern.partition("*")
-        shell = pattern.replace("[", "[[]").replace("?", "[?]")
-        first = bisect_left(names, (folder, start))
-        for _, name in names[first : bisect_left(names, (folder, f"{start}\U0010ffff"))]:
-            if not star or fnmatchcase(name, shell):
-                rows[pattern, name] = None
-    return list(rows)
 
 
 def _json_lists(args: _Args) -> Iterator[tuple[str, list[Any] | str]]:
