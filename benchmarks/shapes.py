@@ -15,7 +15,9 @@ def source(name: str) -> str:
 
 def step(name: str, *inputs: str, type_name: str = "geo.slope") -> str:
     listed = ", ".join(f'"{each}"' for each in inputs)
-    return f'  - {{id: "{name}", name: {type_name}, inputs: [{listed}], args: {{units: x}}}}\n'
+    return (
+        f'  - {{id: "{name}", name: {type_name}, inputs: [{listed}], args: {{units: degrees}}}}\n'
+    )
 
 
 def chain(size: int, name: Callable[[int], str] = "@b{}".format) -> list[str]:

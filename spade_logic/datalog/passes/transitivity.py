@@ -49,10 +49,16 @@ def _with_plain_edge(stratum: Stratum) -> list[Stratum]:
     if not stratum.recursive or len(patterns) != 1 or len(edges[0].terms) <= 2:
         return []
     name = f"{stratum.relations[0]}#edge"
-    pairs = {edge: edge._replace(relation=name, terms=tuple(variables(edge))) for edge in edges}
-    plain = stratum_of([each.with_atoms(lambda a: pairs.get(a, a)) for each in stratum.clauses])
-    definition = Clause(pairs[edges[0]], (edges[0],), edges[0].place)
-    return [stratum_of([definition]), plain] if find_closures([plain]) else []
+    for direction in 1, -1:
+        pairs = {a: a._replace(relation=name, terms=(*variables(a),)[::direction]) for a in edges}
+        plain = stratum_of([_replaced(clause, pairs) for clause in stratum.clauses])
+        if find_closures([plain]):
+            return [stratum_of([Clause(pairs[edges[0]], (edges[0],), edges[0].place)]), plain]
+    return []
+
+
+def _replaced(clause: Clause, atoms: dict[Atom, Atom]) -> Clause:
+    return clause.with_atoms(lambda atom: atoms.get(atom, atom))
 
 
 def _pattern(atom: Atom) -> tuple[object, ...]:
