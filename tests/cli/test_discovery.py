@@ -176,3 +176,22 @@ def test_manifests_without_code_are_a_collection_only_if_they_are_alone(run):
     assert "entrypoint file R/cut.R does not exist" in run("check", "geo").err
     write("geo/p.yaml", pipeline(FILE))
     assert checked(run, "geo") == ["geo/p.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        ("cut.yaml", MANIFEST + "netwrok: true\n", "unknown-manifest-key"),
+        ("cut.yaml", MANIFEST + "kind: mapper\n", "unknown-kind"),
+        ("copy.yaml", MANIFEST + "entrypoint: cut\n", "duplicate-manifest-id"),
+        ("trim.yml", MANIFEST, "ignored-manifest"),
+    ],
+)
+def test_faults_that_spade_passes_in_a_collection(run, name, text, rule):
+    write("blocks/cut.yaml", MANIFEST)
+    write("R/cut.R", "")
+    write(f"blocks/{name}", text)
+    for path in [], ["."]:
+        code, _, err = run("check", *path, "--strict")
+        assert (code, f"blocks/{name}:" in err, f"[{rule}]" in err) == (1, True, True)
+        assert run("check", *path, "--select=spade").code == 0
