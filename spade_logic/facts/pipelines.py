@@ -158,7 +158,7 @@ def _native(written: Any) -> object:
 @fact
 def look_alike(bound: Bound) -> Rows:
     def args_of(position: int) -> Hashable:
-        args = bound.pipeline.args[position].items()
+        args = bound.pipeline.true_args(position).items()  # Masks all look alike.
         return frozenset((name, kind_of(value), _value(value)) for name, value in args)
 
     return list(look_alikes(bound.pipeline, bound.names, args_of))

@@ -96,3 +96,10 @@ def test_hiding_leaves_other_args_and_brings_no_finding():
 def test_a_line_of_a_broken_file_is_shown_once_the_secrets_are_past():
     text = "blocks:\n  - id: a\n    secrets:\n      db: abc\n  - id: b\n    name: [c\n"
     assert Masked(Source.of_text("p", text)).text == text.replace("db: abc", "*******")
+
+
+@pytest.mark.parametrize(("other", "twins"), [("one", 1), ("two", 0)])
+def test_blocks_that_differ_only_in_a_password_are_not_alike(other, twins):
+    block = '{id: "@%s", name: demo.fetch, args: {uri: "ftp://me:%s@h/a"}, secrets: {db: %s}}'
+    text = pipeline(block % ("a", "one", "first"), block % ("b", other, "second"))
+    assert len(findings(text, select="cache-twins")) == twins
