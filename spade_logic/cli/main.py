@@ -21,10 +21,11 @@ COMMANDS = {
     "blocks": "list or show block types, or save a snapshot of them",
     "rules": "list, show, copy or export the rules",
     "explain": "prove a pipeline's findings, or say why a goal holds or fails",
+    "find": "search for a smallest pipeline in which a goal holds",
     "audit": "test the rules: examples, coverage, engines and mutants",
     "lsp": "run the language server on stdin and stdout",
 }
-_LONG_RUNNING = ("repl", "audit", "lsp")
+_LONG_RUNNING = ("repl", "find", "audit", "lsp")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 

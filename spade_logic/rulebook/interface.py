@@ -55,3 +55,12 @@ CHOICES = _relation("choices", "type", "arg", "text")
 REQUIREMENT = _relation("requirement", "type", "arg", "text")
 DEFAULT_VALUE = _relation("default_value", "type", "arg", "text", "value")
 DEFAULT_TEXT = _relation("default_text", "type", "arg", "text")
+
+# Chosen by a search, or read to fill in its witness.
+AIMED = _relation("aimed", "block", "index", "text")
+REFERENCE_KEY = _relation("reference_key", "block", "index", "text")
+BINDING = _relation("binding", "block", "id")
+LOOK_ALIKE = _relation("look_alike", "block", "block", "text")
+ALLOWED = _relation("allowed", "type", "arg", "text")
+HAS_FORM = _relation("has_form", "type", "arg", "text")
+FORM_SAMPLE = _relation("form_sample", "text", "text")

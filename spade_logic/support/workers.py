@@ -30,7 +30,7 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job], worth: int) -> It
     yield work(jobs[0])
     sys.stdout.flush()
     _work[:] = work, jobs
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _become_worker)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), become_worker)
     try:
         yield from pool.map(_do, range(1, len(jobs)), chunksize=max(1, min(32, worth // 2)))
     except BrokenExecutor:
@@ -41,7 +41,7 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job], worth: int) -> It
         pool.shutdown(cancel_futures=True)
 
 
-def _become_worker() -> None:
+def become_worker() -> None:
     import multiprocessing
     import signal
     import threading

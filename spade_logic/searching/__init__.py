@@ -1,0 +1,1 @@
+"""Searching every small pipeline, with clingo, for one that meets a goal."""

@@ -1,0 +1,244 @@
+"""The part of a program that a goal rests on.
+
+Each relation is narrowed to the way in which it is used: `fault("cycle", B, _)` becomes a relation
+of one column, with only the clauses that can give such a row. Fewer columns ground far smaller.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from spade_logic.datalog.engines.matching import unify
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    TOTAL,
+    Arithmetic,
+    Atom,
+    Bindings,
+    Clause,
+    Condition,
+    Expression,
+    Term,
+    Test,
+    Var,
+    variables,
+    variables_in,
+)
+from spade_logic.datalog.language.values import Row, Rows
+
+KEPT = Var("#kept")
+Pattern = tuple[Term, ...]
+"""For each column: KEPT, ANY if it is left out, or the one value that it must have."""
+Use = tuple[str, Pattern]
+
+
+class Slice(NamedTuple):
+    goal: str
+    clauses: dict[str, list[Clause]]
+    """An aggregate is alone in its relation, and its body is one atom of distinct variables."""
+    tables: dict[str, set[Row]]
+    """The relations that are the same for every pipeline."""
+    inputs: dict[str, Use]
+    originals: dict[str, str]
+    """The relation that each narrowed one comes from."""
+
+    def beneath(self, relation: str) -> set[str]:
+        queue, seen = [relation], {relation}
+        for name in queue:
+            used = {atom.relation for clause in self.clauses.get(name, ()) for atom in clause.atoms}
+            queue += used - seen
+            seen |= used
+        return seen
+
+    def signs(self) -> dict[str, set[bool]]:
+        """True if more rows of a relation can make the goal hold; False if fewer can."""
+        signs = {self.goal: {True}}
+        queue = [(self.goal, True)]
+        for name, sign in queue:
+            for clause in self.clauses.get(name, ()):
+                for atom in clause.atoms:
+                    passed = {True, False} if clause.aggregate else {sign != atom.negated}
+                    known = signs.setdefault(atom.relation, set())
+                    queue += [(atom.relation, each) for each in passed - known]
+                    known |= passed
+        return signs
+
+    def without(self, left_out: Callable[[Clause], bool] = lambda clause: False) -> "Slice":
+        """Also without what is then empty, and what the goal no longer rests on."""
+        waiting = [c for own in self.clauses.values() for c in own if not left_out(c)]
+        filled = {*self.inputs, *(name for name, rows in self.tables.items() if rows)}
+
+        def can_fire(clause: Clause) -> bool:
+            return all(atom.negated or atom.relation in filled for atom in clause.atoms)
+
+        while new := {c.head.relation for c in waiting if c.head.relation not in filled and can_fire(c)}:
+            filled |= new
+        clauses: dict[str, list[Clause]] = {}
+        for clause in filter(can_fire, waiting):
+            body = tuple(c for c in clause.body if isinstance(c, Test) or c.relation in filled)
+            clauses.setdefault(clause.head.relation, []).append(clause._replace(body=body))
+        needed = self._replace(clauses=clauses).beneath(self.goal)
+        return self._replace(
+            clauses={name: own for name, own in clauses.items() if name in needed},
+            tables={name: rows for name, rows in self.tables.items() if name in needed},
+            inputs={name: use for name, use in self.inputs.items() if name in needed},
+        )
+
+
+def narrowed_rows(rows: Iterable[Row], pattern: Pattern) -> set[Row]:
+    fixed = [(at, term) for at, term in enumerate(pattern) if not isinstance(term, Var)]
+    kept = [at for at, term in enumerate(pattern) if term == KEPT]
+    return {
+        tuple([row[at] for at in kept])
+        for row in rows
+        if not fixed or all(row[at] == value for at, value in fixed)
+    }
+
+
+def sliced(
+    goal: Atom,
+    clauses: Iterable[Clause],
+    inputs: Collection[str],
+    table: Callable[[str], Rows | None],
+) -> Slice:
+    """`table` gives the rows of each relation that no pipeline changes, and None for the rest."""
+    slicer = _Slicer(clauses, inputs, table)
+    name = slicer.name((goal.relation, (ANY,) * len(goal.terms)))
+    for use in slicer.queue:
+        slicer.define(use)
+    return slicer.slice._replace(goal=name).without()
+
+
+class _Slicer:
+    def __init__(
+        self, clauses: Iterable[Clause], inputs: Collection[str], table: Callable[[str], Rows | None]
+    ) -> None:
+        self.slice = Slice("", {}, {}, {}, {})
+        self.queue: list[Use] = []
+        self._names: dict[Use, str] = {}
+        self._inputs = inputs
+        self._table = table
+        self._defining: dict[str, list[Clause]] = {}
+        for number, clause in enumerate(clauses):
+            for each in _with_aggregate_apart(clause, number):
+                self._defining.setdefault(each.head.relation, []).append(each)
+
+    def name(self, use: Use) -> str:
+        if use not in self._names:
+            self._names[use] = f"{use[0]}#{len(self._names)}"
+            self.slice.originals[self._names[use]] = use[0]
+            self.queue.append(use)
+        return self._names[use]
+
+    def define(self, use: Use) -> None:
+        relation, pattern = use
+        name, rows = self._names[use], self._table(relation)
+        if rows is not None:
+            self.slice.tables[name] = narrowed_rows(rows, pattern)
+        elif relation in self._inputs:
+            self.slice.inputs[name] = use
+        else:
+            self.slice.clauses[name] = [
+                each
+                for clause in self._defining.get(relation, ())
+                for each in self._narrowed(clause, name, pattern)
+            ]
+
+    def _narrowed(self, clause: Clause, name: str, pattern: Pattern) -> Iterator[Clause]:
+        if clause.aggregate and pattern[-1] == ANY and clause.aggregate.function != "sum_":
+            clause = clause._replace(aggregate=None)  # Every group has a result.
+        elif clause.aggregate and any(term != KEPT for term in pattern):
+            whole = (clause.head.relation, (KEPT,) * len(pattern))
+            columns = tuple(Var(f"C{at}") if t == KEPT else t for at, t in enumerate(pattern))
+            head = Atom(name, tuple(variables_in(columns)), clause.place)
+            yield Clause(head, (Atom(self.name(whole), columns, clause.place),), clause.place)
+            return
+        terms = list(zip(clause.head.terms, pattern, strict=True))
+        fixed = [(term, value) for term, value in terms if not isinstance(value, Var)]
+        bindings = unify([term for term, _ in fixed], tuple(value for _, value in fixed), {})
+        if bindings is None:
+            return
+        head = Atom(name, tuple(term for term, use in terms if use == KEPT), clause.place)
+        for case in self._cases(substituted(clause._replace(head=head), bindings)):
+            counts = Counter([*variables_in(case.collected), *variables(*case.body)])
+            body = (self._atom(c, counts) if isinstance(c, Atom) else c for c in case.body)
+            yield case._replace(body=tuple(body))
+
+    def _atom(self, atom: Atom, counts: Mapping[Var, int]) -> Atom:
+        pattern = tuple(
+            term if not isinstance(term, Var) else KEPT if counts.get(term, 0) > 1 else ANY
+            for term in atom.terms
+        )
+        kept = tuple(term for term, use in zip(atom.terms, pattern, strict=True) if use == KEPT)
+        return atom._replace(relation=self.name((atom.relation, pattern)), terms=kept)
+
+    def _cases(self, clause: Clause) -> Iterator[Clause]:
+        """A variable that chooses among a relation's clauses is given each of its values."""
+        for variable, values in self._choosers(clause.body):
+            for value in values:
+                yield from self._cases(substituted(clause, {variable: value}))
+            return
+        yield clause
+
+    def _choosers(self, body: Sequence[Condition]) -> Iterator[tuple[Var, Iterable[Term]]]:
+        atoms = [each for each in body if isinstance(each, Atom)]
+        for test in body:
+            if isinstance(test, Test) and test.operator == "==" and not test.negated:
+                for one, other in (test.left, test.right), (test.right, test.left):
+                    if isinstance(one, Var) and not isinstance(other, Var | Arithmetic):
+                        yield one, [other]
+        tags = [a.terms[0] for a in atoms if a.terms and self._is_tagged(a.relation)]
+        for tag in variables_in(tags):
+            for atom in atoms:
+                rows = self._table(atom.relation) if tag in atom.terms else None
+                if rows is not None and not atom.negated:
+                    pattern = tuple(
+                        KEPT if term == tag else ANY if isinstance(term, Var) else term
+                        for term in atom.terms
+                    )
+                    yield tag, sorted({row[0] for row in narrowed_rows(rows, pattern)}, key=str)
+
+    def _is_tagged(self, relation: str) -> bool:
+        """Whether its clauses each have a constant for the first column, as those of `finding`."""
+        own = self._defining.get(relation, ())
+        tagged = len(own) > 1 and not any(isinstance(each.head.terms[0], Var) for each in own)
+        return tagged and self._table(relation) is None
+
+
+def _with_aggregate_apart(clause: Clause, number: int) -> Iterator[Clause]:
+    if clause.aggregate is None:
+        yield clause
+        return
+    head, place = clause.head, clause.place
+    rows = Atom(f"{head.relation}#rows{number}", clause.collected, place)
+    yield Clause(rows, clause.body, place)
+    columns = tuple(Var(f"C{at}") for at in range(len(rows.terms)))
+    width, grouped = len(head.terms) - 1, clause.aggregate.layout(head.terms[:-1])[1]
+    if clause.aggregate.value is None:
+        keys = columns[-width:]
+        aggregate = clause.aggregate._replace(group=columns[:grouped], by=columns[grouped:-width])
+    else:
+        keys = columns[:width]
+        aggregate = clause.aggregate._replace(by=columns[width:-1], value=columns[-1])
+    folded = Atom(f"{head.relation}#fold{number}", (*keys, TOTAL), place)
+    yield Clause(folded, (rows._replace(terms=columns),), place, aggregate)
+    yield Clause(head, (folded._replace(terms=head.terms),), place)
+
+
+def substituted(clause: Clause, bindings: Mapping[Var, Term] | Bindings) -> Clause:
+    def term(old: Term) -> Term:
+        return bindings.get(old, old) if isinstance(old, Var) else old
+
+    def expression(old: Expression) -> Expression:
+        if isinstance(old, Arithmetic):
+            return Arithmetic(old.operator, expression(old.left), expression(old.right))
+        return term(old)
+
+    if not bindings:
+        return clause
+    changed = clause.with_atoms(lambda atom: atom._replace(terms=tuple(map(term, atom.terms))))
+    body = (
+        c._replace(left=expression(c.left), right=expression(c.right)) if isinstance(c, Test) else c
+        for c in changed.body
+    )
+    return changed._replace(body=tuple(body))

@@ -1,0 +1,201 @@
+"""The pipelines of one size, as the inputs of one slice; and the way back from a model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from spade_logic.datalog.engines.clingo import call, fact, written_value
+from spade_logic.datalog.language.syntax import operands
+from spade_logic.datalog.language.values import Row, Value
+from spade_logic.documents import short_codes, uuids
+from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
+from spade_logic.rulebook import interface
+from spade_logic.searching import choices
+from spade_logic.searching.arg_choices import ArgChoices
+from spade_logic.searching.arguments import STRAY_ARG
+from spade_logic.searching.domains import OTHER, PROBE, UNKNOWN_TYPE, Domains
+from spade_logic.searching.drafts import Block, Draft, Reference
+from spade_logic.searching.grounding import narrowing
+from spade_logic.searching.slicing import KEPT, Slice
+from spade_logic.searching.sorts import Sort, Sorts, sort_of
+
+_DANGLING = ("@missing", "@missing_too")
+_ALIAS = "@alias"
+_SECTIONS: dict[str, tuple[str, ...]] = {
+    interface.HAS_TYPE: (),
+    interface.HAS_ID: (),
+    interface.REFERENCE: (),
+    interface.POSITION: (choices.POSITIONS,),
+    interface.EXPLICIT: (choices.EXPLICIT_REFERENCES,),
+    interface.AIMED: (choices.EXPLICIT_REFERENCES,),
+    interface.WRITTEN: (choices.SPELLINGS,),
+    interface.UUID: (choices.SPELLINGS,),
+    interface.BINDING: (choices.SPELLINGS,),
+    interface.LOOK_ALIKE: (choices.LOOK_ALIKES, choices.POSITIONS, choices.EXPLICIT_REFERENCES),
+}
+"""The input relations that the choices decide wholly, apart from those about args."""
+ALWAYS_CHOSEN = {n for n, own in _SECTIONS.items() if choices.EXPLICIT_REFERENCES not in own}
+_KIND_SORTS = {
+    "block": Sort.NAME,
+    "index": Sort.SMALL,
+    "position": Sort.SMALL,
+    "type": Sort.TEXT,
+}
+Chosen = Mapping[str, Sequence[Row]]
+"""The shown atoms of a model."""
+
+
+def is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(
+        short_codes.recogniser()(value) or uuids.is_canonical(value)
+    )
+
+
+class Space:
+    def __init__(self, domains: Domains, part: Slice, all_texts: bool) -> None:
+        self._domains = domains
+        self._part = part
+        self._signs = part.signs()
+        self.given = sorted(map(str, filter(is_name, _constants(part, self._signs))))
+        self.args = ArgChoices(domains, part, all_texts)
+        self._plain_uses = {n: use for n, use in part.inputs.items() if n not in self.args.uses}
+
+    @cached_property
+    def sorts(self) -> Sorts:
+        sorts = {}
+        for name, (relation, pattern) in self._part.inputs.items():
+            columns = enumerate(zip(self._domains.kinds(relation), pattern, strict=True))
+            kept = [(at, kind) for at, (kind, use) in columns if use == KEPT]
+            sorts[name] = [_KIND_SORTS.get(kind) or self._sort(relation, at) for at, kind in kept]
+        return sorts
+
+    def _sort(self, relation: str, column: int) -> Sort:
+        if relation in _SECTIONS:
+            return Sort.TEXT | Sort.DRAWN
+        if self._domains.is_about_args(relation) or relation in ARG_TEXT_FACTS.relations:
+            rows = self._domains.arg_facts.model.rows(relation)
+            return sort_of(row[column] for row in rows) | Sort.DRAWN
+        usual = [row[column] for row in self._domains.plain.rows(relation)]
+        return sort_of([*usual, *self._unusual_values(relation, column)]) | Sort.DRAWN
+
+    def lines(self, size: int, real_order: bool, any_order: bool) -> Iterator[str]:
+        """With `real_order`, the names sort as they are written, so none can stand for another."""
+        yield from self._name_facts(size)
+        yield from self._sizeless_lines
+        yield choices.BLOCKS
+        symmetric = not real_order and not self.given
+        if symmetric:
+            yield choices.IN_DEPENDENCY_ORDER
+        if real_order or any_order:
+            yield choices.REAL_ORDER_OF_NAMES if real_order else choices.ANY_ORDER_OF_NAMES
+
+    def _fillers(self, size: int) -> list[str]:
+        spare = (f"@b{number:02}" for number in range(1, size + len(self.given) + 1))
+        return [name for name in spare if name not in self.given][:size]
+
+    def names(self, size: int) -> list[str]:
+        return [*self.given, *self._fillers(size), *(n for n in _DANGLING if n not in self.given)]
+
+    def _name_facts(self, size: int) -> Iterator[str]:
+        fillers = self._fillers(size)
+        yield from (fact("_blocks", (size,)), fact("_given_count", (len(self.given),)))
+        yield from (fact("_filler", (name, slot)) for slot, name in enumerate(fillers, 1))
+        yield from (fact("_given", (name,)) for name in self.given)
+        for name in self.names(size):
+            is_code = name.startswith("@")
+            yield fact("_name", (name,))
+            yield fact("_id", (name, uuids.provisional(name) if is_code else name))
+            yield "" if is_code else fact("_by_uuid", (name,))
+            yield fact("_target", ("" if name == uuids.NIL else name,))
+        yield from (fact("_target", ("",)), fact("_nil", (uuids.NIL,)), fact("_alias", (_ALIAS,)))
+
+    @cached_property
+    def _sizeless_lines(self) -> list[str]:
+        domains = self._domains
+        lines = [fact("_index", (index + 1,)) for index in range(domains.references)]
+        lines += [fact("_type", (name, len(args))) for name, args in domains.good.items()]
+        if len(domains.good) == len(domains.project.catalog.everything):
+            lines += [fact("_type", (UNKNOWN_TYPE, 0)), fact("_unknown", (UNKNOWN_TYPE,))]
+        lines += ["_unknown_types_count."] * domains.any_type
+        read = dict.fromkeys(relation for relation, _ in self._plain_uses.values())
+        sections = {each: None for relation in read for each in _SECTIONS.get(relation, ())}
+        if interface.REFERENCE_KEY in read:
+            sections[choices.EXPLICIT_REFERENCES] = None
+        if choices.EXPLICIT_REFERENCES in sections:
+            lines += [fact("_output", (name,)) for name in domains.outputs]
+            lines += [fact("_input", (name,)) for name in domains.inputs]
+        lines += [*sections, *self.args.lines()]
+        for relation in read:
+            lines += () if relation in _SECTIONS else self._fixed_lines(relation)
+        for name, (relation, pattern) in self._plain_uses.items():
+            head, columns = narrowing(pattern)
+            lines.append(f"{call(name, head)} :- {call(f'_in_{relation}', columns)}.")
+        return lines
+
+    def _fixed_lines(self, relation: str) -> Iterator[str]:
+        """The relation as every witness has it. Beyond the space, rows can be added or missing.
+
+        So a goal that no such change could meet is known to be met by nothing.
+        """
+        kinds = self._domains.kinds(relation)
+        signs = self._signs
+        wanted = {s for n, use in self._part.inputs.items() if use[0] == relation for s in signs[n]}
+        columns = [f"C{at}" for at in range(len(kinds))]
+        real, added, lost = (call(f"_{each}_{relation}", columns) for each in ("in", "more", "less"))
+        usual = call(f"_usual_{relation}", columns)
+        for row in self._domains.plain.rows(relation):
+            cells = ["Block" if cell == PROBE else written_value(cell) for cell in row]
+            yield call(f"_usual_{relation}", cells) + (" :- _block(Block)." if PROBE in row else ".")
+        yield f"{real} :- {usual}, not {lost}. {real} :- {added}."
+        yield f"_beyond({written_value(relation)}) :- {added}."
+        yield f"_beyond({written_value(relation)}) :- {lost}."
+        if False in wanted:
+            yield f"{{ {lost} }} :- {usual}."
+        if True in wanted:
+            ranges = [self._unusual_range(relation, at, kind) for at, kind in enumerate(kinds)]
+            yield f"{{ {added} }} :- {', '.join(ranges) or '#true'}."
+
+    def _unusual_range(self, relation: str, column: int, kind: str) -> str:
+        if kind == "block":
+            about_blocks = self._domains.kinds(relation)[0] == "block"
+            return f"_block(C{column})" if about_blocks else f"_name(C{column})"
+        if kind == "index":
+            return f"_listed(C{column - 1}, C{column})"
+        values = map(written_value, self._unusual_values(relation, column))
+        return f"C{column} = ({'; '.join(values)})"
+
+    def _unusual_values(self, relation: str, column: int) -> list[Value]:
+        mentioned = self._domains.mentioned(relation, column)
+        if self._domains.kinds(relation)[column] == "number":
+            return [1, *(each for each in mentioned if not isinstance(each, str))]
+        return [OTHER, *mentioned]
+
+    def draft(self, chosen: Chosen) -> Draft:
+        def mapping(name: str) -> dict[Row, str]:
+            return {row[:-1]: str(row[-1]) for row in chosen.get(name, ())}
+
+        types, firsts, sources = map(mapping, ("_in_has_type", "_repeats", "_in_reference"))
+        outputs, aims = mapping("_in_explicit"), mapping("_in_aimed")
+        positions = {(block,): position for block, position in chosen.get("_in_position", ())}
+        blocks = []
+        for key in sorted(types, key=lambda key: (positions.get(key, key in firsts), key)):
+            listed = sorted(each for each in sources if each[:1] == key)
+            references = (Reference(sources[r], outputs.get(r), aims.get(r, "")) for r in listed)
+            settings = sorted(int(n) for block, n in chosen.get("_arg", ()) if (block,) == key)
+            args = self.args.of_block(types[key], settings)
+            if key in chosen.get("_apart", ()):
+                args[STRAY_ARG] = str(len(blocks) + 1)
+            blocks.append(Block(firsts.get(key, str(key[0])), types[key], tuple(references), args))
+        by_uuid = sorted(str(name) for (name,) in chosen.get("_by_uuid", ()))
+        spelled = {name: uuids.provisional(name) for name in by_uuid if name not in self.given}
+        return Draft(blocks).renamed(spelled)
+
+
+def _constants(part: Slice, signs: Mapping[str, set[bool]]) -> set[object]:
+    """Leaves out one that an input only looks for to spoil the goal: any other would do better."""
+    clauses = [clause for own in part.clauses.values() for clause in own]
+    patterns = (use[1] for name, use in part.inputs.items() if True in signs[name])
+    return {
+        *(term for c in clauses for each in (c.head, *c.body) for term in operands(each)),
+        *(term for pattern in patterns for term in pattern),
+        *(cell for rows in part.tables.values() for row in rows for cell in row),
+    }

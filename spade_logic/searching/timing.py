@@ -1,0 +1,96 @@
+"""A search in a process of its own: nothing else stops clingo while it grounds."""
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from threading import Thread
+
+from spade_logic.checking.project import Project
+from spade_logic.searching.outcomes import Bounds, UndecidedError
+from spade_logic.searching.programs import Goal
+from spade_logic.searching.search import Search
+from spade_logic.support.errors import UsageError
+from spade_logic.support.text import counted
+from spade_logic.support.workers import become_worker
+
+_TICK = 0.2
+
+
+def search_within(
+    project: Project,
+    goal: Goal,
+    bounds: Bounds,
+    seconds: float,
+    any_type: bool = False,
+    label: str = "",
+) -> str | None:
+    """As `Search.run`. With a label, a terminal shows how far it has got."""
+    bounds.check()
+    if not seconds > 0:
+        raise UsageError("a timeout is a number of seconds above 0")
+    deadline, size = time.monotonic() + seconds, 0
+
+    def work(report: Callable[[int], None]) -> str | None:
+        return Search(project, goal, bounds, any_type).run(report)
+
+    with _running(work) as messages, _progress(label, bounds.blocks) as show:
+        while (left := deadline - time.monotonic()) > 0:
+            if messages.poll(min(left, _TICK)):
+                try:
+                    message: int | str | Exception | None = messages.recv()
+                except EOFError:
+                    raise UndecidedError("the search was killed, perhaps for want of memory") from None
+                if isinstance(message, Exception):
+                    raise message
+                if not isinstance(message, int):
+                    return message
+                size = message
+            show(size)
+    reason = f"the search ran out of time after {seconds:g} s, among pipelines of"
+    raise UndecidedError(f"{reason} {counted(size, 'block')}; allow more time, or narrow the bounds")
+
+
+@contextmanager
+def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Connection]:
+    """Its messages are what it reports, and then its result or its error."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def run(forked: bool) -> None:
+        if forked:
+            become_worker()
+        try:
+            sender.send(work(sender.send))
+        except Exception as error:
+            sender.send(error)
+
+    if not hasattr(os, "fork"):  # A thread cannot be stopped, but it ends with the program.
+        Thread(target=run, args=[False], daemon=True).start()
+        yield receiver
+        return
+    sys.stdout.flush()
+    child = multiprocessing.get_context("fork").Process(target=run, args=[True])
+    child.start()
+    try:
+        sender.close()
+        yield receiver
+    finally:
+        child.kill()
+        child.join()
+        receiver.close()
+
+
+@contextmanager
+def _progress(label: str, most: int) -> Iterator[Callable[[int], object]]:
+    if not label or not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread must not be running when the next search is forked.
+    layout = "{desc}: trying {n} of up to {total} blocks [{elapsed}]"
+    with tqdm(desc=label, total=most, bar_format=layout, leave=False, delay=_TICK, miniters=0) as bar:
+        yield lambda size: bar.update(size - bar.n)
