@@ -8,6 +8,7 @@ from spade_logic.support.errors import (
     Place,
     RuleError,
     SpadeLogicError,
+    UndecidedError,
     UsageError,
 )
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
         check_text,
         diff,
         diff_git,
+        find,
         load,
         load_text,
     )
@@ -41,12 +43,14 @@ __all__ = [
     "Result",
     "RuleError",
     "SpadeLogicError",
+    "UndecidedError",
     "UsageError",
     "check",
     "check_text",
     "convert",
     "diff",
     "diff_git",
+    "find",
     "load",
     "load_text",
     "lock",

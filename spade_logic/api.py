@@ -21,6 +21,7 @@ from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import BatchReport
+from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, UsageError
 
 Path = str | os.PathLike[str]
@@ -166,6 +167,27 @@ def load(*paths: Path, **setup: Unpack[Setup]) -> Pipelines:
 
 def load_text(text: str | bytes, **setup: Unpack[Setup]) -> Pipelines:
     return Pipelines([read_document(_source(text))], False, setup)
+
+
+def find(
+    goal: str,
+    *,
+    max_blocks: int = Bounds().blocks,
+    max_references: int = Bounds().references,
+    types: str | Iterable[str] = (),
+    timeout: float = Effort().seconds,
+    **setup: Unpack[Setup],
+) -> str | None:
+    """A smallest pipeline in which the goal holds, as YAML; None if none is within the bounds.
+
+    Raises UndecidedError at the timeout, or if the goal depends on what the search leaves out.
+    """
+    from spade_logic.querying.goals import Question
+    from spade_logic.searching import finding
+
+    project = _workspace(setup, for_queries=True).project_in(os.curdir)
+    effort = Effort(Bounds(max_blocks, max_references, _strings(types)), timeout)
+    return finding.find(project, Question(goal, project.book), effort)
 
 
 def diff(old: Path, new: Path, **setup: Unpack[Setup]) -> Diff:

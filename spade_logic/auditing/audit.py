@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from spade_logic.auditing.cases import Case
-from spade_logic.auditing.comparison import Difference
 from spade_logic.auditing.expectations import expectations, update_goldens
 from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
 from spade_logic.auditing.figures import figures
@@ -86,11 +85,6 @@ def mutation_record(score: Score, threshold: float) -> Record:
             for each in score.survivors
         ],
     }
-
-
-def comparison_record(differences: Sequence[Difference], inputs: int) -> Record:
-    listed = [each._asdict() for each in differences]
-    return {"version": 1, "passed": not differences, "inputs": inputs, "differences": listed}
 
 
 def _at(place: Place) -> Record:

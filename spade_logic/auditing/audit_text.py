@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from spade_logic.auditing.audit import Record
+from spade_logic.auditing.implications import implication_lines
+from spade_logic.auditing.proving import theorem_lines
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import counted
 
@@ -23,6 +25,9 @@ def audit_lines(record: Record) -> Iterator[str]:
     yield from _placed(examples["failures"])
     if bare := examples["without_report"]:
         yield f"  Only whether the rule fires is tested in {bare}; --update records what it says"
+    yield from theorem_lines(record["theorems"])
+    if "implications" in record:
+        yield from implication_lines(record["implications"])
     if "mutation" in record:
         yield from _mutation_lines(record["mutation"])
     disagreements = record["engines"]["disagreements"]
@@ -60,17 +65,6 @@ def _mutation_lines(score: Record) -> Iterator[str]:
     yield from _placed(
         [{**each, "message": f"survived: {each['message']}"} for each in score["survivors"]]
     )
-
-
-def comparison_lines(record: Record) -> Iterator[str]:
-    for each in record["differences"]:
-        yield from _wrapped(f"Differ on {', '.join(each['inputs'])}", indent="")
-        yield from (f"    {line}" for line in each["example"].splitlines())
-        yield from (f"  only these rules: {line}" for line in each["only_ours"])
-        yield from (f"  only the others:  {line}" for line in each["only_theirs"])
-        yield ""
-    differing = sum(len(each["inputs"]) for each in record["differences"])
-    yield f"The rule sets differ on {differing or 'none'} of {counted(record['inputs'], 'input')}."
 
 
 def _placed(entries: Sequence[Record]) -> Iterator[str]:

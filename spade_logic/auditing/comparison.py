@@ -1,112 +1,107 @@
-"""The cases on which two rule sets differ."""
+"""`audit --against`: where two rule sets differ, on the cases and on every small pipeline."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from spade_logic.auditing.cases import Case
-from spade_logic.auditing.shrinking import shrink
-from spade_logic.checking.checker import check_pipeline
-from spade_logic.checking.loading import STRING
+from spade_logic.auditing.rivals import Rivals, Sides
+from spade_logic.auditing.separation import Separation, separate
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
-from spade_logic.checking.verdict import Verdict
-from spade_logic.documents.source import Source
 from spade_logic.reports.snippets import without_secrets
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.searching.bounds import Bounds, Effort
+from spade_logic.support.text import counted
 from spade_logic.support.workers import spread, with_progress
 
+Record = dict[str, Any]
+# With no bounds given, a search is still the best way to find what no example shows.
+GLANCE = Effort(Bounds(blocks=3), seconds=10)
 _CASES_WORTH_A_WORKER = 16
-Said = set[tuple[str, str]]
-"""Each line of a verdict, under its rule."""
+_MOST_SHOWN = 8
+_LONGEST_SHOWN = 40
 
 
-class Difference(NamedTuple):
-    inputs: list[str]
-    example: str
-    only_ours: list[str]
-    only_theirs: list[str]
+def comparison_record(
+    cases: Sequence[Case], other: Rulebook, projects: Sequence[Project], effort: Effort | None
+) -> Record:
+    """`projects` have the block types to search. Without an `effort`, equality is not claimed."""
+    rivals = Rivals(other)
 
+    def apart(case: Case) -> Sides | None:
+        return rivals.of(case.subject.project).apart(case.subject)
 
-def compare(cases: Sequence[Case], other: Rulebook) -> list[Difference]:
-    """Cases that shrink to the same example are listed together."""
-    found: dict[str, Difference] = {}
-    compared = spread(_Comparison(other).difference, cases, _CASES_WORTH_A_WORKER)
-    for each in filter(None, with_progress(compared, len(cases), "pipeline")):
-        found.setdefault(each.example, each._replace(inputs=[])).inputs.extend(each.inputs)
-    return sorted(found.values(), key=lambda each: len(each.example))
-
-
-def _said(verdict: Verdict) -> Said:
-    if verdict.failure or verdict.subject is None:
-        return {("", str(verdict.failure and verdict.failure.reason))}
+    compared = with_progress(spread(apart, cases, _CASES_WORTH_A_WORKER), len(cases), "input")
+    differing = [(case, sides) for case, sides in zip(cases, compared, strict=True) if sides]
+    found = separate(projects, rivals.of, effort or GLANCE)
+    differences = _by_topics(differing)
+    if found.subject and found.sides:
+        differences.insert(0, _difference([], found.subject.source.text, found.sides))
     return {
-        (hit.rule.name, f"{hit.rule.level}: {hit.message(verdict.subject, exact=False)}")
-        for hit in verdict.hits
+        "version": 1,
+        "passed": not differences,
+        "inputs": len(cases),
+        "search": search_record(found),
+        "differences": differences,
     }
 
 
-def _apart(ours: Verdict, theirs: Verdict) -> tuple[Said, Said]:
-    said = _said(ours), _said(theirs)
-    if said[0] == said[1]:
-        printed = [
-            "; ".join(batch + alone) for batch, alone in map(Verdict.spade_output, (ours, theirs))
-        ]
-        said = {("Spade's output", printed[0])}, {("Spade's output", printed[1])}
-    return said[0] - said[1], said[1] - said[0]
+def search_record(found: Separation) -> Record:
+    result = "differ" if found.subject else "undecided" if found.doubt else "equal"
+    return {"result": result, "bounds": found.searched, "reason": found.doubt}
 
 
-class _Comparison:
-    def __init__(self, other: Rulebook) -> None:
-        self._other = other
-        self._rivals: dict[Project, Project] = {}
+def _by_topics(differing: Sequence[tuple[Case, Sides]]) -> list[Record]:
+    """Cases that differ in the same rules and relations come together, under the shortest."""
+    groups: dict[frozenset[str], Record] = {}
+    for case, sides in sorted(differing, key=lambda each: len(_text(each[0]))):
+        topics = frozenset(topic for side in sides for topic, _ in side)
+        if topics not in groups:
+            groups[topics] = _difference([], _text(case), sides)
+        groups[topics]["inputs"].append(case.name)
+    return list(groups.values())
 
-    def difference(self, case: Case) -> Difference | None:
-        subject, project = case.subject, case.subject.project
-        if not isinstance(subject, PipelineSubject):
-            return self._collection_difference(case)
-        rival = self._rival(project)
 
-        def apart(text: str) -> tuple[Said, Said]:
-            source = Source.of_text(STRING, text)
-            ours, theirs = (
-                check_pipeline(p, source, lockfile=subject.lockfile) for p in (project, rival)
-            )
-            return _apart(ours, theirs)
+def _text(case: Case) -> str:
+    subject: Subject = case.subject
+    if isinstance(subject, PipelineSubject):
+        return without_secrets(subject.source).text
+    return case.example.files if case.example else ""
 
-        def rules_apart(text: str) -> set[str]:
-            return {rule for side in apart(text) for rule, _ in side}
 
-        rules = rules_apart(subject.source.text)
-        if not rules:
-            return None
-        text = shrink(
-            subject.pipeline.root, subject.source.text, lambda s: bool(rules & rules_apart(s))
+def _difference(inputs: list[str], example: str, sides: Sides) -> Record:
+    ours, theirs = ([text for _, text in side] for side in sides)
+    return {"inputs": inputs, "example": example, "only_ours": ours, "only_theirs": theirs}
+
+
+def comparison_lines(record: Record) -> Iterator[str]:
+    differences, search = record["differences"], record["search"]
+    differing = sum(len(each["inputs"]) for each in differences)
+    cases = f"{differing or 'none'} of {counted(record['inputs'], 'input')}"
+    if search["result"] == "differ":
+        yield f"The rule sets differ on a pipeline that a search found, and on {cases}."
+    else:
+        yield f"The rule sets differ on {cases}."
+    if search["result"] == "equal":
+        yield from (f"They are equal on every pipeline of {each}." for each in search["bounds"])
+    elif search["result"] == "undecided":
+        yield f"A search could not decide: {search['reason']}."
+    for each in differences[:_MOST_SHOWN]:
+        first, *more = each["inputs"] or ["this pipeline, which is as small as any"]
+        yield from ("", f"Differ on {first}" + (f" and {len(more)} more" if more else ""))
+        lines = each["example"].splitlines()
+        yield from (
+            f"    {line}" for line in lines if len(lines) <= _LONGEST_SHOWN or not each["inputs"]
         )
-        return _difference(case, without_secrets(Source.of_text(STRING, text)).text, apart(text))
-
-    def _rival(self, project: Project) -> Project:
-        if project not in self._rivals:
-            known = {
-                name for rule in self._other.rules.values() for name in (rule.name, *rule.groups)
-            }
-            options = project.options
-            kept = options._replace(
-                ignore=tuple(name for name in options.ignore if name in known),
-                levels=tuple(pair for pair in options.levels if pair[0] in known),
-            )
-            self._rivals[project] = Project(kept, self._other, project.catalog)
-        return self._rivals[project]
-
-    def _collection_difference(self, case: Case) -> Difference | None:
-        ours, rival = case.subject, self._rival(case.subject.project)
-        assert ours.model.read is not None and case.example is not None
-        theirs = Subject(
-            rival, ours.path, rival.model(ours.model.read, rival.types_model(ours.manifests))
-        )
-        sides = _apart(Verdict(ours.path).evaluate(ours), Verdict(ours.path).evaluate(theirs))
-        return _difference(case, case.example.files, sides) if any(sides) else None
+        yield from _side("only these rules: ", each["only_ours"])
+        yield from _side("only the others:  ", each["only_theirs"])
+    if len(differences) > _MOST_SHOWN:
+        yield from ("", f"--format json lists {len(differences) - _MOST_SHOWN} more.")
 
 
-def _difference(case: Case, example: str, sides: tuple[Said, Said]) -> Difference:
-    ours, theirs = (sorted(f"{line} [{rule}]" for rule, line in side) for side in sides)
-    return Difference([case.name], example, ours, theirs)
+def _side(label: str, texts: Sequence[str]) -> Iterator[str]:
+    for text in texts[:_MOST_SHOWN]:
+        first, *rest = text.split("\n")
+        yield from (f"  {label}{first}", *(f"  {' ' * len(label)}{line}" for line in rest))
+    if len(texts) > _MOST_SHOWN:
+        yield f"  {label}{len(texts) - _MOST_SHOWN} more"

@@ -154,14 +154,14 @@ def _observe(example: Example, subject: Subject) -> Observation:
 def _goal_solvers(answers: Answers, book: Rulebook) -> dict[str, Solver]:
     """Not a query's own solvers, which would bypass the clauses of a closure."""
     try:
-        question = Question(answers.goal, _seen_from(answers.place.path, book))
+        question = Question(answers.goal, seen_from(answers.place.path, book))
         question.require_goal()
         return solvers(arrange(question.clauses), "compiled")
     except RuleError as error:
         raise RuleError(error.reason, answers.place) from None
 
 
-def _seen_from(path: str, book: Rulebook) -> Rulebook:
+def seen_from(path: str, book: Rulebook) -> Rulebook:
     """The book in which a file's own relation wins over any other of its name."""
     own = {shown_name(key) for key, each in book.relations.items() if each.place.path == path}
     seen = copy(book)

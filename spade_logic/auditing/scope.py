@@ -18,7 +18,7 @@ class Scope:
         self.project = project
         self.book = book = project.book
         places = [clause.place for clause in book.clauses] + [each.place for each in book.examples]
-        places += [rule.place for rule in book.rules.values()]
+        places += [each.place for each in (*book.rules.values(), *book.theorems)]
         own_rules = {name for name, rule in book.rules.items() if _is_own(rule.place)}
         left_out = own_rules and own_rules.isdisjoint(rule.name for rule in project.rules)
         self.only_own = any(map(_is_own, places)) and not left_out
@@ -27,6 +27,7 @@ class Scope:
         """The built-in golden files must not record what a user's rules do to their examples."""
         self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
         self.examples = [each for each in book.examples if self.holds(each.place)]
+        self.theorems = [each for each in book.theorems if self.holds(each.place)]
         held = [clause for clause in book.clauses if self.holds(clause.place)]
         reasoning = {clause.place.path for clause in held if clause.body}
         reasoning |= {rule.place.path for rule in self.rules}

@@ -4,21 +4,26 @@ import gc
 import os
 from argparse import Namespace
 
-from spade_logic.auditing.audit import Audit, comparison_record, mutation_record
-from spade_logic.auditing.audit_text import audit_lines, comparison_lines
+from spade_logic.auditing.audit import Audit, Record, mutation_record
+from spade_logic.auditing.audit_text import audit_lines
 from spade_logic.auditing.cases import Case, Examples
-from spade_logic.auditing.comparison import compare
+from spade_logic.auditing.comparison import comparison_lines, comparison_record
 from spade_logic.auditing.generator import generate
+from spade_logic.auditing.implications import implications_record
+from spade_logic.auditing.proving import theorems_record
 from spade_logic.auditing.scope import Scope
+from spade_logic.auditing.survivors import survivor_records
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser, whole_number
+from spade_logic.cli.bounds import declare_bounds, effort
 from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.definitions import Example
 from spade_logic.rulebook.rule_files import open_rulebook
+from spade_logic.searching.bounds import Effort
 from spade_logic.support.errors import Place, UsageError
 from spade_logic.support.text import to_json
 
@@ -40,11 +45,14 @@ def declare(parser: Parser) -> None:
     parser.add_argument("--min-caught", type=float, default=95, metavar="PERCENT", help=purpose)
     purpose = "instead, show the inputs on which these other rules differ"
     parser.add_argument("--against", metavar="OTHER_RULES", help=purpose)
+    declare_bounds(parser, "also search every pipeline of up to N blocks", None)
 
 
 def execute(parsed: Namespace) -> int:
     if parsed.against and (parsed.mutate or parsed.update):
         raise UsageError("--against is an audit of its own; run it without --mutate and --update")
+    if parsed.max_blocks is None and parsed.types:
+        raise UsageError("--types narrows a search; give --max-blocks too")
     if parsed.generate > _MOST_GENERATED:
         raise UsageError(f"--generate is past the limit of {_MOST_GENERATED:,} pipelines")
     pipelines = Pipelines(parsed, for_queries=False)
@@ -61,18 +69,47 @@ def execute(parsed: Namespace) -> int:
         cases += pipelines.each(lambda own, document: _given(project, own, document))
     cases += _generated(project, examples, parsed.generate, parsed.seed)
     gc.freeze()
+    bounded = None if parsed.max_blocks is None else effort(parsed)
+    searched = _searched(project, examples, narrowed=bool(parsed.types))
     if other:
-        record = comparison_record(compare(cases, other), len(cases))
+        record = comparison_record(cases, other, searched, bounded)
+        undecided = bounded and record["search"]["result"] == "undecided"
+        failed = bool(record["differences"])
     else:
         audit = Audit(scope, cases, parsed.update)
         record = audit.record()
+        theorems = theorems_record(scope.theorems, searched[0], examples.demo_project, bounded)
+        record |= {"theorems": theorems, "passed": record["passed"] and theorems["passed"]}
         if parsed.mutate:
-            record["mutation"] = mutation_record(audit.mutation_score(), parsed.min_caught)
+            record["mutation"] = _mutation(audit, parsed.min_caught, searched, bounded)
             record["passed"] &= record["mutation"]["passed"]
-    record["passed"] &= not pipelines.exit_code
+        if bounded:
+            rules = [rule for rule in project.rules if scope.holds(rule.place)]
+            record["implications"] = implications_record(rules, searched[0], cases, bounded)
+        undecided, failed = not theorems["decided"], not record["passed"]
+    code = 1 if failed or pipelines.exit_code else 2 if undecided else 0
+    record["passed"] = not code
     lines = comparison_lines(record) if other else audit_lines(record)
     write_lines(to_json(record) if parsed.format == "json" else "\n".join(lines))
-    return int(not record["passed"])
+    return code
+
+
+def _searched(project: Project, examples: Examples, narrowed: bool) -> list[Project]:
+    """The project's block types, and the examples', which have shapes that real ones lack."""
+    demo = Project(project.options, project.book, examples.demo_project.catalog)
+    return [demo] if not project.has_blocks else [project] if narrowed else [project, demo]
+
+
+def _mutation(
+    audit: Audit, threshold: float, searched: list[Project], bounded: Effort | None
+) -> Record:
+    score = audit.mutation_score()
+    record = mutation_record(score, threshold)
+    # An example is most use on the types that every example can use.
+    found = survivor_records(score.survivors, searched[::-1], bounded) if bounded else ()
+    for survivor, more in zip(record["survivors"], found, strict=False):
+        survivor |= more
+    return record
 
 
 def _distinct(examples: list[Example]) -> list[Example]:

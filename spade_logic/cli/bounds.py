@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from spade_logic.cli.arguments import Parser, names, whole_number
-from spade_logic.searching.outcomes import DEFAULT_SECONDS, Bounds
+from spade_logic.searching.bounds import Bounds, Effort
 
 
 def declare_bounds(parser: Parser, purpose: str, blocks: int | None) -> None:
@@ -13,8 +13,9 @@ def declare_bounds(parser: Parser, purpose: str, blocks: int | None) -> None:
     add("--max-references", type=whole_number, default=default, metavar="K", help=purpose)
     parser.repeated("--types", "PATTERN", "search only these block types, such as 'gdal.*'")
     purpose = "for each search; default: %(default)s"
-    add("--timeout", type=float, default=DEFAULT_SECONDS, metavar="SECONDS", help=purpose)
+    add("--timeout", type=float, default=Effort().seconds, metavar="SECONDS", help=purpose)
 
 
-def bounds(parsed: Namespace) -> Bounds:
-    return Bounds(parsed.max_blocks, parsed.max_references, names(parsed.types))
+def effort(parsed: Namespace) -> Effort:
+    bounds = Bounds(parsed.max_blocks, parsed.max_references, names(parsed.types))
+    return Effort(bounds, parsed.timeout, label="Searching")

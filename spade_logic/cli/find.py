@@ -5,11 +5,11 @@ from argparse import Namespace
 
 from spade_logic.checking.project import Workspace
 from spade_logic.cli.arguments import Parser, options
-from spade_logic.cli.bounds import bounds, declare_bounds
+from spade_logic.cli.bounds import declare_bounds, effort
 from spade_logic.cli.output import write_data, write_lines
 from spade_logic.querying.goals import Question
+from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.finding import find, none_within
-from spade_logic.searching.outcomes import Bounds
 
 
 def declare(parser: Parser) -> None:
@@ -22,9 +22,9 @@ def declare(parser: Parser) -> None:
 def execute(parsed: Namespace) -> int:
     project = Workspace(options(parsed), for_queries=True).project_in(os.curdir)
     question = Question(parsed.goal, project.book)
-    witness = find(project, question, bounds(parsed), parsed.timeout, label="find")
+    witness = find(project, question, effort(parsed))
     if witness is None:
-        write_lines(none_within(project, bounds(parsed)))
+        write_lines(none_within(project, effort(parsed).bounds))
         return 1
     write_data(witness)
     return 0

@@ -1,17 +1,21 @@
 """Ask questions about pipelines, at a prompt or from piped lines. :help lists the commands."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 
+from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, report_error, write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.cli.query import CORPUS_HELP
 from spade_logic.datalog.language.parser import is_unfinished
 from spade_logic.querying.answers import load_for_questions
+from spade_logic.querying.goals import Question
 from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.session import Session
+from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 
@@ -27,7 +31,7 @@ def declare(parser: Parser) -> None:
 def execute(parsed: Namespace) -> int:
     if "-" in parsed.paths:
         raise UsageError("the REPL reads its entries from stdin, so the pipeline must be a file")
-    session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus, note)
+    session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus, note, _find)
     read_line: Callable[[str], str] = _piped_line
     if sys.stdin.isatty():
         from spade_logic.cli.prompt import line_editor
@@ -47,6 +51,15 @@ def execute(parsed: Namespace) -> int:
                 raise
         except EOFError:
             return 0
+
+
+def _find(project: Project, question: Question, numbers: list[int]) -> str:
+    from spade_logic.searching.finding import find, none_within
+
+    blocks, references = *numbers, *[Bounds().blocks, Bounds().references][len(numbers) :]
+    bounds = Bounds(blocks, references)
+    witness = find(project, question, Effort(bounds, label="Searching"))
+    return witness.rstrip() if witness else none_within(project, bounds)
 
 
 def _load(parsed: Namespace) -> Loaded:
@@ -70,7 +83,7 @@ def _piped_line(prompt: str) -> str:
 def _entry(read_line: Callable[[str], str]) -> str:
     """An empty line, or the end of the input, ends an entry that is still open."""
     entry = read_line("?- ")
-    while is_unfinished(entry.removeprefix(":explain")):
+    while is_unfinished(re.sub(r"^:explain|^:find[\s0-9]*", "", entry)):
         try:
             line = read_line("|  ")
         except EOFError:

@@ -1,7 +1,9 @@
 """What a REPL does with each entry."""
 
+import re
 from collections.abc import Callable
 
+from spade_logic.checking.project import Project
 from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.querying.answers import Inquiry, Manner
@@ -20,18 +22,27 @@ COMMANDS = {
     ":help": "this list; :help NAME describes a relation",
     ":schema": "the public relations; :schema all has the rest",
     ":explain": "prove the findings; :explain GOAL proves a goal, or says why it fails",
+    ":find": "a smallest pipeline that meets a goal: :find [BLOCKS [REFERENCES]] GOAL",
     ":reload": "read the pipelines, their blocks and the rules again",
     ":reset": "forget the clauses entered here",
     ":quit": "leave; so does Ctrl-D",
 }
 _HELP = """Enter a goal, such as block(B, T) & uses_network(T), or a clause to keep, such as
 source(B) <= block(B, _) & ~depends_on(B, _). An entry goes on after &, <= or an open bracket."""
+Finder = Callable[[Project, Question, list[int]], str]
+"""Searches for a goal within the given bounds, and words the result."""
 
 
 class Session:
     def __init__(
-        self, load: Callable[[], Loaded], engine: str, corpus: bool, note: Callable[[str], None]
+        self,
+        load: Callable[[], Loaded],
+        engine: str,
+        corpus: bool,
+        note: Callable[[str], None],
+        find: Finder,
     ) -> None:
+        self._find = find
         self._load = load
         self._note = note
         self._clauses: list[Clause] = []
@@ -76,6 +87,14 @@ class Session:
             self._note(note)
         return explanation_text(explanation).rstrip("\n")
 
+    def _search(self, entry: str) -> str:
+        if self._manner.corpus:
+            raise UsageError(":find searches single pipelines; start the REPL without --corpus")
+        goal = re.sub(r"^([0-9]{1,9}\s+){0,2}", "", entry)
+        bounds = list(map(int, entry.removesuffix(goal).split()))
+        project = self.loaded.project
+        return self._find(project, self._inquiry(goal).question(project), bounds)
+
     def _command(self, command: str, rest: str) -> str:
         if command in (":help", ":schema") and rest not in ("", "all"):
             if rest in self.relations:
@@ -90,6 +109,8 @@ class Session:
             return schema_text(self.relations.values(), sections=len(HEADINGS) if rest else 1)
         if command == ":explain":
             return self._explain(rest)
+        if command == ":find":
+            return self._search(rest)
         if command == ":reload":
             self.loaded = self._load()
             self.relations = self._built_in_relations() | self.relations

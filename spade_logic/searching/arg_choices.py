@@ -40,7 +40,10 @@ class ArgChoices:
         for name in domains.values if seen or by_text else ():
             for setting in ((name, each) for each in domains.values[name]):
                 if by_text or name in seen:
-                    view = *self._rows.get(setting, {}).items(), by_text and domains.arg_facts.text(setting)
+                    view = (
+                        *self._rows.get(setting, {}).items(),
+                        by_text and domains.arg_facts.text(setting),
+                    )
                     alike.setdefault((name, view), []).append(setting)
         self._classes = list(alike.values())
         self._numbers = {each: n for n, members in enumerate(self._classes) for each in members}

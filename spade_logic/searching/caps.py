@@ -17,8 +17,8 @@ from spade_logic.datalog.language.syntax import (
 )
 from spade_logic.datalog.passes.descent import head_terms
 from spade_logic.datalog.passes.planning import assignment, plan
-from spade_logic.searching.outcomes import UndecidedError
 from spade_logic.searching.programs import Program
+from spade_logic.support.errors import UndecidedError
 
 _LARGEST = 2000
 
@@ -42,7 +42,11 @@ class Caps:
         passed = False
         for cap in sorted(caps):
             claim = cap, self.size, self.of(cap)
-            if cap.partition("#rows")[0] in self._walks or claim in self._proven or not overflows(cap):
+            if (
+                cap.partition("#rows")[0] in self._walks
+                or claim in self._proven
+                or not overflows(cap)
+            ):
                 self._proven.add(claim)
             elif self.of(cap) > _LARGEST:
                 raise UndecidedError(f"the search cannot bound the values of {cap}")

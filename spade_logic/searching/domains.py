@@ -11,9 +11,9 @@ from spade_logic.datalog.passes.guards import with_guards
 from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook.interface import AIMED, ARGUMENT, EXPLICIT, HAS_TYPE
 from spade_logic.searching import arguments
+from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.drafts import Block, Draft, loaded
 from spade_logic.searching.mentions import Mentions
-from spade_logic.searching.outcomes import Bounds
 from spade_logic.searching.programs import Program
 from spade_logic.searching.samples import samples
 from spade_logic.searching.slicing import Slice, sliced

@@ -48,7 +48,9 @@ class Draft(NamedTuple):
 
     def renamed(self, names: Mapping[str, str]) -> "Draft":
         def changed(block: Block) -> Block:
-            references = (r._replace(source=names.get(r.source, r.source)) for r in block.references)
+            references = (
+                r._replace(source=names.get(r.source, r.source)) for r in block.references
+            )
             return block._replace(id=names.get(block.id, block.id), references=tuple(references))
 
         return Draft(list(map(changed, self.blocks)))

@@ -5,20 +5,20 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Model
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
+from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.searching.domains import chosen_types
-from spade_logic.searching.outcomes import Bounds, UndecidedError
 from spade_logic.searching.programs import Goal
 from spade_logic.searching.space import is_name
 from spade_logic.searching.timing import search_within
-from spade_logic.support.errors import UsageError
+from spade_logic.support.errors import UndecidedError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote
 
 
-def find(project: Project, question: Question, bounds: Bounds, seconds: float, label: str = "") -> str | None:
+def find(project: Project, question: Question, effort: Effort) -> str | None:
     """A smallest pipeline in which the goal holds, or None if there is none within the bounds."""
     check_names(project, question)
-    return search_within(project, goal_of(question), bounds, seconds, label=label)
+    return search_within(project, goal_of(question), effort)
 
 
 def none_within(project: Project, bounds: Bounds) -> str:
@@ -43,7 +43,9 @@ def check_names(project: Project, question: Question) -> None:
     """A goal with a misspelt name would be met by nothing, and that would read as a proof."""
     for sort, name in constants(question):
         if sort == "rule" and name not in project.book.rules:
-            raise UsageError(f"no rule is called {name}{did_you_mean(name, project.book.rules)}")
+            raise UndecidedError(
+                f"no rule is called {name}{did_you_mean(name, project.book.rules)}"
+            )
         if sort == "type" and name not in project.catalog.everything:
             advice = did_you_mean(name, project.catalog.everything)
             raise UndecidedError(f"{quote(name)} is no known block type{advice}")

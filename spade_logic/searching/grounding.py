@@ -25,10 +25,10 @@ from spade_logic.searching.aggregates import Fold
 from spade_logic.searching.callbacks import Callbacks
 from spade_logic.searching.caps import Caps, unbounded
 from spade_logic.searching.keys import settled
-from spade_logic.searching.outcomes import UndecidedError
 from spade_logic.searching.slicing import KEPT, Pattern, Slice
 from spade_logic.searching.sorts import Sort, Sorts, expression_sort, infer, sort_of, variable_sorts
 from spade_logic.searching.splitting import Splitter
+from spade_logic.support.errors import UndecidedError
 
 _NATIVELY_ORDERED = (Sort.SMALL, Sort.TEXT | Sort.NAME)
 
@@ -132,8 +132,12 @@ class Grounding:
         ordering = not equality and test.operator not in TEXT_TESTS
         if ordering and plain and both == Sort.NAME:
             self.orders_names = True
-            first, second = map(written_expression, sides[:: 1 if test.operator in ("<", ">=") else -1])
-            return f"{'not ' * (test.negated != ('=' in test.operator))}_precedes({first}, {second})"
+            first, second = map(
+                written_expression, sides[:: 1 if test.operator in ("<", ">=") else -1]
+            )
+            return (
+                f"{'not ' * (test.negated != ('=' in test.operator))}_precedes({first}, {second})"
+            )
         self.compares_names |= ordering and Sort.NAME in both
         if (equality and (plain or both in Sort.SMALL)) or (
             ordering and plain and any(both in each for each in _NATIVELY_ORDERED)

@@ -155,7 +155,9 @@ class Mentions:
         if args is None:
             return origins
         return {
-            o._replace(args=args if o.args is None else args & o.args) if isinstance(o, _Input) else o
+            o._replace(args=args if o.args is None else args & o.args)
+            if isinstance(o, _Input)
+            else o
             for o in origins
         }
 

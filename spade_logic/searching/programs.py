@@ -12,6 +12,7 @@ from spade_logic.datalog.language.values import Rows
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook.definitions import Relation
+from spade_logic.support.errors import LimitError
 
 
 class Goal(NamedTuple):
@@ -50,3 +51,18 @@ class Program:
         if relation in self._empty:
             return ()
         return self._tables.rows(relation) if relation in self._fixed else None
+
+
+def by_its_clauses(
+    head: Atom, clauses: Sequence[Clause], tables: Mapping[str, Rows]
+) -> Callable[[PipelineSubject], bool]:
+    """Confirms a goal by running its clauses on the ordinary engine."""
+
+    def confirms(subject: PipelineSubject) -> bool:
+        model = Model(solvers(arrange(clauses), "compiled"), tables.get, subject.model)
+        try:
+            return bool(model.rows(head.relation))
+        except LimitError:
+            return False
+
+    return confirms

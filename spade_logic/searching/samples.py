@@ -14,7 +14,9 @@ _MOST_COMBINED = 64
 
 def samples(mentions: Collection[Mention]) -> set[Value]:
     found = {each for mention in mentions for each in _near(mention)}
-    limits = sorted({m.value for m in mentions if m.operator in _ORDERS and not isinstance(m.value, str)})
+    limits = sorted(
+        {m.value for m in mentions if m.operator in _ORDERS and not isinstance(m.value, str)}
+    )
     found |= {number((low + high) / 2) for low, high in pairwise(limits) if high - low <= 1}
     affixes = [
         ["", *sorted({str(m.value) for m in mentions if m.operator == operator})]

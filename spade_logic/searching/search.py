@@ -7,21 +7,22 @@ from spade_logic.datalog.language.syntax import show
 from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.interface import HAS_TYPE, WRITTEN
+from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.caps import Caps
 from spade_logic.searching.domains import Domains
 from spade_logic.searching.grounding import Grounding
-from spade_logic.searching.outcomes import Bounds, UndecidedError
 from spade_logic.searching.programs import Goal, Program
 from spade_logic.searching.solving import Solver
 from spade_logic.searching.space import Space
 from spade_logic.searching.spoilers import Spoilers
 from spade_logic.searching.witnesses import witnesses
+from spade_logic.support.errors import UndecidedError
 
 _MOST_UNCONFIRMED = 12
 _SHOWN_BEYOND = {HAS_TYPE: "a block of an unknown type", WRITTEN: "one UUID under two names"}
 
 
-class _Learnt(Exception):  # noqa: N818 (no error)
+class _Learnt(Exception):
     """An attempt has shown that the program must be grounded again, with more in it."""
 
 
@@ -94,11 +95,15 @@ class Search:
             if space.args.supposes_texts:
                 self._all_texts = True
                 raise _Learnt
-            self._doubt = UndecidedError("the search finds only pipelines that a check does not bear out")
+            self._doubt = UndecidedError(
+                "the search finds only pipelines that a check does not bear out"
+            )
             solver.rule_out_last()
         return None
 
     def _left_out(self, beyond: Sequence[str]) -> UndecidedError:
         relations = self._project.book.relations
         listed = (_SHOWN_BEYOND.get(n) or f"{n}({', '.join(relations[n].columns)})" for n in beyond)
-        return UndecidedError(f"the goal depends on what the search does not vary: {', '.join(listed)}")
+        return UndecidedError(
+            f"the goal depends on what the search does not vary: {', '.join(listed)}"
+        )

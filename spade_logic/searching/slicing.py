@@ -71,7 +71,9 @@ class Slice(NamedTuple):
         def can_fire(clause: Clause) -> bool:
             return all(atom.negated or atom.relation in filled for atom in clause.atoms)
 
-        while new := {c.head.relation for c in waiting if c.head.relation not in filled and can_fire(c)}:
+        while new := {
+            c.head.relation for c in waiting if c.head.relation not in filled and can_fire(c)
+        }:
             filled |= new
         clauses: dict[str, list[Clause]] = {}
         for clause in filter(can_fire, waiting):
@@ -111,7 +113,10 @@ def sliced(
 
 class _Slicer:
     def __init__(
-        self, clauses: Iterable[Clause], inputs: Collection[str], table: Callable[[str], Rows | None]
+        self,
+        clauses: Iterable[Clause],
+        inputs: Collection[str],
+        table: Callable[[str], Rows | None],
     ) -> None:
         self.slice = Slice("", {}, {}, {}, {})
         self.queue: list[Use] = []

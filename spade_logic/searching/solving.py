@@ -17,7 +17,14 @@ _TIDYING_CONFLICTS = 1000
 class Solver:
     def __init__(self, grounding: Grounding, choices: Iterable[str]) -> None:
         self._read = grounding.callbacks.value_of
-        self._control = clingo.Control([*__import__("os").environ.get("OPT","").split(), "--warn=none", "--opt-strategy=bb,hier", "--opt-heuristic=sign"])
+        self._control = clingo.Control(
+            [
+                *__import__("os").environ.get("OPT", "").split(),
+                "--warn=none",
+                "--opt-strategy=bb,hier",
+                "--opt-heuristic=sign",
+            ]
+        )
         self._last: list[clingo.Symbol] = []
         grounding.ground(self._control, choices, AIMS)
         self.is_groundable = self._control.symbolic_atoms[clingo.Function("_goal")] is not None

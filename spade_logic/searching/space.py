@@ -140,11 +140,15 @@ class Space:
         signs = self._signs
         wanted = {s for n, use in self._part.inputs.items() if use[0] == relation for s in signs[n]}
         columns = [f"C{at}" for at in range(len(kinds))]
-        real, added, lost = (call(f"_{each}_{relation}", columns) for each in ("in", "more", "less"))
+        real, added, lost = (
+            call(f"_{each}_{relation}", columns) for each in ("in", "more", "less")
+        )
         usual = call(f"_usual_{relation}", columns)
         for row in self._domains.plain.rows(relation):
             cells = ["Block" if cell == PROBE else written_value(cell) for cell in row]
-            yield call(f"_usual_{relation}", cells) + (" :- _block(Block)." if PROBE in row else ".")
+            yield call(f"_usual_{relation}", cells) + (
+                " :- _block(Block)." if PROBE in row else "."
+            )
         yield f"{real} :- {usual}, not {lost}. {real} :- {added}."
         yield f"_beyond({written_value(relation)}) :- {added}."
         yield f"_beyond({written_value(relation)}) :- {lost}."

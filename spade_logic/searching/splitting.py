@@ -45,7 +45,9 @@ class Splitter:
                 is_typing = self._part.inputs.get(typed.relation) == (HAS_TYPE, (KEPT, KEPT))
                 if is_typing and not typed.negated and typed.terms[1] in condition.terms:
                     body = [typed, condition._replace(negated=False)]
-                    kept = [each for each in dict.fromkeys(variables(*body)) if each != typed.terms[1]]
+                    kept = [
+                        each for each in dict.fromkeys(variables(*body)) if each != typed.terms[1]
+                    ]
                     return self._helper(kept, body)._replace(negated=True)
         return condition
 

@@ -10,10 +10,10 @@ from multiprocessing.connection import Connection
 from threading import Thread
 
 from spade_logic.checking.project import Project
-from spade_logic.searching.outcomes import Bounds, UndecidedError
+from spade_logic.searching.bounds import Effort
 from spade_logic.searching.programs import Goal
 from spade_logic.searching.search import Search
-from spade_logic.support.errors import UsageError
+from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.text import counted
 from spade_logic.support.workers import become_worker
 
@@ -21,14 +21,10 @@ _TICK = 0.2
 
 
 def search_within(
-    project: Project,
-    goal: Goal,
-    bounds: Bounds,
-    seconds: float,
-    any_type: bool = False,
-    label: str = "",
+    project: Project, goal: Goal, effort: Effort, any_type: bool = False
 ) -> str | None:
-    """As `Search.run`. With a label, a terminal shows how far it has got."""
+    """As `Search.run`."""
+    bounds, seconds, label = effort
     bounds.check()
     if not seconds > 0:
         raise UsageError("a timeout is a number of seconds above 0")
@@ -43,7 +39,9 @@ def search_within(
                 try:
                     message: int | str | Exception | None = messages.recv()
                 except EOFError:
-                    raise UndecidedError("the search was killed, perhaps for want of memory") from None
+                    raise UndecidedError(
+                        "the search was killed, perhaps for want of memory"
+                    ) from None
                 if isinstance(message, Exception):
                     raise message
                 if not isinstance(message, int):
@@ -51,7 +49,9 @@ def search_within(
                 size = message
             show(size)
     reason = f"the search ran out of time after {seconds:g} s, among pipelines of"
-    raise UndecidedError(f"{reason} {counted(size, 'block')}; allow more time, or narrow the bounds")
+    raise UndecidedError(
+        f"{reason} {counted(size, 'block')}; allow more time, or narrow the bounds"
+    )
 
 
 @contextmanager
@@ -92,5 +92,7 @@ def _progress(label: str, most: int) -> Iterator[Callable[[int], object]]:
 
     tqdm.monitor_interval = 0  # Its thread must not be running when the next search is forked.
     layout = "{desc}: trying {n} of up to {total} blocks [{elapsed}]"
-    with tqdm(desc=label, total=most, bar_format=layout, leave=False, delay=_TICK, miniters=0) as bar:
+    with tqdm(
+        desc=label, total=most, bar_format=layout, leave=False, delay=_TICK, miniters=0
+    ) as bar:
         yield lambda size: bar.update(size - bar.n)

@@ -54,3 +54,7 @@ class RuleError(UsageError):
 
 class LimitError(UsageError):
     """An evaluation ran past one of its stated limits."""
+
+
+class UndecidedError(LimitError):
+    """A search ran out of time, or its answer depends on something that it does not try."""

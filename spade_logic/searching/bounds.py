@@ -1,13 +1,12 @@
-"""The bounds of a search, and how it can end without a witness."""
+"""How far a search goes."""
 
 from typing import NamedTuple
 
-from spade_logic.support.errors import LimitError, UsageError
+from spade_logic.support.errors import UsageError
 from spade_logic.support.text import counted
 
 MOST_BLOCKS = 20
 MOST_REFERENCES = 8
-DEFAULT_SECONDS = 120
 
 
 class Bounds(NamedTuple):
@@ -18,7 +17,10 @@ class Bounds(NamedTuple):
     """Shell patterns for the block types; none means all."""
 
     def check(self) -> None:
-        limits = (self.blocks, MOST_BLOCKS, "blocks"), (self.references, MOST_REFERENCES, "references")
+        limits = (
+            (self.blocks, MOST_BLOCKS, "blocks"),
+            (self.references, MOST_REFERENCES, "references"),
+        )
         for bound, most, what in limits:
             if not 0 <= bound <= most:
                 raise UsageError(f"a search takes from 0 to {most} {what}, not {bound}")
@@ -30,5 +32,9 @@ class Bounds(NamedTuple):
         )
 
 
-class UndecidedError(LimitError):
-    """A search ran out of time, or its answer depends on something that it does not try."""
+class Effort(NamedTuple):
+    bounds: Bounds = Bounds()
+    seconds: float = 120
+    """For each search."""
+    label: str = ""
+    """With one, a terminal shows how far the search has got."""
