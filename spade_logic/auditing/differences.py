@@ -95,9 +95,9 @@ class Differences:
             return False
         ours, theirs = list(declared[0].columns), list(declared[-1].columns)
         if len(ours) != len(theirs):
-            for one, other in _both_ways(_whole(name, ours), _whole(_their(name), theirs)):
-                shared = (term if term in one.terms else ANY for term in other.terms)
-                self._differ(one, other._replace(terms=tuple(shared), negated=True))
+            for one, lacking in _both_ways(_whole(name, ours), _whole(_their(name), theirs)):
+                shared = (term if term in one.terms else ANY for term in lacking.terms)
+                self._differ(one, lacking._replace(terms=tuple(shared), negated=True))
             return False
         own, other = self._ours.get(name, {}), self._theirs.get(name, {})
         if recursive or any(clause.aggregate for clause in (*own.values(), *other.values())):
@@ -148,9 +148,7 @@ def _by_relation(clauses: Iterable[Clause]) -> dict[str, dict[Clause, Clause]]:
     """Each clause under its form without places."""
     defining: dict[str, dict[Clause, Clause]] = {}
     for clause in clauses:
-        head, *body = (each._replace(place=_NOWHERE) for each in (clause.head, *clause.body))
-        key = Clause(head, tuple(body), _NOWHERE, clause.aggregate)
-        defining.setdefault(clause.head.relation, {})[key] = clause
+        defining.setdefault(clause.head.relation, {})[clause.without_places()] = clause
     return defining
 
 
@@ -187,7 +185,8 @@ def _whole(relation: str, columns: Iterable[str]) -> Atom:
 
 
 def _key(form: Form) -> tuple[Term, ...]:
-    return (form.relation, *map(Var, form.columns), "", "")[:3]
+    padded: list[Term] = [form.relation, *map(Var, form.columns), "", ""]
+    return tuple(padded[:3])
 
 
 def _both_ways(one: Atom, other: Atom) -> Iterator[tuple[Atom, Atom]]:

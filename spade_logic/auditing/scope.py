@@ -18,7 +18,8 @@ class Scope:
         self.project = project
         self.book = book = project.book
         places = [clause.place for clause in book.clauses] + [each.place for each in book.examples]
-        places += [each.place for each in (*book.rules.values(), *book.theorems)]
+        places += [rule.place for rule in book.rules.values()]
+        places += [theorem.place for theorem in book.theorems]
         own_rules = {name for name, rule in book.rules.items() if _is_own(rule.place)}
         left_out = own_rules and own_rules.isdisjoint(rule.name for rule in project.rules)
         self.only_own = any(map(_is_own, places)) and not left_out

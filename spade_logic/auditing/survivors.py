@@ -57,7 +57,8 @@ def _example(subject: PipelineSubject, rival: Rival, sides: Sides) -> Iterator[s
                     yield f"# answers: {shown_name(name)}({', '.join(relation.columns)})"
                     yield from (f"#   {line}" for line in row_lines(rows))
                     return
-    yield f"# select: {' '.join(sorted({topic for side in sides for topic, _ in side} & book.rules.keys()))}"
+    topics = {topic for side in sides for topic, _ in side}
+    yield f"# select: {' '.join(sorted(topics & book.rules.keys()))}"
 
 
 def _has_other_rows(twin: Subject, relation: str, rows: Rows) -> bool:

@@ -75,13 +75,13 @@ class Fold:
             if earlier[: self._grouped] == later[: self._grouped]:
                 yield f"{follows}({at})."
         keys = self._columns[-self._width :]
-        row = f"{self._row}, {line}(At, {', '.join(self._columns)})"
-        yield f"{holds}(At) :- {row}."
+        lined = f"{self._row}, {line}(At, {', '.join(self._columns)})"
+        yield f"{holds}(At) :- {lined}."
         yield f"{passed}(0..{len(places)}, 0)."
         yield f"{passed}(At + 1, N) :- {passed}(At, N), {follows}(At + 1)."
         step = f"{passed}(At, N), {holds}(At)"
         yield f"{passed}(At + 1, N + 1) :- {step}, {follows}(At + 1), N <= {self._cap}."
         number = call(f"{self._name}#number", ["At", "N"])
         yield f"{number} :- {step}, not {passed}(At, N + 1), N <= {self._cap}."
-        yield f"{call(self._name, [*keys, 'N'])} :- {row}, {number}."
+        yield f"{call(self._name, [*keys, 'N'])} :- {lined}, {number}."
         yield f"{self._overflow} :- {step}, N > {self._cap}."

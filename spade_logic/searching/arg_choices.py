@@ -31,9 +31,9 @@ class ArgChoices:
         for name, (relation, pattern) in self._of_blocks.items():
             wanted = _wanted_args(part, name)
             for setting, rows in domains.arg_facts.by_setting(relation).items():
-                if wanted is None or setting[0] in wanted:
-                    if narrowed := narrowed_rows(rows, pattern[1:]):
-                        self._rows.setdefault(setting, {})[name] = frozenset(narrowed)
+                is_wanted = wanted is None or setting[0] in wanted
+                if is_wanted and (narrowed := narrowed_rows(rows, pattern[1:])):
+                    self._rows.setdefault(setting, {})[name] = frozenset(narrowed)
         by_text = bool(self._of_texts) and all_texts
         seen = {name for name, _ in self._rows}
         alike: dict[object, list[Setting]] = {}

@@ -90,7 +90,7 @@ def _step(clause: Clause) -> _Walk | None:
     earlier = [a.terms[1] for a in clause.atoms if a.relation == clause.head.relation]
     for test in clause.body:
         match test:
-            case Test("==", new, Arithmetic("+", Var() as old, int(stride)), _, False):
+            case Test("==", Var() as new, Arithmetic("+", Var() as old, int(stride)), _, False):
                 if (new, [old], used.count(new), used.count(old)) == (count, earlier, 1, 2):
                     return _Walk(0, abs(stride))
     return None

@@ -14,7 +14,7 @@ _block(Name) :- _filler(Name, Slot), _blocks(Count), Slot <= Count - Given, _giv
 _odd(4, type(Block)) :- _in_has_type(Block, Type), _unknown(Type).
 _beyond("has_type") :- _in_has_type(_, Type), _unknown(Type), not _unknown_types_count.
 
-% The reader calls a block that repeats an id "#5". Here it keeps its name, and none can refer to it.
+% The reader calls a block that repeats an id "#5". Here it keeps its name, but is never a source.
 { _repeats(Block, First) : _block(First), First != Block } 1 :- _block(Block), _filler(Block, _).
 _repeat(Block) :- _repeats(Block, _).
 :- _repeats(_, First), _repeat(First).

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.documents import uuids
+from spade_logic.documents import short_codes, uuids
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
@@ -61,7 +61,8 @@ class Draft(NamedTuple):
     def readable_codes(self, kept: Collection[str]) -> dict[str, str]:
         """Each short code but those to be kept, after the type of its block."""
         types = {block.id: block.type for block in reversed(self.blocks)}
-        codes, counts = {}, Counter[str]()
+        codes: dict[str, str] = {}
+        counts = Counter[str]()
         for name in self.names():
             if name.startswith("@") and name not in kept:
                 word = re.sub(r"(?a)\W", "_", types.get(name, "missing").rpartition(".")[2])
@@ -90,3 +91,10 @@ def _reference(reference: Reference) -> str:
 
 def loaded(project: Project, text: str) -> PipelineSubject:
     return load_pipeline(project, read_document(Source.of_text(STRING, text)), all_types=True)
+
+
+def is_name(value: object) -> bool:
+    """Whether a draft can have a block of this name."""
+    return isinstance(value, str) and bool(
+        short_codes.recogniser()(value) or uuids.is_canonical(value)
+    )

@@ -7,8 +7,8 @@ from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.searching.domains import chosen_types
+from spade_logic.searching.drafts import is_name
 from spade_logic.searching.programs import Goal
-from spade_logic.searching.space import is_name
 from spade_logic.searching.timing import search_within
 from spade_logic.support.errors import UndecidedError
 from spade_logic.support.nearest import did_you_mean

@@ -150,7 +150,7 @@ class Grounding:
         self.callbacks.tests.append((test, given, result))
         if both & (Sort.DRAWN | Sort.NAME):
             self._drawn.append(number)
-        arguments = ", ".join(map(written_expression, [number, *given]))
+        arguments = ", ".join([str(number), *map(written_expression, given)])
         return f"{written_expression(result or 1)} = @test({arguments})"
 
     def _add_aggregate(self, clause: Clause, recursive: bool) -> None:

@@ -76,7 +76,7 @@ class Mentions:
                 pass
 
     def of(self, relation: str, column: int) -> set[Mention]:
-        found = set()
+        found: set[Mention] = set()
         for source, other, operator in self._met.get((relation, column), ()):
             for value, arg in self._values(other):
                 if arg is None or source.args is None or arg in source.args:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from spade_logic.checking.project import Project
 from spade_logic.datalog.language.syntax import show
-from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
+from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.rulebook.interface import HAS_TYPE, WRITTEN
 from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.caps import Caps

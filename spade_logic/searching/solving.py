@@ -12,19 +12,13 @@ from spade_logic.searching.space import Chosen
 
 # How long the solver may go on making a witness plainer. Conflicts, so that runs agree.
 _TIDYING_CONFLICTS = 1000
+_OPTIONS = ["--warn=none", "--opt-strategy=bb,hier", "--opt-heuristic=sign"]
 
 
 class Solver:
     def __init__(self, grounding: Grounding, choices: Iterable[str]) -> None:
         self._read = grounding.callbacks.value_of
-        self._control = clingo.Control(
-            [
-                *__import__("os").environ.get("OPT", "").split(),
-                "--warn=none",
-                "--opt-strategy=bb,hier",
-                "--opt-heuristic=sign",
-            ]
-        )
+        self._control = clingo.Control(_OPTIONS)
         self._last: list[clingo.Symbol] = []
         grounding.ground(self._control, choices, AIMS)
         self.is_groundable = self._control.symbolic_atoms[clingo.Function("_goal")] is not None

@@ -6,14 +6,14 @@ from functools import cached_property
 from spade_logic.datalog.engines.clingo import call, fact, written_value
 from spade_logic.datalog.language.syntax import operands
 from spade_logic.datalog.language.values import Row, Value
-from spade_logic.documents import short_codes, uuids
+from spade_logic.documents import uuids
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.searching import choices
 from spade_logic.searching.arg_choices import ArgChoices
 from spade_logic.searching.arguments import STRAY_ARG
 from spade_logic.searching.domains import OTHER, PROBE, UNKNOWN_TYPE, Domains
-from spade_logic.searching.drafts import Block, Draft, Reference
+from spade_logic.searching.drafts import Block, Draft, Reference, is_name
 from spade_logic.searching.grounding import narrowing
 from spade_logic.searching.slicing import KEPT, Slice
 from spade_logic.searching.sorts import Sort, Sorts, sort_of
@@ -42,12 +42,6 @@ _KIND_SORTS = {
 }
 Chosen = Mapping[str, Sequence[Row]]
 """The shown atoms of a model."""
-
-
-def is_name(value: object) -> bool:
-    return isinstance(value, str) and bool(
-        short_codes.recogniser()(value) or uuids.is_canonical(value)
-    )
 
 
 class Space:
@@ -179,8 +173,8 @@ class Space:
 
         types, firsts, sources = map(mapping, ("_in_has_type", "_repeats", "_in_reference"))
         outputs, aims = mapping("_in_explicit"), mapping("_in_aimed")
-        positions = {(block,): position for block, position in chosen.get("_in_position", ())}
-        blocks = []
+        positions = {row[:1]: row[1] for row in chosen.get("_in_position", ())}
+        blocks: list[Block] = []
         for key in sorted(types, key=lambda key: (positions.get(key, key in firsts), key)):
             listed = sorted(each for each in sources if each[:1] == key)
             references = (Reference(sources[r], outputs.get(r), aims.get(r, "")) for r in listed)

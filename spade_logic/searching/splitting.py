@@ -13,9 +13,6 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.passes.planning import plan
 from spade_logic.rulebook.interface import HAS_TYPE
 from spade_logic.searching.slicing import KEPT, Slice, substituted
-from spade_logic.support.errors import Place
-
-_NOWHERE = Place("")
 
 
 class Splitter:
@@ -27,7 +24,7 @@ class Splitter:
         self._new: list[Clause] = []
 
     def split(self, clause: Clause) -> list[Clause]:
-        """Each helper joins the conditions that have some variable, and leaves that variable out."""
+        """Each helper joins the conditions that have some variable, and leaves it out."""
         self._new = []
         if not clause.aggregate:
             clause = clause._replace(body=tuple(self._of_block(c, clause) for c in clause.body))
@@ -55,9 +52,7 @@ class Splitter:
         place = body[0].place
         clause = Clause(Atom("", tuple(columns), place), tuple(body), place)
         plain = {each: Var(f"V{at}") for at, each in enumerate(dict.fromkeys(variables(*body)))}
-        renamed = substituted(clause, plain)
-        head, *conditions = (c._replace(place=_NOWHERE) for c in (renamed.head, *renamed.body))
-        key = Clause(head, tuple(conditions), _NOWHERE)
+        key = substituted(clause, plain).without_places()
         if key not in self._helpers:
             name = self._helpers[key] = f"_part#{len(self._helpers)}"
             self._new.append(clause._replace(head=clause.head._replace(relation=name)))

@@ -12,7 +12,6 @@ from threading import Thread
 from spade_logic.checking.project import Project
 from spade_logic.searching.bounds import Effort
 from spade_logic.searching.programs import Goal
-from spade_logic.searching.search import Search
 from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.text import counted
 from spade_logic.support.workers import become_worker
@@ -24,6 +23,8 @@ def search_within(
     project: Project, goal: Goal, effort: Effort, any_type: bool = False
 ) -> str | None:
     """As `Search.run`."""
+    from spade_logic.searching.search import Search
+
     bounds, seconds, label = effort
     bounds.check()
     if not seconds > 0:

@@ -133,7 +133,7 @@ def test_names_stay_text_in_drawings(run):
 def test_repl_completion(typed, offered):
     subject = next(each for each in example_subjects() if '"@near2"' in each.source.text)
     loaded = Loaded(Workspace(Options()), [subject], several=False)
-    completer = SessionCompleter(Session(lambda: loaded, "auto", False, print))
+    completer = SessionCompleter(Session(lambda: loaded, "auto", False, print, print))
     assert [each.text for each in completer.get_completions(Document(typed), CompleteEvent())][
         :1
     ] == offered

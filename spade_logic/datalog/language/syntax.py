@@ -95,6 +95,12 @@ class Clause(NamedTuple):
         """Those of the body, and those inside its aggregates."""
         return [*self.body, *(condition for total in self.totals for condition in total.body)]
 
+    def without_places(self) -> "Clause":
+        """Equal for clauses that read alike, wherever they are written."""
+        nowhere = Place("")
+        body = tuple(condition._replace(place=nowhere) for condition in self.body)
+        return self._replace(head=self.head._replace(place=nowhere), body=body, place=nowhere)
+
     def with_atoms(self, change: Callable[[Atom], Atom]) -> "Clause":
         """The clause with each of its atoms changed, the head too."""
 
