@@ -31,7 +31,7 @@ block_types:
   known.forms:
     inputs:
       text: {type: string}
-      names: {type: string}
+      names: {type: string, description: Comma-separated columns.}
       tab: {type: string}
       edges: {type: string}
       crs: {type: string}

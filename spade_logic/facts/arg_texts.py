@@ -1,5 +1,6 @@
 """What the text of an arg is when it is read as a number, a list, a URI or JSON."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, Protocol
 
@@ -61,9 +62,12 @@ def _decimal(text: str) -> Value:
 
 @fact
 def uri(args: _Args) -> Rows:
-    return [
-        (text, *_uri_parts(text)) for text in args.arg_texts if text[:1] == "/" or "://" in text
-    ]
+    return _uris(args)
+
+
+def _uris(args: _Args) -> list[tuple[str, str, str, str, str]]:
+    texts = (text for text in args.arg_texts if text[:1] == "/" or "://" in text)
+    return [(text, *_uri_parts(text)) for text in texts]
 
 
 def _uri_parts(text: str) -> tuple[str, str, str, str]:
@@ -77,21 +81,45 @@ def _uri_parts(text: str) -> tuple[str, str, str, str]:
     return scheme.lower(), host, f"{folder}/", name
 
 
-def _json_lists(args: _Args) -> Iterator[tuple[str, list[Any] | str]]:
-    """Each text that starts as a JSON list, with its items or with why it is not JSON."""
+@fact
+def extension(args: _Args) -> Rows:
+    names = dict.fromkeys(row[4] for row in _uris(args))
+    return [(name, name.rpartition(".")[2].lower()) for name in names if "." in name]
+
+
+@fact
+def name_covers(args: _Args) -> Rows:
+    from fnmatch import fnmatchcase
+
+    names = sorted({(row[3], row[4]) for row in _uris(args)})
+    rows = {}
+    for folder, pattern in names:
+        start, star, _ = pattern.partition("*")
+        shell = pattern.replace("[", "[[]").replace("?", "[?]")
+        first = bisect_left(names, (folder, start))
+        for _, name in names[first : bisect_left(names, (folder, f"{start}\U0010ffff"))]:
+            if not star or fnmatchcase(name, shell):
+                rows[pattern, name] = None
+    return list(rows)
+
+
+def _json_lists(args: _Args) -> list[tuple[str, list[Any] | str]]:
+    return [(text, _json_list(text)) for text in args.arg_texts if text.lstrip()[:1] == "["]
+
+
+def _json_list(text: str) -> list[Any] | str:
+    """The items, or why the text is not JSON."""
     import json
 
     def refuse(word: str) -> None:
         raise ValueError(f"{word} is not JSON")
 
-    for text in args.arg_texts:
-        if text.lstrip()[:1] == "[":
-            try:
-                yield text, json.loads(text, parse_constant=refuse, parse_int=float)
-            except json.JSONDecodeError as error:
-                yield text, f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-            except (ValueError, RecursionError) as error:
-                yield text, str(error)
+    try:
+        return list(json.loads(text, parse_constant=refuse, parse_int=float))
+    except json.JSONDecodeError as error:
+        return f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+    except (ValueError, RecursionError) as error:
+        return str(error)
 
 
 def _json_items(args: _Args) -> Iterator[tuple[str, int, Any]]:
