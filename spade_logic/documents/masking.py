@@ -131,7 +131,8 @@ def _passwords(text: str) -> list[Span]:
 
 def _starred(text: str, spans: Iterable[Span]) -> str:
     """Each line keeps its indentation."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         start, end = max(start, done), min(end, len(text))
         if start < end:
