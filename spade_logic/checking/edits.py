@@ -139,7 +139,7 @@ class Editor:
         return self._writing(node, value) if node else []
 
     def _replacing(self, node: Node, value: Scalar | None) -> list[Edit]:
-        if node in self._mentions.aliases or (node.target or node).kind != "scalar":
+        if node in self._mentions.aliases or not (value or (node.target or node).kind == "scalar"):
             return []
         before = self._source.text[max(node.start - 80, 0) : node.start]
         if node.start == node.end and not before.rstrip(" ").endswith(":"):  # As in {a, b}.

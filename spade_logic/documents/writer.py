@@ -54,11 +54,17 @@ class Writer:
         return to_json(text) if self._is_json else spelled(text)
 
     def replacing(self, node: Node, text: str) -> Edit:
-        """Put YAML text in a scalar's place. Single quotes stay, and so does a header's comment."""
+        """Put YAML text in a value's place. Single quotes stay, and so does a header's comment."""
         written = self._text[node.start : node.end]
         if not written:
             space = " " * (self._text[node.start - 1] != " ")
             return Edit(node.start, node.end, space + text)
+        if node.children and not node.flow:
+            start = node.start
+            while self._text[start - 1].isspace():
+                start -= 1
+            if self._text[start - 1] == ":":  # It goes on the line of its key.
+                return Edit(start, node.start + len(written.rstrip()), " " + text)
         if written[0] in "|>":
             # A block scalar's span takes in the line ends after it.
             end = node.start + len(written.rstrip())

@@ -11,7 +11,6 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.hits import Hit, hits_of
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.documents.comments import comments
-from spade_logic.documents.pipeline import Pipeline
 from spade_logic.support.errors import Place
 
 
@@ -76,14 +75,11 @@ class Baseline:
 
     @cached_property
     def sources(self) -> dict[int, set[int]]:
-        return sources_of(self.subject.pipeline)
-
-
-def sources_of(pipeline: Pipeline) -> dict[int, set[int]]:
-    """The positions of the blocks that each block refers to."""
-    positions = {name: position for position, name, _ in pipeline.blocks}
-    sources: dict[int, set[int]] = {}
-    for position, _, target, *_ in pipeline.references:
-        if target in positions:
-            sources.setdefault(position, set()).add(positions[target])
-    return sources
+        """The regions of the blocks that each block refers to."""
+        pipeline = self.subject.pipeline
+        positions = {name: position for position, name, _ in pipeline.blocks}
+        sources: dict[int, set[int]] = {}
+        for position, _, target, *_ in pipeline.references:
+            if target in positions:
+                sources.setdefault(position, set()).add(positions[target])
+        return sources

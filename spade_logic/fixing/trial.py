@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import cached_property
 
 from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.hits import Hit
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
+from spade_logic.datalog.language.values import Row
 from spade_logic.documents.edits import Splice
 from spade_logic.documents.lockfile_text import rebinding_edits, rebound
-from spade_logic.fixing.baseline import Baseline, Offer, Regions, Sort, sources_of
+from spade_logic.fixing.baseline import Baseline, Offer, Regions, Sort
 from spade_logic.fixing.meaning import changed_blocks
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, LimitError
 
 
@@ -59,7 +62,6 @@ class Trial:
             yield regions.of(source.offset(at.line, at.column)) if at else -1, Harm.DAMAGE
             return
         regions = regions._replace(subject=after)
-        self._sources = sources_of(after.pipeline)
         if self._sort is Sort.SAFE:
             yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self._renames))
         faults = Counter((offer.home, offer.finding.rule) for offer in self.offers)
@@ -75,11 +77,9 @@ class Trial:
     def _was_uncovered(self, region: int, hit: Hit, after: PipelineSubject) -> bool:
         """Whether a guess only brought to light a fault that the rules could not see."""
         here = self.by_region.get(region, [])
-        for_this_rule = [each for each in here if each.finding.rule == hit.rule.name]
-        if for_this_rule:
-            message = hit.message(after, exact=False)
-            if any(each.finding.readable == message for each in for_this_rule):
-                return False
+        mended = [each.finding.readable for each in here if each.finding.rule == hit.rule.name]
+        if mended and hit.key in self._shown and hit.message(after, exact=False) in mended:
+            return False
         if self._sort is Sort.REVEALING:
             # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
             around = (0, region, *self._baseline.sources.get(region, ()))
@@ -87,16 +87,18 @@ class Trial:
         rules = after.project.book.rules
         if not any("spade" in rules[each.finding.rule].groups for each in here):
             return False
+        # The block could not run at all. Wiring stops at its first failure, and a warning is less.
+        is_wiring = after.model.matching(interface.LOOKS_FOR, {0: "wiring", 1: hit.form.relation})
+        if hit.rule.level == "error" and not is_wiring:
+            return False
+        if any(hint.remedy and hint.remedy.safe for hint in hit.form.hints):
+            return True  # The next pass mends it.
         place, source = hit.place(after), after.source
         start = source.offset(place.line, place.column)
         end = source.offset(place.end_line, place.end_column)
-        written = [self.splice.written(edit) for each in here for edit in each.fix.edits]
-        if hit.rule.level == "warning":
-            # The block could not run at all, so only a warning about the guess itself counts.
-            return not any(first <= start and end <= last for first, last in written)
-        # Wiring stops at a block's first failure. A new source, though, can bring a cycle.
-        return (
-            "spade" in hit.rule.groups
-            and self._sources.get(region) == self._baseline.sources.get(region)
-            and not any(first < end and start < last for first, last in written)
-        )
+        written = (self.splice.written(edit) for each in here for edit in each.fix.edits)
+        return not any(first <= start and end <= last for first, last in written)
+
+    @cached_property
+    def _shown(self) -> set[Row]:
+        return {hit.key for hit in self.verdict.hits}

@@ -25,6 +25,9 @@ HIDDEN = _relation("hidden", "finding", "value", "value")
 BATCH_LINE = _relation("batch_line", "value", "number", "finding", "value", "value")
 WITHHOLDS_LOCKFILE = _relation("withholds_lockfile")
 
+# Read to tell a fault that a guess brings from one that it only uncovers.
+LOOKS_FOR = _relation("looks_for", "text", "finding")
+
 # Read to name and draw the wiring.
 WRITTEN = _relation("written", "block", "block")
 POSITION = _relation("position", "block", "position")

@@ -201,3 +201,25 @@ def test_an_output_after_a_dot_becomes_an_explicit_reference(run):
     text = pipeline(FILE, step('"@a.out"'), step('{block: "@a.out"}', "c"))
     explicit = '{block: "@a", output: out}'
     assert fixed(run, text, "--unsafe-fixes") == pipeline(FILE, step(explicit), step(explicit, "c"))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "mended"),
+    [
+        ('inputs: ["@sorce"]', 'inputs: ["@source"]'),
+        ('inputs: [{block: "@source"}]', 'inputs: [{block: "@source", output: out}]'),
+        ('input: ["@source.out"]', 'inputs: [{block: "@source", output: out}]'),
+    ],
+)
+def test_a_guess_may_uncover_the_next_failure_of_the_wiring(run, inputs, mended):
+    text = pipeline('{id: "@source", name: demo.file}', f'{{id: "@b", name: demo.join, {inputs}}}')
+    assert fixed(run, text, "--unsafe-fixes") == text.replace(inputs, mended)
+
+
+@pytest.mark.parametrize("value", [" [a, b]", "\n      - a\n      - b", "\n        a: b"])
+def test_a_collection_can_be_replaced_by_text(run, value):
+    args = "\n      label:VALUE  # c\n      size: 1\n      fast: true"
+    text = pipeline(f'id: "@t"\n    name: demo.tuned\n    args:{args}')
+    rules = own_rule("set Block args label = Word", 'arg(Block, "label", V) & (V != "x")')
+    mended = fixed(run, text.replace("VALUE", value), rules, "--unsafe-fixes")
+    assert mended == text.replace("VALUE", " x")
