@@ -48,27 +48,30 @@ class Signer:
     def __init__(self, rows: Mapping[str, Rows], numbering: Numbering) -> None:
         self._rows = rows
         self._numbering = numbering
-        self._made: dict[tuple[int, Reading], Signatures] = {}
-        self._unsigned: Signatures = {}
+        self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
 
     def signatures(self, readings: tuple[Reading, ...]) -> Signatures:
-        """Lists of readings that start alike share that part of the work."""
-        signatures = self._unsigned
-        for reading in readings:
-            if self._rows[reading.relation]:
-                step = id(signatures), reading
-                if step not in self._made:
-                    self._made[step] = self._extended(signatures, reading)
-                signatures = self._made[step]
-        return signatures
+        """The work goes on from any earlier readings with which these start."""
+        if len(readings) > 1:
+            self.signatures(readings[:1])
+        done = len(readings)
+        while readings[:done] not in self._made:
+            done -= 1
+        if done < len(readings):
+            signatures = self._made[readings[:done]].copy()
+            for reading in readings[done:]:
+                if self._rows[reading.relation]:
+                    self._extend(signatures, reading)
+            self._made[readings] = signatures
+        return self._made[readings]
 
-    def _extended(self, earlier: Signatures, reading: Reading) -> Signatures:
+    def _extend(self, signatures: Signatures, reading: Reading) -> None:
         """Each row moves its key on to the number for "what it had so far, and then this".
 
         The iterators are lazy, so a row sees the number that its key's previous row left.
         """
         of_neighbour, relation, columns, link = reading
-        rows, signatures = self._rows[link[0] if link else relation], earlier.copy()
+        rows = self._rows[link[0] if link else relation]
         keys = list(_column(rows, 0))
         content: list[Iterator[object]] = [map(signatures.get, keys)]
         if link and of_neighbour:
@@ -83,7 +86,6 @@ class Signer:
             content.append(map(first_named.setdefault, pairs, map(signatures.get, keys)))
         numbers = map(self._numbering.by_reading[reading].__getitem__, zip(*content, strict=True))
         signatures.update(zip(keys, numbers, strict=True))
-        return signatures
 
 
 def _column(rows: Rows, at: int) -> Iterator[Value]:

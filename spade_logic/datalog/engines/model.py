@@ -22,6 +22,10 @@ Solver = Callable[["Model"], Mapping[str, Rows]]
 Reader = Callable[[str], Rows | None]
 DEFAULT_LIMITS = Limits()
 _SAMPLE = 200
+# Most inputs and indexes are read once. Of those with this many rows, only the latest few are kept,
+# and any that has had to be made again.
+_LARGE = 50_000
+_LARGE_ONES_KEPT = 3
 
 
 class Model(dict[Any, Any]):
@@ -46,6 +50,7 @@ class Model(dict[Any, Any]):
         self.steps = 0
         self.notes: dict[object, Any] = {}
         """What solvers keep from one call to the next."""
+        self._large: list[object] = []
         self._graphs: dict[tuple[str, int, int], Digraph[Value]] = {}
 
     def rows(self, relation: str) -> Rows:
@@ -75,14 +80,21 @@ class Model(dict[Any, Any]):
         if self.steps > self.limits.steps:
             raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
 
+    def _store(self, key: object, value: Sized) -> None:
+        self[key] = value
+        if len(value) >= _LARGE and key not in self._large:
+            self._large.append(key)
+            if len(self._large) > _LARGE_ONES_KEPT:
+                self.pop(self._large[-1 - _LARGE_ONES_KEPT], None)
+
     def __missing__(self, key: Any) -> Any:
         solver = self.solvers.get(key)
         if solver is not None:
             self.update(solver(self))
         elif type(key) is tuple:
-            self[key] = self._index(*key)
+            self._store(key, self._index(*key))
         elif self.read and (rows := self.read(key)) is not None:
-            self[key] = rows
+            self._store(key, rows)
         elif self.parent is not None:
             self[key] = self.parent[key]
         else:
@@ -90,7 +102,7 @@ class Model(dict[Any, Any]):
             return ()
         return self[key]
 
-    def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> object:
+    def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> Any:
         if relation not in self:
             lazy_index = getattr(self.solvers.get(relation), "lazy_index", None)
             if lazy_index and (index := lazy_index(self, columns)) is not None:

@@ -129,7 +129,7 @@ class _Classes:
             wanted = keys
             if of_neighbour and link:
                 wanted = keys | {row[link[1]] for row in inputs[link[0]]}
-            inputs[relation] = [row for row in model.rows(relation) if row[0] in wanted]
+            inputs[relation] = [row for row in model[relation] if row[0] in wanted]
         return Model(self._group.solvers, inputs.get, model, model.limits)
 
 

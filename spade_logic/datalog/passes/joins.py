@@ -18,12 +18,22 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.planning import assignment, plan
-from spade_logic.datalog.passes.sizes import FEW, GROWTH, OFTEN_EMPTY, RARE, Size, Sizes, size_of
+from spade_logic.datalog.passes.sizes import (
+    FEW,
+    GROWTH,
+    OFTEN_EMPTY,
+    RARE,
+    SOME,
+    Size,
+    Sizes,
+    size_of,
+)
 from spade_logic.datalog.passes.strata import Stratum
 
 # A static relation is scanned in full for the smallest input too, so its rows count for more.
 _STATIC_ROW = 1000 * GROWTH
 _INDEXING_A_ROW = 0.5
+_FEW_ARRIVING = 0.2
 
 # A text test is slow, and so waits as if it let this much through.
 _SLOW_TEST = 0.9
@@ -131,7 +141,10 @@ class Joins:
         size = size_of(condition.relation, len(condition.terms), self._sizes)
         if not condition.negated:
             return self._lookup(flow, condition, size)
-        return _Step(condition, 1 - size.share * (1 - _PASSING_NEGATION), size) if ready else None
+        if not ready:
+            return None
+        found = size.share if size.static else self._lookup(flow, condition, size).passing
+        return _Step(condition, 1 - found * (1 - _PASSING_NEGATION), size)
 
     def _lookup(self, flow: Flow, atom: Atom, size: Size) -> _Step:
         matches, passing = size.rows, 1.0
@@ -160,8 +173,10 @@ class Joins:
         rows = flow.rows * step.matches
         made = rows * (_STATIC_ROW if static else 1) if step.distinct else 0
         work = flow.rows * (_STATIC_ROW if flow.static else 1) + made * step.passing
-        if size and not size.static and flow.distinct:
-            work += size.rows * size.share * _INDEXING_A_ROW
+        if size and not size.static and step.matches < size.rows:
+            # An index is built on first use, and few rows may well be none.
+            needed = _FEW_ARRIVING if flow.distinct and flow.rows * SOME < size.rows else 1
+            work += size.rows * size.share * _INDEXING_A_ROW * needed
         rare = min(flow.share, step.passing) <= RARE
         return Flow(
             (*flow.order, step.condition),
