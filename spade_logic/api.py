@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from spade_logic.catalog.catalog import of_manifests
-from spade_logic.checking.checker import Locking, check_pipeline, unreadable
+from spade_logic.checking.checker import Locking, check_pipeline
 from spade_logic.checking.discovery import Skipped, discover, means_several, open_entry
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.comparing.report import Diff as Diff
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
@@ -86,16 +86,21 @@ class Checker:
             return _result(check_pipeline(self._workspace.project_of(source.path), source, locking))
 
 
+class _OneCheck(Checker):
+    def __init__(self, setup: Setup) -> None:
+        self._workspace = _workspace(setup, for_queries=False, one_file=True)
+
+
 def check(
     path: Path, *, write_lockfile: bool = False, locked: bool = False, **setup: Unpack[Setup]
 ) -> Result:
     """Check a pipeline file. One that does not load gives a finding of the rule load-error."""
-    return Checker(**setup).check(path, write_lockfile=write_lockfile, locked=locked)
+    return _OneCheck(setup).check(path, write_lockfile=write_lockfile, locked=locked)
 
 
 def check_text(text: str | bytes, **setup: Unpack[Setup]) -> Result:
     """Check a pipeline that is not in a file, and so has no lockfile."""
-    return Checker(**setup).check_text(text)
+    return _OneCheck(setup).check_text(text)
 
 
 class Pipelines:
@@ -217,7 +222,7 @@ def _result(verdict: Verdict) -> Result:
     return Result(verdict.path, verdict.valid, offered(verdict), out + err, verdict.wrote)
 
 
-def _workspace(setup: Setup, for_queries: bool) -> Workspace:
+def _workspace(setup: Setup, for_queries: bool, one_file: bool = False) -> Workspace:
     unknown = setup.keys() - Setup.__annotations__.keys()
     if unknown:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -233,7 +238,7 @@ def _workspace(setup: Setup, for_queries: bool) -> Workspace:
         engine="pydatalog" if engine == "pydatalog" else "compiled",
     )
     if "manifests" not in setup:
-        return Workspace(options, None, for_queries)
+        return Workspace(options, None, for_queries, one_file)
     manifests = {name: _manifest(name, given) for name, given in setup["manifests"].items()}
     return Workspace(options, of_manifests(manifests, given=True), for_queries)
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from spade_logic.auditing.faults import selectable
 from spade_logic.catalog.catalog import Catalog, of_manifests, open_catalog
-from spade_logic.checking.loading import STRING, load_collection, load_pipeline
+from spade_logic.checking.collection_subject import CollectionSubject
+from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject, Subject
@@ -90,7 +91,7 @@ class Examples:
         if not example.pipeline:
             with TemporaryDirectory() as folder:
                 _lay_out(files, folder)
-                return load_collection(self._selecting(self.demo_project, example), folder)
+                return CollectionSubject(self._selecting(self.demo_project, example), folder)
         document = read_document(Source.of_text(STRING, example.pipeline))
         lockfile = Lockfile(Source.of_text("example.lock.yaml", example.lockfile))
         used = {block[2] for block in Pipeline(document).blocks}

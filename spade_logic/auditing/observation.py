@@ -7,12 +7,13 @@ from functools import cached_property
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject, Subject
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import judge
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents import uuids
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
+from spade_logic.reports.batch import spade_lines
 from spade_logic.reports.snippets import without_secrets
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import Place
@@ -31,7 +32,7 @@ class Observation:
 
     def __init__(self, subject: Subject, skipped_lines: int = 0) -> None:
         self.subject = subject
-        self.verdict = Verdict(subject.path).evaluate(subject)
+        self.verdict = judge(subject)
         self._skipped_lines = skipped_lines
         self._source = subject.source if isinstance(subject, PipelineSubject) else None
         self._masked: dict[str, Source] = {}
@@ -53,7 +54,7 @@ class Observation:
 
     def spade_lines(self) -> list[str]:
         """As in Spade, a dash marks a line of the batch."""
-        batch, alone = self.verdict.spade_output()
+        batch, alone = spade_lines(self.verdict)
         lines = [*(f"- {line}" for line in batch), *alone]
         return [f"spade: {self._portable(line)}" for line in lines] or ["spade: valid"]
 

@@ -9,8 +9,9 @@ from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import selectable
 from spade_logic.auditing.mutation import Mutated
 from spade_logic.auditing.observation import Observation, Seen, public_relations
+from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import Subject
 from spade_logic.datalog.engines.model import Limits, Model
 from spade_logic.datalog.language.mutants import Mutant
 from spade_logic.datalog.language.syntax import Clause
@@ -88,8 +89,10 @@ class Rivals:
 def _under(project: Project, subject: Subject) -> Subject:
     twin, read = copy(subject), subject.model.read
     assert read is not None
-    is_pipeline = isinstance(subject, PipelineSubject)
-    types = project.all_types if is_pipeline else project.types_model(subject.manifests)
+    if isinstance(subject, CollectionSubject):
+        types = project.types_model(subject.manifests)
+    else:
+        types = project.all_types
     twin.project, twin.model = project, project.model(read, types)
     return twin
 

@@ -9,7 +9,7 @@ from spade_logic.auditing.expectations import Expectation
 from spade_logic.auditing.faults import Fault
 from spade_logic.auditing.scope import Scope
 from spade_logic.auditing.second_engine import SecondEngine
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import judge
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.support.errors import LimitError, Place
@@ -37,7 +37,7 @@ class Bench:
     def run(self, case: Case) -> Trial:
         place = case.example.place if case.example else Place(case.name)
         try:
-            hits = Verdict(case.name).evaluate(case.subject).hits
+            hits = judge(case.subject).hits
             counts = self._clause_counts(case)
             differing = list(self._second_engine.disagreements(case))
         except LimitError as error:

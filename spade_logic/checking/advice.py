@@ -16,7 +16,6 @@ _MOST_PER_HINT = 8
 
 class Adviser:
     def __init__(self, subject: Subject) -> None:
-        subject.know_all_types()
         self._subject = subject
         self._editor = Editor(subject) if isinstance(subject, PipelineSubject) else None
         self._groups: dict[Row, list[list[Values]]] = {}
@@ -47,7 +46,7 @@ class Adviser:
         known = {at: found[name] for at, name in enumerate(hint.columns) if name in found}
         key = (hint.relation, *known.values())
         if key not in self._groups:
-            rows = self._subject.model.matching(hint.relation, known)
+            rows = self._subject.model_for(hint.relation).matching(hint.relation, known)
             self._groups[key] = grouped(rows, hint.columns, hint.each)
         groups = self._nearest(hint, found, key) if hint.nearest else self._groups[key]
         for group in groups[:_MOST_PER_HINT]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from spade_logic.checking.findings import UNLOCKED_CODE, Finding
-from spade_logic.checking.loading import bind_codes, has_folder, load_collection, load_pipeline
+from spade_logic.checking.loading import bind_codes, has_folder, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import Verdict, judge, unreadable
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
@@ -31,44 +31,42 @@ def check_pipeline(
     locking: Locking = READ_ONLY,
     lockfile: Lockfile | None = None,
 ) -> Verdict:
-    if not project.checks_pipelines:
+    if not project.pipeline_rules:
         raise UsageError("no selected rule is about pipelines; select spade, for example")
     source = given if isinstance(given, Source) else given.source
-    verdict = Verdict(source.path, source)
+    wrote: str | None = None
+    notes: list[str] = []
     try:
         document = read_document(given) if isinstance(given, Source) else given
         subject = load_pipeline(project, document, lockfile)
-        if subject.unbound and locking.required:
+        if subject.unbound and locking.write and not locking.required and has_folder(source.path):
+            subject, wrote, notes = _bound(subject)
+        verdict = judge(subject)
+        if locking.required:
             verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
-        elif subject.unbound and locking.write and has_folder(source.path):
-            subject = _bound(subject, verdict)
-        verdict.evaluate(subject)
     except (InputError, LimitError) as error:
-        verdict.failure = error
+        verdict = unreadable(source.path, error, source)
+    verdict.wrote, verdict.notes = wrote, notes
     return verdict
 
 
-def _bound(unbound: PipelineSubject, verdict: Verdict) -> PipelineSubject:
+def _bound(unbound: PipelineSubject) -> tuple[PipelineSubject, str | None, list[str]]:
+    """The subject with every code bound, the lockfile if that was written, and advice on it."""
     subject, wrote = bind_codes(unbound)
-    verdict.wrote = subject.lockfile.source.path if wrote else None
+    notes = []
     if wrote and not subject.project.only_spade:
         from spade_logic.checking.lost_uuids import ways_to_keep
 
-        verdict.notes = ways_to_keep(subject.pipeline, unbound.lockfile, subject.project)
-    return subject
+        notes = ways_to_keep(subject.pipeline, unbound.lockfile, subject.project)
+    return subject, subject.lockfile.source.path if wrote else None, notes
 
 
 def check_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Verdict:
-    if not project.checks_collections:
+    from spade_logic.checking.collection_subject import CollectionSubject
+
+    if not project.collection_rules:
         raise UsageError("no selected rule is about collections; name a pipeline to check")
-    subject = load_collection(project, folder, unsaved)
-    return Verdict(subject.path).evaluate(subject)
-
-
-def unreadable(path: str, error: InputError, source: Source | None = None) -> Verdict:
-    verdict = Verdict(path, source)
-    verdict.failure = error
-    return verdict
+    return judge(CollectionSubject(project, folder, unsaved))
 
 
 def _unlocked(code: str, subject: PipelineSubject) -> Finding:

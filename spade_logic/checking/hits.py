@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill
 from spade_logic.datalog.language.values import Row, in_order
@@ -33,6 +34,13 @@ class Hit(NamedTuple):
     def place(self, subject: Subject) -> Place:
         return subject.place(self.form.at, self.rows[0], self.form.columns)
 
+    def finding(self, subject: Subject) -> Finding:
+        """With its words and its place, but no advice."""
+        rule, block, readable = self.rule, self.block(subject), self.message(subject, exact=False)
+        message = self.message(subject, exact=True) if "spade" in rule.groups else readable
+        place = self.place(subject)
+        return Finding(rule.name, rule.level, message, readable, place, block[1] if block else None)
+
 
 def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[list[Values]]:
     """Rows by name and in order, gathered where they differ only in the `each` columns."""
@@ -47,11 +55,17 @@ def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[
     return list(groups.values())
 
 
-def batch_keys(subject: Subject) -> list[Row]:
-    """The key of each finding that Spade prints, in its order."""
+def unhidden(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
+    hidden = hits and set(subject.project.with_selection(subject.model).rows(interface.HIDDEN))
+    return [hit for hit in hits if hit.key not in hidden] if hidden else list(hits)
+
+
+def in_spades_order(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
+    """Those that Spade prints, each as often as it does."""
+    by_key = {hit.key: hit for hit in reversed(hits)}
     lines = subject.project.with_selection(subject.model).rows(interface.BATCH_LINE)
     ordered = in_order((section, order, key[2], *key) for section, order, *key in lines)
-    return [line[3:] for line in ordered]
+    return [by_key[line[3:]] for line in ordered if line[3:] in by_key]
 
 
 def hits_of(subject: Subject) -> Iterator[Hit]:
@@ -59,6 +73,6 @@ def hits_of(subject: Subject) -> Iterator[Hit]:
         for form in rule.forms:
             rows = subject.model.rows(form.relation)
             if rows:
-                leveled = rule._replace(level=form.level or rule.level)
+                leveled = rule._replace(level=form.level) if form.level else rule
                 groups = grouped(rows, form.columns, form.each)
                 yield from (Hit(leveled, form, each) for each in groups)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import is_descriptor
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.pipeline import Pipeline
@@ -68,17 +68,3 @@ def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
             f"cannot write the lockfile: {error.strerror}; {remedy}", Place(path)
         ) from None
     return rebound(written), True
-
-
-def load_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Subject:
-    """An `unsaved` manifest takes the place of the file at its path."""
-    from spade_logic.facts.collections import COLLECTION_FACTS, Collection
-
-    collection = Collection(folder, unsaved)
-    types = project.types_model(collection.manifests)
-    model = project.model(COLLECTION_FACTS.reader(collection), types)
-    subject = Subject(project, collection.path, model)
-    subject.manifests = collection.manifests
-    subject.unloadable = {stem: error.place for stem, error in collection.failures.items()}
-    subject.unloadable |= {name: Place(path) for name, path in collection.other_manifests.items()}
-    return subject

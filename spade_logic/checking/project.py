@@ -31,6 +31,7 @@ class Project:
         book: Rulebook,
         catalog: Catalog | None = None,
         library: Library | None = None,
+        one_file: bool = False,
     ) -> None:
         self.options = options
         self.book = book
@@ -49,15 +50,11 @@ class Project:
         self._ignored = {interface.IGNORED: [(name,) for name in book.rules if name not in chosen]}
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
         self._static, self._dynamic = book.solvers(options.engine)
-        self._first_pipeline = True
-
-    @cached_property
-    def checks_pipelines(self) -> bool:
-        return any("collection" not in rule.groups for rule in self.rules)
-
-    @cached_property
-    def checks_collections(self) -> bool:
-        return any("collection" in rule.groups for rule in self.rules)
+        self.pipeline_rules = [rule for rule in self.rules if "collection" not in rule.groups]
+        self.collection_rules = [rule for rule in self.rules if "collection" in rule.groups]
+        findings = (form.relation for rule in self.rules for form in rule.forms)
+        self.one_file = one_file and book.seeing_unused_types.isdisjoint(findings)
+        """Whether a pipeline's own manifests are enough. Many files share one model of them all."""
 
     @property
     def has_blocks(self) -> bool:
@@ -81,11 +78,7 @@ class Project:
         return Model(self._static, lambda relation: self.all_types.rows(relation))
 
     def types_for(self, names: Iterable[str], whole: bool) -> Model:
-        """A model that covers these types, which come in file order.
-
-        The built-in rules find the same whatever other types are known. So a lone check reads
-        only its own manifests, and a run of many shares one model of them all.
-        """
+        """A model that covers these types, which come in file order, or with `whole` every type."""
         found: dict[str, Manifest] = {}
         unknown = False
         for name in names:
@@ -99,8 +92,7 @@ class Project:
                 unknown = True
             else:
                 found[name] = manifest
-        alone = self._first_pipeline and self.book.built_in_only and not whole
-        self._first_pipeline = False
+        alone = self.one_file and not whole
         return self.types_model(found, self.catalog.given) if alone else self.all_types
 
     def model(self, read: Reader, types: Model | None) -> Model:
@@ -128,8 +120,13 @@ class Workspace:
     """
 
     def __init__(
-        self, options: Options, catalog: Catalog | None = None, for_queries: bool = False
+        self,
+        options: Options,
+        catalog: Catalog | None = None,
+        for_queries: bool = False,
+        one_file: bool = False,
     ) -> None:
+        self._one_file = one_file
         self.options = options
         self._catalog = catalog
         self._for_queries = for_queries
@@ -161,7 +158,8 @@ class Workspace:
         real = options._replace(blocks=_real(options.blocks), rules=_real(options.rules))
         if real not in self._by_options:
             book = self._book(options)
-            self._by_options[real] = Project(options, book, self._catalog, self._library)
+            project = Project(options, book, self._catalog, self._library, self._one_file)
+            self._by_options[real] = project
         return self._by_options[real]
 
     def _book(self, options: Options) -> Rulebook:

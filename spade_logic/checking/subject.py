@@ -1,8 +1,11 @@
 """What is being checked: its model, and the way from a value in a row back to a name or a place."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
+from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.project import Project
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Value
@@ -20,27 +23,30 @@ from spade_logic.support.errors import Place
 
 Values = Mapping[str, Value]
 """One row, by column name."""
+_NAMING_BLOCKS = frozenset(("block", "position", "id"))
 
 
-class Subject:
-    """Stands for a collection as it is; `PipelineSubject` adds what only a pipeline has."""
+class Subject(ABC):
+    """A pipeline or a collection. By default a value stands for no block, and is shown as it is."""
 
     def __init__(self, project: Project, path: str, model: Model) -> None:
         self.project = project
         self.path = path
         self.model = model
-        self.manifests: Mapping[str, Manifest] = {}
-        self.unloadable: Mapping[str, Place | None] = {}
 
     @property
-    def rules(self) -> list[Rule]:
-        return [rule for rule in self.project.rules if "collection" in rule.groups]
+    @abstractmethod
+    def rules(self) -> list[Rule]: ...
 
-    def manifest(self, name: str) -> Manifest | None:
-        return self.manifests.get(name)
+    @abstractmethod
+    def manifest(self, name: str) -> Manifest | None: ...
 
-    def know_all_types(self) -> None:
-        """Hints may name types that the subject does not use."""
+    @abstractmethod
+    def sources(self) -> list[Source]: ...
+
+    def model_for(self, relation: str) -> Model:
+        """The model in which to work a hint out."""
+        return self.model
 
     def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
         """The position, id as written and type of the block that a value stands for."""
@@ -53,9 +59,6 @@ class Subject:
         """A value as people know it: a block as its author wrote it."""
         return str(value)
 
-    def sources(self) -> list[Source]:
-        return [manifest.source for manifest in self.manifests.values()]
-
     def address(self, at: Locator, values: Values, kinds: Columns) -> tuple[Source, Path] | None:
         manifest = self.manifest(str(values[at.root])) if kinds.get(at.root) == "type" else None
         return (manifest.source, (*manifest.path, *steps(at, values))) if manifest else None
@@ -64,12 +67,12 @@ class Subject:
         address = self.address(at, values, kinds) if at else None
         if at and address:
             return address[0].place(address[1], at.key)
-        return (at and self.unloadable.get(str(values.get(at.root)))) or Place(self.path)
+        return Place(self.path)
 
 
 def steps(at: Locator, values: Values) -> Path:
-    found = (values.get(step, step) for step in at.steps)
-    return tuple(step if isinstance(step, int) else str(step) for step in found)
+    found = map(values.get, at.steps, at.steps)
+    return tuple([step if isinstance(step, str | int) else str(step) for step in found])
 
 
 class PipelineSubject(Subject):
@@ -89,19 +92,26 @@ class PipelineSubject(Subject):
 
     @property
     def rules(self) -> list[Rule]:
-        return [rule for rule in self.project.rules if "collection" not in rule.groups]
+        return self.project.pipeline_rules
 
     def manifest(self, name: str) -> Manifest | None:
-        return self.project.catalog.everything.get(name)
+        with suppress(ManifestError):
+            return self.project.catalog.find(name)
+        return None
 
-    def know_all_types(self) -> None:
-        if self.model.parent is not self.project.all_types:
-            static = self.project.book.static
-            for key in [
-                key for key in self.model if (key if type(key) is str else key[0]) in static
-            ]:
-                del self.model[key]
-            self.model.parent = self.project.all_types
+    def model_for(self, relation: str) -> Model:
+        project = self.project
+        if project.one_file and relation in project.book.seeing_unused_types:
+            return self._model_with_all_types
+        return self.model
+
+    @cached_property
+    def _model_with_all_types(self) -> Model:
+        assert self.model.read is not None
+        model, book = self.project.model(self.model.read, self.project.all_types), self.project.book
+        unaffected = self.model.keys() - book.static - book.seeing_unused_types
+        model.update({name: self.model[name] for name in unaffected if isinstance(name, str)})
+        return model
 
     @cached_property
     def _blocks(self) -> dict[Value, tuple[int, str, str]]:
@@ -119,13 +129,15 @@ class PipelineSubject(Subject):
         return {key: (name, path) for name, path in mentions for key in (name, self.ids[name])}
 
     def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
-        return self._blocks.get(value) if kind in ("position", "block", "id") else None
+        return self._blocks.get(value) if kind in _NAMING_BLOCKS else None
 
     def uuid(self, written: str) -> str:
         return self.ids.get(written, written or uuids.NIL)
 
     def name(self, kind: str, value: Value) -> str:
-        block = self.block(kind, value)
+        if kind not in _NAMING_BLOCKS:
+            return str(value)
+        block = self._blocks.get(value)
         if block:
             return f"block {block[0]}" if block[1] == uuids.NIL else block[1]
         mention = self._first_mentions.get(str(value)) if kind == "id" else None

@@ -20,44 +20,52 @@ def fill(
     exact: bool = False,
 ) -> str:
     """Several rows feed the list styles. `exact` keeps UUIDs where Spade prints them."""
-
-    def shown(name: str, row: Values) -> str:
-        return subject.name(kinds.get(name, ""), row[name])
-
-    def identified(kind: str, value: Value) -> str:
-        block = subject.block(kind, value)
-        if exact or value == "":
-            return subject.uuid(block[1] if block else str(value))
-        return subject.name(kind, value)
-
-    parts = []
+    parts, first = [], rows[0]
     for literal, name, style in template:
         parts.append(literal)
         if not name:
             continue
-        text, value = shown(name, rows[0]), rows[0][name]
-        if style == "type":
-            block = subject.block(kinds[name], value)
-            text = block[2] if block else "unknown type"
+        kind, value = kinds.get(name, ""), first[name]
+        if not style:
+            parts.append(subject.name(kind, value))
+        elif style == "q":
+            parts.append(quote(subject.name(kind, value)))
+        elif style == "yaml":
+            parts.append(spelled(subject.name(kind, value)))
+        elif style == "type":
+            block = subject.block(kind, value)
+            parts.append(block[2] if block else "unknown type")
         elif style == "id":
-            text = identified(kinds[name], value)
-            text = text.removeprefix("block ") if literal.endswith("block ") else text
+            text = _identified(subject, kind, value, exact)
+            parts.append(text.removeprefix("block ") if literal.endswith("block ") else text)
         elif style == "source":
-            owner = next(rows[0][column] for column in rows[0] if kinds.get(column) == "block")
+            owner = next(first[column] for column in first if kinds.get(column) == "block")
             sources = subject.model.matching(interface.REFERENCE, {0: owner, 1: value})
-            text = next((identified("block", row[2]) for row in sources), "no block")
-        elif style in ("q", "yaml"):
-            text = quote(text) if style == "q" else spelled(text)
-        elif style == "words":
-            text = " ".join(shown(name, row) for row in rows)
-        elif style == "list":
-            text = _abridged(list({shown(name, row): None for row in rows}), ", ")
-        elif style:
-            source, target = style.removeprefix("loop(").removesuffix(")").split()
-            edges = [(shown(source, row), shown(target, row)) for row in rows]
-            text = _abridged(_loop(edges, text), " -> ")
-        parts.append(text)
+            named = (_identified(subject, "block", row[2], exact) for row in sources)
+            parts.append(next(named, "no block"))
+        else:
+            parts.append(_listed(style, name, rows, kinds, subject))
     return "".join(parts)
+
+
+def _identified(subject: Subject, kind: str, value: Value, exact: bool) -> str:
+    block = subject.block(kind, value)
+    if exact or value == "":
+        return subject.uuid(block[1] if block else str(value))
+    return subject.name(kind, value)
+
+
+def _listed(style: str, name: str, rows: Sequence[Values], kinds: Columns, subject: Subject) -> str:
+    def shown(column: str) -> list[str]:
+        kind = kinds.get(column, "")
+        return [subject.name(kind, row[column]) for row in rows]
+
+    if style == "words":
+        return " ".join(shown(name))
+    if style == "list":
+        return _abridged(list(dict.fromkeys(shown(name))), ", ")
+    sources, targets = map(shown, style.removeprefix("loop(").removesuffix(")").split())
+    return _abridged(_loop(list(zip(sources, targets, strict=True)), shown(name)[0]), " -> ")
 
 
 def _abridged(items: list[str], separator: str) -> str:

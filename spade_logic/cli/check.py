@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from itertools import chain
 
-from spade_logic.checking.checker import Locking, check_collection, check_pipeline, unreadable
+from spade_logic.checking.checker import Locking, check_collection, check_pipeline
 from spade_logic.checking.discovery import (
     Entry,
     collections_among,
@@ -20,6 +20,7 @@ from spade_logic.checking.discovery import (
 )
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.verdict import unreadable
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
@@ -84,8 +85,7 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--fix rewrites files; with --no-write or -, use --diff")
 
 
-def _open_report(parsed: Namespace, only_spade: bool) -> Report:
-    several = parsed.hook or means_several(parsed.paths)
+def _open_report(parsed: Namespace, several: bool, only_spade: bool) -> Report:
     if parsed.statistics:
         from spade_logic.reports.statistics import StatisticsReport
 
@@ -98,9 +98,10 @@ def _open_report(parsed: Namespace, only_spade: bool) -> Report:
 class _Run:
     def __init__(self, parsed: Namespace) -> None:
         self.parsed = parsed
-        self.workspace = Workspace(options(parsed))
+        several = parsed.hook or means_several(parsed.paths)
+        self.workspace = Workspace(options(parsed), one_file=not several)
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
-        self.report = _open_report(parsed, self.workspace.options.select == ("spade",))
+        self.report = _open_report(parsed, several, self.workspace.options.select == ("spade",))
         self.checked = 0
 
     def check_this_collection(self) -> int:
@@ -116,10 +117,10 @@ class _Run:
         collections = []
         for folder in collections_among(parsed.paths, entries):
             project = self.workspace.project_in(folder)
-            if project.checks_collections:
+            if project.collection_rules:
                 collections.append(folder)
                 entries = without_manifests(entries, folder)
-                if not project.checks_pipelines:
+                if not project.pipeline_rules:
                     entries = [entry for entry in entries if not is_in(entry, folder)]
         code = self.print(collections, entries)
         if not self.checked and not parsed.only_pipelines:

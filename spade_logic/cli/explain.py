@@ -4,7 +4,7 @@ not hold."""
 import sys
 from argparse import SUPPRESS, Namespace
 
-from spade_logic.checking.loading import load_collection
+from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.recognition import is_collection
 from spade_logic.checking.subject import Subject
@@ -50,5 +50,5 @@ def execute(parsed: Namespace) -> int:
 def _subject(parsed: Namespace) -> Subject:
     if is_collection(parsed.path):
         project = Workspace(options(parsed), for_queries=True).project_in(parsed.path)
-        return load_collection(project, parsed.path)
+        return CollectionSubject(project, parsed.path)
     return one_pipeline(parsed, all_types=parsed.goal is not None)

@@ -35,8 +35,8 @@ def one_pipeline(parsed: Namespace, all_types: bool = True) -> PipelineSubject:
     if os.path.isdir(parsed.path):
         raise UsageError(f"{parsed.path} is a folder; name one pipeline")
     source = named(parsed.path).read()
-    project = Workspace(options(parsed), for_queries=True).project_of(source.path)
-    return load_for_questions(project, read_document(source), all_types)
+    workspace = Workspace(options(parsed), for_queries=True, one_file=True)
+    return load_for_questions(workspace.project_of(source.path), read_document(source), all_types)
 
 
 class Pipelines:
@@ -45,8 +45,8 @@ class Pipelines:
     def __init__(self, parsed: Namespace, for_queries: bool = True) -> None:
         self._paths = parsed.paths
         self._entries = discover(parsed.paths)
-        self.workspace = Workspace(options(parsed), for_queries=for_queries)
         self.several = means_several(parsed.paths)
+        self.workspace = Workspace(options(parsed), None, for_queries, one_file=not self.several)
         self.exit_code = 0
 
     def each(

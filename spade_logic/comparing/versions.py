@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryDirectory
 
-from spade_logic.checking.checker import check_pipeline, unreadable
+from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.discovery import (
     Candidate,
     Skipped,
@@ -25,7 +25,7 @@ from spade_logic.checking.settings import (
     read_settings,
     settings_of,
 )
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.comparing.comparison import compare
 from spade_logic.comparing.results import FileDiff
 from spade_logic.comparing.revisions import Revision

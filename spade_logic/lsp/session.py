@@ -12,14 +12,14 @@ from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, LockfileError, lockfile_path
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
 from spade_logic.lsp.collections import Collections, collection_of
 from spade_logic.lsp.pages import Page
 from spade_logic.lsp.projects import Opened, Projects, Stamp, stamp
-from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
+from spade_logic.support.errors import InputError, UsageError
 
 
 class Checked(NamedTuple):
@@ -103,8 +103,8 @@ class Session:
         opened = self.projects.current(folder)
         project = opened.without_blocks
         if project is None:
-            return Checked(page, None, _failed(page.source, opened.failure))
-        if not project.checks_collections:
+            return Checked(page, None, unreadable(page.source.path, opened.failure, page.source))
+        if not project.collection_rules:
             return None
         blocks = os.path.dirname(page.source.path)
         sources = (each.source for each in self.pages.values())
@@ -141,18 +141,12 @@ def _as_pipeline(source: Source) -> Document | InputError | None:
 
 def _verdict(source: Source, read: Document | InputError, around: _Surroundings) -> Verdict:
     if isinstance(read, InputError):
-        return _failed(source, read)
+        return unreadable(source.path, read, source)
     if isinstance(around.lockfile, LockfileError):
-        return _failed(source, around.lockfile)
+        return unreadable(source.path, around.lockfile, source)
     if around.opened.project is None:
-        return _failed(source, around.opened.failure)
+        return unreadable(source.path, around.opened.failure, source)
     try:
         return check_pipeline(around.opened.project, read, lockfile=around.lockfile)
     except UsageError as error:
-        return _failed(source, error)
-
-
-def _failed(source: Source, failure: SpadeLogicError | None) -> Verdict:
-    verdict = Verdict(source.path, source)
-    verdict.failure = failure
-    return verdict
+        return unreadable(source.path, error, source)

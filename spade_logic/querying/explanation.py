@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import Subject
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import judge
 from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.lowering import helper_role
@@ -52,7 +52,7 @@ class Explanation:
         self.prover = Prover(self.search)
         self.notes: list[str] = []
         if question is None:
-            found = Verdict(subject.path).evaluate(subject).placed_hits
+            found = judge(subject).placed_hits
             self.claims = [
                 Claim(Fact(hit.form.relation, tuple(hit.rows[0].values())), finding)
                 for finding, hit in found

@@ -151,6 +151,8 @@ class Question:
             blocks = [a for a in clause.atoms if a.relation == "block" and not a.negated]
             in_use = {atom.terms[-1] for atom in blocks} - {ANY}
             for atom in clause.conditions:
+                if isinstance(atom, Atom) and atom.relation in self.book.seeing_unused_types:
+                    return True
                 if isinstance(atom, Atom) and atom.relation in self.book.static:
                     kinds = list(self.relations[atom.relation].columns.values())
                     if kinds[:1] != ["type"] or atom.terms[0] not in in_use:

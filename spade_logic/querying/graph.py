@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import judge
 from spade_logic.datalog.language.values import Row, Value, in_order
 from spade_logic.rulebook import interface
 
@@ -36,7 +36,7 @@ class Graph:
         for position, _, type_name in subject.pipeline.blocks:
             name = subject.names.at[position]
             self._nodes[name] = Node(f"b{position}", subject.name("block", name), type_name, [], [])
-        for hit in Verdict(subject.path).evaluate(subject).hits:
+        for hit in judge(subject).hits:
             block = hit.block(subject)
             if block:
                 node = self._nodes[subject.names.at[block[0]]]

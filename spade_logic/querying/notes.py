@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 
+from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.datalog.language.syntax import (
@@ -63,8 +64,9 @@ def _sorts(relation: Relation) -> Iterator[str]:
 
 
 def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
-    if not isinstance(subject, PipelineSubject):
+    if isinstance(subject, CollectionSubject):
         return {("type", name) for name in subject.manifests}
+    assert isinstance(subject, PipelineSubject)
     pipeline = subject.pipeline
     named: dict[str, Iterable[str]] = {
         "file": [subject.path],

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 
 from spade_logic.checking.findings import Finding
+from spade_logic.checking.hits import in_spades_order
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.templates import fill
 from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.lockfile import LockfileError
 from spade_logic.reports.report import Rendered, Report
 from spade_logic.support.text import counted, printable, quote
 
 
 def as_text(lines: Iterable[str]) -> str:
-    return "".join(printable(line) + "\n" for line in lines)
+    return "".join([printable(line) + "\n" for line in lines])
 
 
 def one_line(finding: Finding) -> str:
@@ -33,7 +36,7 @@ def outcome(verdict: Verdict, several: bool) -> list[str]:
     if isinstance(subject, PipelineSubject):
         success = f"Pipeline {quote(subject.pipeline.name)} is valid."
     else:
-        success = f"Collection is valid. {len(subject.manifests)} block(s) checked."
+        success = f"Collection is valid. {len(subject.sources())} block(s) checked."
     return [*changes(verdict), f"{verdict.path}: {success}" if several else success]
 
 
@@ -44,9 +47,36 @@ def heading(verdict: Verdict, errors: int) -> str:
     )
 
 
+def spade_lines(verdict: Verdict) -> tuple[list[str], list[str]]:
+    """What Spade prints for the findings: the batch, and the lines that stand alone."""
+    subject = verdict.subject
+    if subject is None:
+        return [], _failure_lines(verdict)
+    batch: list[str] = []
+    alone: list[str] = []
+    if any("spade" in hit.rule.groups for hit in verdict.hits):
+        for hit in in_spades_order(verdict.every_hit, subject):
+            message = hit.message(subject, exact=True)
+            if hit.form.alone:
+                values = {**hit.rows[0], "message": message, "place": str(hit.place(subject))}
+                alone += fill(hit.form.alone, [values], hit.form.columns, subject).split("\n")
+            else:
+                batch.append(message)
+    return batch, alone
+
+
+def _failure_lines(verdict: Verdict) -> list[str]:
+    from spade_logic.checking.load_errors import start_afresh
+
+    (finding,) = verdict.bare_findings
+    if isinstance(verdict.failure, LockfileError):
+        return [finding.message, start_afresh(finding.place.path)]
+    return [f"Error: {finding.message}"]
+
+
 class BatchReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        batch, alone = verdict.spade_output()
+        batch, alone = spade_lines(verdict)
         warnings = []
         if not batch and not alone:
             for finding in verdict.bare_findings:

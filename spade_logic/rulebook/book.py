@@ -25,6 +25,7 @@ class Rulebook:
         rules: dict[str, Rule],
         compiled: dict[str, Solver],
         static: frozenset[str],
+        seeing_unused_types: frozenset[str],
         selective: frozenset[str],
         closures: dict[str, str],
         parts: dict[str, object],
@@ -33,6 +34,8 @@ class Rulebook:
         self.compiled = compiled
         self.static = static
         """The relations that rest on manifests alone."""
+        self.seeing_unused_types = seeing_unused_types
+        """The relations that need the manifests of every known type."""
         self.selective = selective
         """The relations that depend on which rules are selected."""
         self.closures = closures

@@ -17,6 +17,7 @@ from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
 from spade_logic.rulebook.input_sizes import input_sizes
 from spade_logic.rulebook.interface import IGNORED, INTERFACE
+from spade_logic.rulebook.unused_types import seeing_unused_types
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import BUILT_IN_SCHEMA
 
@@ -52,10 +53,12 @@ def build(
         strata = arrange(clauses, sizes=sizes, rare=findings)
         compiled = solvers(strata, "compiled")
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
+    static = static_relations(strata, declared.relations)
     return Rulebook(
         declared.rules,
         compiled,
-        static_relations(strata, declared.relations),
+        static,
+        seeing_unused_types(clauses, declared.relations, static),
         _selective_relations(strata),
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {

@@ -107,3 +107,17 @@ def test_pipeline_rules_leave_a_collection_alone(run):
     write("R/a.R", "")
     assert run("check", "--rules", "r.dl").code == 0
     assert run("check", "--rules", "r.dl", "--select", "empty").code == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'block(B, _) & kind(_, "map")',
+        'block(B, _) & kind("demo.range", _)',
+        "block(B, T) & beside_a_map(T)\n# relation: beside_a_map(T: type)\n"
+        'beside_a_map(T) <= kind(T, _) & kind(_, "map")',
+    ],
+)
+def test_a_rule_sees_types_that_the_pipeline_does_not_use(run, body):
+    write("r.dl", f"# rule: mine\n# message: found\nmine(B) <= {body}\n")
+    assert concise(run, "--rules", "r.dl").out.endswith("found [mine]\n")

@@ -1,18 +1,32 @@
 """Which relations rest on which."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from spade_logic.datalog.language.syntax import Atom, Clause
 
 
 def resting_on(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
     """These relations, and all that the clauses derive from them."""
-    readers: dict[str, set[str]] = {}
+    return _reached(relations, ((read, head) for head, read in _uses(clauses)))
+
+
+def underlying(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
+    """These relations, and all that the clauses derive them from."""
+    return _reached(relations, _uses(clauses))
+
+
+def _uses(clauses: Iterable[Clause]) -> Iterator[tuple[str, str]]:
     for clause in clauses:
         for condition in clause.conditions:
             if isinstance(condition, Atom):
-                readers.setdefault(condition.relation, set()).add(clause.head.relation)
-    queue = list(relations)
+                yield clause.head.relation, condition.relation
+
+
+def _reached(starts: Iterable[str], links: Iterable[tuple[str, str]]) -> set[str]:
+    onward: dict[str, set[str]] = {}
+    for near, far in links:
+        onward.setdefault(near, set()).add(far)
+    queue = list(starts)
     for name in queue:
-        queue += readers.pop(name, ())
+        queue += onward.pop(name, ())
     return set(queue)
