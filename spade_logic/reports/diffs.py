@@ -69,7 +69,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _changes(rewrite: Rewrite, old: _Side, new: _Side) -> Iterator[_Change]:
-    """What lies between each two kept lines. The edits say where these went, with no search."""
+    """The least runs of lines that differ. The edits say where each line went, with no search."""
     moved = old.starts
     for splice in rewrite.splices:
         moved = list(map(splice.moved, moved))
@@ -77,22 +77,32 @@ def _changes(rewrite: Rewrite, old: _Side, new: _Side) -> Iterator[_Change]:
     next_old = next_new = 0
     for at, offset in enumerate(moved):
         to = new_line_at.get(offset, -1)
-        if to >= next_new and old.lines[at] == new.lines[to]:
+        if to >= next_new:
             yield _Change(range(next_old, at), range(next_new, to))
-            next_old, next_new = at + 1, to + 1
+            is_kept = old.lines[at] == new.lines[to]
+            next_old, next_new = at + is_kept, to + is_kept
     yield _Change(range(next_old, len(old.lines)), range(next_new, len(new.lines)))
 
 
-def _hunks(changes: list[_Change], old: _Side, new: _Side) -> Iterator[str]:
-    groups: list[list[_Change]] = []
-    for change in changes:
-        between = range(groups[-1][-1].old.stop, change.old.start) if groups else None
-        if between is not None and len(between) <= 2 * _CONTEXT and old.secret.isdisjoint(between):
+def _grouped(changes: list[_Change], old: _Side) -> list[list[_Change]]:
+    """Changes that touch become one. Those whose context would touch share a hunk."""
+    groups = [changes[:1]] if changes else []
+    for change in changes[1:]:
+        last = groups[-1][-1]
+        between = range(last.old.stop, change.old.start)
+        if not between and last.new.stop == change.new.start:
+            joined = range(last.old.start, change.old.stop), range(last.new.start, change.new.stop)
+            groups[-1][-1] = _Change(*joined)
+        elif len(between) <= 2 * _CONTEXT and old.secret.isdisjoint(between):
             groups[-1].append(change)
         else:
             groups.append([change])
+    return groups
+
+
+def _hunks(changes: list[_Change], old: _Side, new: _Side) -> Iterator[str]:
     growth = 0
-    for group in groups:
+    for group in _grouped(changes, old):
         first, last = group[0].old.start, group[-1].old.stop
         below = _showable(range(last, min(last + _CONTEXT, len(old.lines))), old)
         # `patch` takes a hunk with fewer lines below than above to be at the end of the file.

@@ -94,3 +94,12 @@ def test_half_a_rename_is_never_shown(run):
     write("p.yaml", f'blocks:\n  - id: "@a-1"\n    name: demo.file\n  - {user}\n')
     code, patch, err = run("check", "--diff", "p.yaml")
     assert (code, patch, "left out of the patch" in err) == (1, "", True)
+
+
+@TOOLS
+def test_one_secret_holds_back_only_its_neighbour(run, tool):
+    blocks = [f"  - {{id: @b{n}, name: demo.file}}\n" for n in range(6)]
+    blocks[3] = blocks[3].replace("}", f", secrets: {{db: {SECRET}}}}}")
+    path = write("p.yaml", "blocks:\n" + "".join(blocks))
+    apply(tool, run("check", "--diff", path).out)
+    assert [f'"@b{n}"' in path.read_text() for n in range(6)] == [1, 1, 0, 0, 1, 1]
