@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.syntax import shown_name
 from spade_logic.datalog.language.validation import lone_variables
-from spade_logic.datalog.passes.strata import beneath, stratify
+from spade_logic.datalog.passes.strata import stratify
+from spade_logic.querying.doubts import doubts
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.support.errors import Place
@@ -29,7 +31,7 @@ def visible_relations(book: Rulebook) -> list[str]:
 
 
 def static_faults(book: Rulebook) -> Iterator[Fault]:
-    used = beneath(visible_relations(book), stratify([*book.clauses, *book.generated]))
+    used = underlying(visible_relations(book), [*book.clauses, *book.generated])
     defined = {clause.head.relation for clause in (*book.clauses, *book.generated)}
     for name, relation in book.relations.items():
         if relation.role != "input" and name not in used:
@@ -40,6 +42,7 @@ def static_faults(book: Rulebook) -> Iterator[Fault]:
         for variable in lone_variables(clause):
             message = f"variable {variable.name} is used once; write _ if that is meant"
             yield Fault("lone-variable", message, clause.place)
+    yield from (Fault("doubt", *each) for each in doubts(book.clauses, book.relations))
     yield from _unknown_names(book)
     shown = {(example.rule, example.kind) for example in book.examples}
     for rule in book.rules.values():

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spade_logic.datalog.engines import clingo
+from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause, shown_name
-from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
@@ -83,7 +83,7 @@ def _definition(relations: Sequence[str], book: Rulebook) -> dict[str, Any]:
     return {
         "clauses": [_clause_record(each) for each in own if not helper_role(each.head.relation)],
         "uses": sorted({atom.relation for each in own for atom in each.atoms} & others),
-        "rests_on": sorted(beneath(relations, stratify(book.clauses)) & others),
+        "rests_on": sorted(underlying(relations, book.clauses) & others),
     }
 
 
@@ -180,7 +180,7 @@ def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
     ]
     public = (name for name, each in book.relations.items() if each.role == "public")
     wanted = [*reported, *(name for name in public if name not in book.closures)]
-    needed = beneath(wanted, stratify(clauses))
+    needed = underlying(wanted, clauses)
     yield "% Run with the output of: spade-logic facts --format clingo PIPELINE"
     arities = {name: len(relation.columns) for name, relation in book.relations.items()}
     yield from (f"#defined {name}/{arity}." for name, arity in arities.items())

@@ -4,9 +4,9 @@ import os
 from functools import cached_property
 
 from spade_logic.checking.project import Project
+from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.datalog.passes.strata import beneath, stratify
 from spade_logic.support.errors import Place
 from spade_logic.support.resources import BUILT_IN_RULES
 
@@ -45,7 +45,7 @@ class Scope:
     def relations(self) -> set[str]:
         """Those that the clauses define or rest on."""
         heads = [clause.head.relation for clause in self.clauses]
-        return beneath(heads, stratify([*self.book.clauses, *self.book.generated]))
+        return underlying(heads, [*self.book.clauses, *self.book.generated])
 
     @property
     def clauses_to_mutate(self) -> list[Clause]:
@@ -55,7 +55,7 @@ class Scope:
         forms = [form for rule in self.project.rules for form in rule.forms]
         shown = [form.relation for form in forms]
         shown += [hint.relation for form in forms for hint in form.hints]
-        needed = beneath(shown, stratify([*self.book.clauses, *self.book.generated]))
+        needed = underlying(shown, [*self.book.clauses, *self.book.generated])
         return [clause for clause in self.clauses if clause.head.relation in needed]
 
 

@@ -113,3 +113,9 @@ def test_any_relation_is_shown_with_its_clauses(run):
     assert (ours["private"], "map_depth" in ours["used_by"]) == (False, True)
     assert (theirs["private"], theirs["clauses"][0]["text"]) == (True, "+ stuck(7)")
     assert "did you mean upstream?" in run("rules", "upstraem").err
+
+
+def test_regular_expression_as_a_shell_pattern_is_a_static_fault(run):
+    write("r.dl", RULE.replace("(Size > 10)", '(Size > 10) & ~matches(Block, "^@x")'))
+    (fault,) = audit(run, "--rules=r.dl")["static"]
+    assert "looks like a regular expression" in fault["message"]
