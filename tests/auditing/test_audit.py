@@ -75,7 +75,7 @@ def test_differences_shrink_to_a_smallest_pipeline(run):
     run("rules", "--copy", "copy")
     assert audit(run, "--against=copy")["differences"] == []
     rule = Path("copy/safety/null-arg.dl")
-    rule.write_text(rule.read_text().replace('"null", _', '"none", _'))
+    rule.write_text(rule.read_text().replace('"null", Text', '"none", Text'))
     write(
         "p.yaml",
         chain(12) + '  - {id: "@n", name: demo.tuned, args: {size: 1, label: ~, fast: true}}\n',
