@@ -20,6 +20,17 @@ block_types:
     kind: map
     inputs: {a: {type: file}, b: {type: file}}
     outputs: {each: {type: expansion}}
+  known.two:
+    outputs: {outline: {type: file, format: GeoJSON}, image: {type: file, format: GeoTIFF}}
+  known.shapes: {outputs: {one: {type: file, format: Shapefile}}}
+  known.export:
+    inputs: {output_format: {type: string}}
+    outputs: {out: {type: directory}}
+  known.blend:
+    inputs:
+      top: {type: file, format: GeoTIFF}
+      base: {type: file, format: GeoJSON}
+      parts: {type: collection, format: GeoTIFF}
   known.paint: {inputs: {source: {type: file, format: GeoTIFF}, palette: {type: file}}}
   known.pick:
     inputs:
