@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pytest
 from arg_cases import CASES
-from kit import ROOT, install, pipeline, write
+from kit import install, pipeline, write
+from real_blocks import REAL, needs_real
 
 import spade_logic
 from spade_logic.catalog.snapshot import read_snapshot
 from spade_logic.facts.signatures import digest
 
-REAL = ROOT.parent / "shared" / "conformance" / "collections"
 ARG_RULES = ("arg-value", "arg-type", "null-arg", "exponent-number")
 DECLARED = {str: "string", int: "number", bool: "boolean"}
-needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="needs ../shared")
 
 
 def stand_ins():
