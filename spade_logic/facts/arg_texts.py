@@ -92,7 +92,7 @@ def name_covers(args: _Args) -> Rows:
     from fnmatch import fnmatchcase
 
     names = sorted({(row[3], row[4]) for row in _uris(args)})
-    rows = {}
+    rows: dict[tuple[str, str], None] = {}
     for folder, pattern in names:
         start, star, _ = pattern.partition("*")
         shell = pattern.replace("[", "[[]").replace("?", "[?]")
@@ -129,7 +129,9 @@ def _json_items(args: _Args) -> Iterator[tuple[str, int, Any]]:
 
 
 def _json_kind(value: object) -> str:
-    return {float: "number", bool: "boolean"}.get(type(value)) or kind_of(value)
+    if isinstance(value, bool):
+        return "boolean"
+    return "number" if isinstance(value, float) else kind_of(value)
 
 
 @fact
