@@ -79,9 +79,13 @@ def test_clingo_finds_what_we_find_in_every_example():
     project = subjects[0].project
     rules = "\n".join(clingo_lines(project.book, project.rules))
     shown = ["finding", *(form.relation for rule in project.rules for form in rule.forms)]
-    for subject in subjects:
+    exported = [(subject, *clingo_facts(subject)) for subject in subjects]
+    # Clingo has no fractions and no large numbers, which the examples of bounds need.
+    exact = [(subject, facts) for subject, facts, is_exact in exported if is_exact]
+    assert len(exact) > 0.9 * len(subjects)
+    for subject, facts in exact:
         ours = {(name, row) for name in shown for row in subject.model.rows(name)}
-        assert solved("\n".join([rules, *clingo_facts(subject)[0]])) == ours, subject.source.text
+        assert solved("\n".join([rules, *facts])) == ours, subject.source.text
 
 
 @pytest.mark.usefixtures("examples")
