@@ -28,6 +28,7 @@ class Rulebook:
         seeing_unused_types: frozenset[str],
         selective: frozenset[str],
         closures: dict[str, str],
+        empty_without: dict[str, list[str]],
         parts: dict[str, object],
     ) -> None:
         self.rules = rules
@@ -39,6 +40,8 @@ class Rulebook:
         self.selective = selective
         """The relations that depend on which rules are selected."""
         self.closures = closures
+        self.empty_without = empty_without
+        """For a relation, those that have no rows unless it has."""
         self._pickled = {name: pickle.dumps(part, 5) for name, part in parts.items()}
         self.built_in_only = True
         self.example_blocks: list[str] = []

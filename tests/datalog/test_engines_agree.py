@@ -5,10 +5,11 @@ import pytest
 from kit import ENGINES, program
 
 from spade_logic.datalog.engines import clingo as export
-from spade_logic.datalog.engines import representatives
-from spade_logic.datalog.engines.model import Limits, Model
+from spade_logic.datalog.engines import codegen, representatives
+from spade_logic.datalog.engines.model import Emptiness, Limits, Model
 from spade_logic.datalog.engines.solvers import arrange, solvers
 from spade_logic.datalog.passes import sharing
+from spade_logic.datalog.passes.emptiness import empty_without
 from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
 
@@ -156,7 +157,8 @@ def on_clingo(clauses):
 
 @pytest.mark.parametrize("seed", range(80))
 @pytest.mark.parametrize("generate", [generated_program, descending_program, closure_program])
-def test_generated_program(generate, seed):
+def test_generated_program(generate, seed, monkeypatch):
+    monkeypatch.setattr(codegen, "_SMALL", seed % 16)
     text, relations = generate(random.Random(seed))
     clauses = program(text)
     expected = {(name, row) for name, row in on_clingo(clauses) if name in relations}
@@ -166,7 +168,7 @@ def test_generated_program(generate, seed):
         (arrange_unseen(clauses, rare), "compiled"),
         *((arrange(clauses), e) for e in ENGINES),
     ]:
-        model = Model(solvers(strata, engine))
+        model = Model(solvers(strata, engine), emptiness=Emptiness(empty_without(strata, set())))
         assert {(name, row) for name in relations for row in model.rows(name)} == expected, text
 
 
@@ -206,7 +208,7 @@ def local_program(rng):
     return "\n".join(lines), [f"r{number}" for number in range(8)]
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", [*range(79), 1056])  # In the last, two sharings read each other.
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
     monkeypatch.setattr(representatives, "_FEW_ROWS", -100 * (seed % 2))

@@ -67,7 +67,7 @@ class SharedSolver:
             model.notes[group] = _Classes(group, model)
             for name in model.notes[group].known_empty():
                 if getattr(model.solvers.get(name), "group", None) is group:
-                    model[name] = ()
+                    model.note_empty(name)
         classes: _Classes = model.notes[group]
         return classes
 

@@ -1,12 +1,12 @@
 """Choosing the local relations that are solved once for all the keys with equal inputs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from spade_logic.datalog.passes.locality import Footprint, Locality
 from spade_logic.datalog.passes.program import Program
 from spade_logic.datalog.passes.sizes import MANY
-from spade_logic.datalog.passes.strata import Stratum, beneath
+from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.signatures import Reading, Sharing
 
 # Reading one relation into signatures costs about as much as this many conditions.
@@ -20,9 +20,10 @@ def share(program: Program) -> list[Stratum]:
     strata = program.strata
     locality = Locality(strata, program.sizes)
     footprints = locality.footprints
+    order = {name: at for at, each in enumerate(strata) for name in each.relations}
     work = {each.relations[0]: _work(each, program) for each in strata}
     readings = {each: _readings(each, locality) for each in dict.fromkeys(footprints.values())}
-    solvable = {each: _solvable(each, strata, locality) for each in readings}
+    solvable = {each: _solvable(each, order, locality) for each in readings}
     chosen: list[Footprint] = []
 
     def gain(footprint: Footprint) -> float:
@@ -42,10 +43,13 @@ def share(program: Program) -> list[Stratum]:
     return [stratum._replace(sharing=sharings.get(stratum.relations[0])) for stratum in strata]
 
 
-def _solvable(footprint: Footprint, strata: Sequence[Stratum], locality: Locality) -> set[str]:
-    """A relation that the signatures themselves rest on cannot wait for them."""
-    covered = {name for name, own in locality.footprints.items() if own <= footprint}
-    return covered - beneath((cell.relation for cell in footprint), strata)
+def _solvable(footprint: Footprint, order: Mapping[str, int], locality: Locality) -> set[str]:
+    """Only relations that come after all that the signatures read, or the two could wait on each
+    other.
+    """
+    last = max(order.get(cell.relation, -1) for cell in footprint)
+    footprints = locality.footprints.items()
+    return {name for name, own in footprints if own <= footprint and order[name] > last}
 
 
 def _work(stratum: Stratum, program: Program) -> float:
