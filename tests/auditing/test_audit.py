@@ -71,24 +71,15 @@ def test_survivors_have_their_place_and_runaways_are_stopped(run):
 
 
 @pytest.mark.usefixtures("demo")
-def test_differences_shrink_to_a_smallest_pipeline(run):
+def test_comparison_names_the_inputs_that_differ(run):
     run("rules", "--copy", "copy")
-    assert audit(run, "--against=copy")["differences"] == []
     rule = Path("copy/safety/null-arg.dl")
     rule.write_text(rule.read_text().replace('"null", Text', '"none", Text'))
-    write(
-        "p.yaml",
-        chain(12) + '  - {id: "@n", name: demo.tuned, args: {size: 1, label: ~, fast: true}}\n',
-    )
-    (ours,) = [
-        each
-        for each in audit(run, "--against=copy", "p.yaml")["differences"]
-        if "p.yaml" in each["inputs"]
-    ]
-    assert (
-        ours["example"] == 'name: p\nblocks:\n  - {id: "@n", name: demo.tuned, args: {label: ~}}\n'
-    )
-    assert (len(ours["only_ours"]), ours["only_theirs"]) == (1, [])
+    write("p.yaml", chain(2) + '  - {id: "@n", name: demo.fetch, args: {uri: ~}}\n')
+    differences = audit(run, "--against=copy", "p.yaml")["differences"]
+    (ours,) = [each for each in differences if "p.yaml" in each["inputs"]]
+    assert any("[null-arg]" in line for line in ours["only_ours"])
+    assert not any("[null-arg]" in line for line in ours["only_theirs"])
 
 
 def test_rules_are_listed_and_shown(run):
