@@ -13,6 +13,7 @@ from spade_logic.datalog.language.syntax import (
     Test,
     Var,
     show,
+    show_expression,
 )
 from spade_logic.datalog.language.values import ONE_OPERAND
 from spade_logic.support.errors import Place
@@ -50,7 +51,16 @@ def mutants_of(clause: Clause) -> Iterator[Mutant]:
 
 
 def _change(old: Condition, new: Condition) -> str:
-    return f"{show(old)} becomes {show(new)}"
+    return f"{_shown(old)} becomes {_shown(new)}"
+
+
+def _shown(condition: Condition) -> str:
+    """Arithmetic in a column was moved into a test, under a name that its author never saw."""
+    if isinstance(condition, Test) and condition.operator == "==":
+        left, right = condition.left, condition.right
+        if isinstance(left, Var) and left.name.startswith("#") and isinstance(right, Arithmetic):
+            return show_expression(right)
+    return show(condition)
 
 
 def _replacements(condition: Condition) -> Iterator[tuple[str, list[Condition]]]:
