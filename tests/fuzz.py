@@ -15,7 +15,8 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.checking.checker import check_pipeline
     from spade_logic.checking.project import Workspace
     from spade_logic.checking.settings import Options, read_settings
-    from spade_logic.datalog.engines.solvers import arrange, solvers
+    from spade_logic.datalog.engines.solvers import solvers
+    from spade_logic.datalog.passes.arranging import arrange
     from spade_logic.documents.lockfile import Lockfile
     from spade_logic.documents.lockfile_text import extended
     from spade_logic.documents.source import Source

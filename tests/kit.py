@@ -9,12 +9,13 @@ from textwrap import dedent
 
 import spade_logic
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import as_clause
 from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.passes.arranging import arrange
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"

@@ -45,37 +45,36 @@ class Numbering:
 class Signer:
     """Works out the signatures of one model's keys."""
 
-    def __init__(self, rows: Mapping[str, Rows], numbering: Numbering) -> None:
-        self._rows = rows
+    def __init__(self, numbering: Numbering) -> None:
         self._numbering = numbering
         self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
 
-    def signatures(self, readings: tuple[Reading, ...]) -> Signatures:
+    def signatures(self, model: Mapping[str, Rows], readings: tuple[Reading, ...]) -> Signatures:
         """The work goes on from any earlier readings with which these start."""
         if len(readings) > 1:
-            self.signatures(readings[:1])
+            self.signatures(model, readings[:1])
         done = len(readings)
         while readings[:done] not in self._made:
             done -= 1
         if done < len(readings):
             signatures = self._made[readings[:done]].copy()
             for reading in readings[done:]:
-                if self._rows[reading.relation]:
-                    self._extend(signatures, reading)
+                if model[reading.relation]:
+                    self._extend(model, signatures, reading)
             self._made[readings] = signatures
         return self._made[readings]
 
-    def _extend(self, signatures: Signatures, reading: Reading) -> None:
+    def _extend(self, model: Mapping[str, Rows], signatures: Signatures, reading: Reading) -> None:
         """Each row moves its key on to the number for "what it had so far, and then this".
 
         The iterators are lazy, so a row sees the number that its key's previous row left.
         """
         of_neighbour, relation, columns, link = reading
-        rows = self._rows[link[0] if link else relation]
+        rows = model[link[0] if link else relation]
         keys = list(_column(rows, 0))
         content: list[Iterator[object]] = [map(signatures.get, keys)]
         if link and of_neighbour:
-            theirs = self.signatures((Reading(False, relation, columns, None),))
+            theirs = self.signatures(model, (Reading(False, relation, columns, None),))
             content.append(map(theirs.get, _column(rows, link[1])))
         else:
             content += [_column(rows, at) for at in columns]

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from spade_logic.datalog.engines.model import Solver
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import Goal, as_clause
 from spade_logic.datalog.language.lowering import lowered
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.querying.corpus import divided, refuse_mixed_graphs, with_file

@@ -53,4 +53,5 @@ def _size(relation: Relation) -> Size:
     each_key = 1 if name in _ONE_PER_KEY | _ONE_ROW else SOME if SOME in distinct else _PER_KEY
     rows = min(prod(distinct), keys * each_key)
     share = RARE if name in _USUALLY_EMPTY else 0.3 if name in _OCCASIONAL else 1
-    return Size(rows, tuple(min(rows, each) for each in distinct), share, static)
+    values = tuple(min(rows, each) for each in distinct)
+    return Size(rows, values, share, static, keyed_input=values[:1] == (MANY,))

@@ -3,7 +3,7 @@
 import pytest
 from kit import ENGINES, evaluated, program
 
-from spade_logic.datalog.engines.solvers import arrange
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import LimitError, RuleError
 
 TEXTS = '+ t("s3://Maps/é.tif"); + t("a,,b"); + t(7)\n'

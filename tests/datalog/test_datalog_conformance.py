@@ -15,11 +15,12 @@ from datalog_conformance.schema import TestCase as Case
 from kit import ENGINES
 
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import as_clause
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.syntax import Atom, Clause, variables
 from spade_logic.datalog.language.validation import validate
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import Place, RuleError
 
 CASES = Path(datalog_conformance.__file__).parent / "_tests"

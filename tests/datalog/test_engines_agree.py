@@ -5,10 +5,11 @@ import pytest
 from kit import ENGINES, program
 
 from spade_logic.datalog.engines import clingo as export
-from spade_logic.datalog.engines import codegen, representatives
+from spade_logic.datalog.engines import codegen, loops, representatives
 from spade_logic.datalog.engines.model import Emptiness, Limits, Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.passes import sharing
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.emptiness import empty_without
 from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
@@ -212,9 +213,10 @@ def local_program(rng):
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
     monkeypatch.setattr(representatives, "_FEW_ROWS", -100 * (seed % 2))
+    monkeypatch.setattr(loops, "_CROWD", seed % 3)
     rng = random.Random(seed)
     text, relations = local_program(rng)
-    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
+    sizes = {name: Size(MANY, distinct, keyed_input=True) for name, distinct in KEYED.items()}
     static = Model({})
     every = None
     for inputs in [keyed_rows(rng) for _ in range(3)]:

@@ -2,7 +2,7 @@ import pytest
 from kit import ENGINES, evaluated, program
 
 from spade_logic.datalog.engines.model import Limits
-from spade_logic.datalog.engines.solvers import arrange
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import LimitError, RuleError
 
 VALUES = '+ v(1); + v(1.0); + v(2.5); + v("1"); + v(1e-9)\n'

@@ -109,3 +109,10 @@ def test_large_inputs_are_let_go_and_read_at_most_twice(monkeypatch):
     for name in "abcdef" * 3:
         model.rows(name)
     assert "".join(asked) == "abcdefabc"
+
+
+def test_the_longest_clause_allowed_compiles():
+    joins = [f"edge(A{n}, A{n + 1})" for n in range(15)]
+    tests = [f"(A0 + {n} > A15 + 1)" for n in range(24)]
+    text = f"r(A0) <= odd(A0); r(A0) <= r(A15) & {' & '.join(joins + tests)}"
+    assert len(linear_model(text).rows("r")) == 1 + (N - 6) // 15

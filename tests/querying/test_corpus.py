@@ -6,8 +6,9 @@ from kit import DEMO, ENGINES, FILE, STEP, chain, pipeline, process, write
 
 import spade_logic
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.values import in_order
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.rule_files import open_rulebook
 

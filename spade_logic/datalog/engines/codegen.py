@@ -16,7 +16,8 @@ _SMALL = 64
 
 
 def compile_stratum(stratum: Stratum) -> CompiledStratum:
-    source = Source(stratum.relations)
+    keyed_inputs = {name for name, size in (stratum.sizes or {}).items() if size.keyed_input}
+    source = Source(stratum.relations, keyed_inputs)
     if stratum.recursive:
         _Recursion(stratum, source).write()
     elif len(stratum.clauses) == 1 and stratum.clauses[0].body:

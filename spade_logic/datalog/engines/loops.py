@@ -1,6 +1,6 @@
 """One body as nested loops over hash indexes."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 
 from spade_logic.datalog.engines.source import Source, key_of, tuple_of
 from spade_logic.datalog.language.syntax import (
@@ -19,7 +19,8 @@ from spade_logic.datalog.passes.planning import assignment
 
 # Steps are counted locally, and reported to the model in lots of this size.
 _STEPS_PER_REPORT = 256
-_COMPARISONS = {operator: operator for operator in ("==", "!=", "<", "<=", ">", ">=")}
+# Up to this many rows are quicker to compare than to index.
+_CROWD = 8
 
 
 class Loops:
@@ -62,8 +63,8 @@ class Loops:
         if self._names.keys() >= self._needed:
             self._searches.append(self._source.depth)
         else:
-            free = (term for at, term in enumerate(atom.terms) if at not in matched)
-            self.may_repeat |= not self._needed.issuperset(t for t in free if isinstance(t, Var))
+            free = (t for t in atom.terms if isinstance(t, Var) and t not in self._names)
+            self.may_repeat |= not self._needed.issuperset(free)
         self._source.open(f"for {row} in {rows}")
         self.match(atom, row, matched)
 
@@ -85,54 +86,82 @@ class Loops:
             self._source.open(f"if {' and '.join(comparisons)}")
 
     def _atom(self, atom: Atom, later: Set[Var]) -> None:
-        source = self._source
         known = {
             at: self._expression(term)
             for at, term in enumerate(atom.terms)
             if not isinstance(term, Var) or term in self._names
         }
-        columns, key = tuple(known), key_of([*known.values()])
         fresh = [each for each in variables(atom) if each not in self._names]
-        only_tests = later.isdisjoint(fresh) and len(fresh) == len(set(fresh))
-        if atom.relation in source.rows and len(known) == len(atom.terms):
-            table, key = source.rows[atom.relation], tuple_of(known.values())
-        elif atom.relation in source.rows:
-            table = source.growing_index(atom.relation, columns)
-        elif columns:
-            table = source.table((atom.relation, columns, not only_tests))
+        if later.isdisjoint(fresh) and len(fresh) == len(set(fresh)):
+            self._any_match(atom, known)
+        elif self._names:
+            self._each_match(atom, known)
         else:
-            table, key = source.table(atom.relation), ""
-        if only_tests:
-            sign = "not " if atom.negated else ""
-            source.open(f"if {key} {sign}in {table}" if key else f"if {sign}{table}")
-            return
-        rows = f"{table}.get({key}, ())" if key else table
-        if self._names:
-            many = f"len(bucket) > 1 and (unspent := unspent + len(bucket)) > {_STEPS_PER_REPORT}"
-            source.emit(f"bucket = {rows}")
-            source.emit(f"if {many}: model.spend(unspent, {self._target}); unspent = 0")
-        self.scan(atom, "bucket" if self._names else rows, columns)
+            self.scan(atom, self._matches(atom.relation, known), tuple(known))
+
+    def _any_match(self, atom: Atom, known: Mapping[int, str]) -> None:
+        source, key = self._source, key_of([*known.values()])
+        if atom.relation in source.rows and len(known) == len(atom.terms):
+            found = f"{tuple_of(known.values())} in {source.rows[atom.relation]}"
+        elif atom.relation in source.rows:
+            found = f"{key} in {source.growing_index(atom.relation, tuple(known))}"
+        elif known:
+            found = f"{key} in {source.table((atom.relation, tuple(known), False))}"
+        else:
+            found = source.table(atom.relation)
+        source.open(f"if not {found}" if atom.negated else f"if {found}")
+
+    def _each_match(self, atom: Atom, known: Mapping[int, str]) -> None:
+        """One index on an input's first column serves all lookups, except for a crowded value."""
+        source = self._source
+        by_key = atom.relation in source.keyed_inputs and 0 in known and len(known) > 1
+        indexed = {0: known[0]} if by_key else known
+        source.emit(f"bucket = {self._matches(atom.relation, indexed)}")
+        if by_key:
+            source.open(f"if len(bucket) > {_CROWD}")
+            source.emit(f"bucket = {self._matches(atom.relation, known)}")
+            source.depth -= 1
+        many = f"len(bucket) > 1 and (unspent := unspent + len(bucket)) > {_STEPS_PER_REPORT}"
+        source.emit(f"if {many}: model.spend(unspent, {self._target}); unspent = 0")
+        self.scan(atom, "bucket", tuple(indexed))
+
+    def _matches(self, relation: str, known: Mapping[int, str]) -> str:
+        source, columns = self._source, tuple(known)
+        if relation in source.rows:
+            index = source.growing_index(relation, columns)
+        elif known:
+            index = source.table((relation, columns, True))
+        else:
+            return source.table(relation)
+        return f"{index}.get({key_of([*known.values()])}, ())"
 
     def _test(self, test: Test) -> None:
         source, assigned = self._source, assignment(test, self._names.keys())
+        checks: list[str] = []
         if assigned:
-            self._names[assigned[0]] = self._value(assigned[1])
-            return
-        left, right = self._value(test.left), self._value(test.right)
-        if test.operator not in _COMPARISONS:
-            holds = f"operations[{source.constant(test.operator)}]({left}, {right})"
+            self._names[assigned[0]] = self._value(assigned[1], checks)
         else:
-            holds = f"{left} {_COMPARISONS[test.operator]} {right}"
-            if test.operator not in ("==", "!="):
-                holds = f"isinstance({left}, str) is isinstance({right}, str) and {holds}"
-        source.open(f"if not ({holds})" if test.negated else f"if {holds}")
+            holds = self._holds(
+                test, self._value(test.left, checks), self._value(test.right, checks)
+            )
+            checks.append(f"not ({holds})" if test.negated else holds)
+        if checks:
+            source.open(f"if {' and '.join(checks)}")
 
-    def _value(self, expression: Expression) -> str:
-        """A calculation that has no result ends the solution."""
+    def _holds(self, test: Test, left: str, right: str) -> str:
+        if test.operator in ("==", "!="):
+            return f"{left} {test.operator} {right}"
+        if test.operator in ("<", "<=", ">", ">="):
+            same_kind = f"isinstance({left}, str) is isinstance({right}, str)"
+            return f"{same_kind} and {left} {test.operator} {right}"
+        return f"operations[{self._source.constant(test.operator)}]({left}, {right})"
+
+    def _value(self, expression: Expression, checks: list[str]) -> str:
+        """A calculation may have no result, so it adds to the checks."""
         if not isinstance(expression, Arithmetic):
             return self._expression(expression)
-        name = f"value{self._source.depth}"
-        self._source.open(f"if ({name} := {self._expression(expression)}) is not None")
+        name = f"value{self._source.depth}_{len(checks)}"
+        checks.append(f"({name} := {self._expression(expression)}) is not None")
         return name
 
     def _expression(self, expression: Expression) -> str:

@@ -6,9 +6,7 @@ inputs that are checked against it in the same process.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
-from weakref import proxy
 
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.language.values import Row, Rows, Value
@@ -40,7 +38,7 @@ class SharedSolver:
         name, classes = self._relation, self._classes(model)
         if name in model:
             return {}
-        tails = classes.tails(name)
+        tails = classes.tails(model, name)
         if not any(map(tails.get, classes.representatives)):
             return {name: ()}
         if name not in self.group.sharing.copied:
@@ -55,7 +53,7 @@ class SharedSolver:
         if columns[0] or self._relation not in self.group.sharing.copied:
             return None
         classes = self._classes(model)
-        tails = classes.tails(self._relation)
+        tails = classes.tails(model, self._relation)
         rows = sum(map(len, map(tails.__getitem__, classes.signatures.values())))
         few = rows < _FEW_ROWS + len(classes.signatures) // 2
         return None if few else _Index(classes, tails, columns[1:])
@@ -86,7 +84,7 @@ def _signer(model: Model) -> tuple[Signer, _Memory]:
         kept = (model if model.parent is None else model.parent).notes
         if _Memory not in kept or len(kept[_Memory].numbering) > _MOST_REMEMBERED:
             kept[_Memory] = _Memory()
-        model.notes[Signer] = Signer(proxy(model), kept[_Memory].numbering), kept[_Memory]
+        model.notes[Signer] = Signer(kept[_Memory].numbering), kept[_Memory]
     pair: tuple[Signer, _Memory] = model.notes[Signer]
     return pair
 
@@ -96,22 +94,21 @@ class _Classes:
 
     def __init__(self, group: Group, model: Model) -> None:
         self._group = group
-        # The model holds this object, and must be freed without the garbage collector's help.
-        self._model: Model = proxy(model)
+        self._sample: Model | None = None
         signer, self._memory = _signer(model)
         self._empty = self._memory.empty[group]
-        self.signatures = signer.signatures(group.sharing.readings)
+        self.signatures = signer.signatures(model, group.sharing.readings)
         self.representatives = dict(zip(self.signatures.values(), self.signatures, strict=True))
 
     def known_empty(self) -> set[str]:
         each = [self._empty[number] for number in self.representatives]
         return set.intersection(*each) if each else set(self._group.solvers)
 
-    def tails(self, relation: str) -> _Tails:
+    def tails(self, model: Model, relation: str) -> _Tails:
         known = self._memory.tails[self._group, relation]
         if not known.keys() >= self.representatives.keys():
             by_key: dict[Value, list[Row]] = {key: [] for key in self.representatives.values()}
-            for row in self._sample.rows(relation):
+            for row in self._sampled_rows(model, relation):
                 if row[0] in by_key:
                     by_key[row[0]].append(row[1:])
             for number, tails in zip(self.representatives, by_key.values(), strict=True):
@@ -120,17 +117,24 @@ class _Classes:
                     self._empty[number].add(relation)
         return known
 
-    @cached_property
-    def _sample(self) -> Model:
-        """The representatives and their neighbours alone. Only the former's rows come out right."""
-        model, keys = self._model, set(self.representatives.values())
+    def _sampled_rows(self, model: Model, relation: str) -> Rows:
+        if self._sample is None:
+            self._sample = Model(self._group.solvers, self._inputs(model).get, limits=model.limits)
+        # The model holds the sample. A lasting link back would keep both from being freed.
+        self._sample.parent = model
+        rows, self._sample.parent = self._sample.rows(relation), None
+        return rows
+
+    def _inputs(self, model: Model) -> dict[str, Rows]:
+        """Those of the representatives and their neighbours. Only the former's rows come right."""
+        keys = set(self.representatives.values())
         inputs: dict[str, Rows] = {}
         for of_neighbour, relation, _, link in sorted(self._group.sharing.readings):
             wanted = keys
             if of_neighbour and link:
                 wanted = keys | {row[link[1]] for row in inputs[link[0]]}
             inputs[relation] = [row for row in model[relation] if row[0] in wanted]
-        return Model(self._group.solvers, inputs.get, model, model.limits)
+        return inputs
 
 
 class _Index:

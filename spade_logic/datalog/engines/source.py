@@ -4,7 +4,7 @@ Every name in it is made up here. Relation names and constants reach the functio
 arguments, so nothing that a user wrote is ever read as Python.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any
 
 
@@ -18,7 +18,8 @@ def key_of(items: Sequence[str]) -> str:
 
 
 class Source:
-    def __init__(self, relations: Sequence[str]) -> None:
+    def __init__(self, relations: Sequence[str], keyed_inputs: Set[str]) -> None:
+        self.keyed_inputs = keyed_inputs
         self.lines: list[str] = []
         self.depth = 1
         self.constants: dict[Any, str] = {}

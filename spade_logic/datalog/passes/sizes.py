@@ -31,6 +31,8 @@ class Size(NamedTuple):
     """The part of those rows that a usual input has."""
     static: bool = False
     """Whether every input gives the same rows."""
+    keyed_input: bool = False
+    """Whether it is an input with usually few rows for each value of its first column."""
 
 
 Sizes = Mapping[str, Size]
@@ -47,6 +49,6 @@ def counted(rows: Sequence[Sequence[object]]) -> Size:
 
 def united(parts: Iterable[Size]) -> Size:
     """Clauses of one relation draw on the same values, unless each gives its own constant."""
-    rows, columns, shares, static = zip(*parts, strict=True)
+    rows, columns, shares, static, _ = zip(*parts, strict=True)
     distinct = tuple(max(*each, each.count(1), 1) for each in zip(*columns, strict=True))
     return Size(min(sum(rows), prod(distinct)), distinct, max(shares), all(static))
