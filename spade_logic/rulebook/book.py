@@ -42,13 +42,14 @@ class Rulebook:
         self.closures = closures
         self.empty_without = empty_without
         """For a relation, those that have no rows unless it has."""
-        self._pickled = {name: pickle.dumps(part, 5) for name, part in parts.items()}
+        self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
+        """What a check does not need."""
         self.built_in_only = True
         self.example_blocks: list[str] = []
         """The snapshots that supply block types to the examples."""
 
     def _part(self, name: str) -> Any:
-        return pickle.loads(self._pickled[name])
+        return pickle.loads(self.pickled_parts[name])
 
     @property
     def files(self) -> "list[RuleFile]":

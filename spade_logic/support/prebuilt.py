@@ -18,6 +18,14 @@ def prebuilt(name: str, ingredients: Iterable[bytes]) -> bytes | None:
         return None
 
 
+class PrebuiltParts(dict[str, bytes]):
+    """Files that belong to a product that was found fit, each read when it is asked for."""
+
+    def __missing__(self, name: str) -> bytes:
+        with open(os.path.join(BUNDLED, FOLDER, name), "rb") as stream:
+            return stream.read()
+
+
 def write_prebuilt(folder: str, name: str, ingredients: Iterable[bytes], product: bytes) -> None:
     with open(os.path.join(folder, name), "wb") as stream:
         stream.write(_stamp(ingredients) + product)

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from pathlib import Path
 
 import pytest
 from kit import EXAMPLES, write
@@ -44,11 +45,12 @@ def test_rules_on_top_equal_rules_from_scratch():
 def wheel_data(tmp_path, monkeypatch):
     (tmp_path / prebuilt.FOLDER).mkdir()
     monkeypatch.setattr(prebuilt, "BUNDLED", str(tmp_path))
-    monkeypatch.setattr(precompiling, "_MODULE", "solvers")
+    monkeypatch.setattr(precompiling, "_PACKAGE", "")
     monkeypatch.syspath_prepend(tmp_path / prebuilt.FOLDER)
     precompiling.precompile(str(tmp_path / prebuilt.FOLDER))
     yield
-    sys.modules.pop("solvers", None)
+    for module in "usual_solvers", "other_solvers":
+        sys.modules.pop(module, None)
 
 
 def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(request):
@@ -56,7 +58,8 @@ def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(reques
     request.getfixturevalue("wheel_data")
     made_from = ingredients(sources_of(cached))
     stored = prebuilt.prebuilt(PREBUILT_RULES, made_from)
-    assert BUILT_IN_RULES.encode() not in stored
+    for file in Path(prebuilt.BUNDLED, prebuilt.FOLDER).glob("*"):
+        assert BUILT_IN_RULES.encode() not in file.read_bytes()
     book = pickle.loads(stored)
     assert book.rules == cached.rules
     assert rows_in_examples(book) == rows_in_examples(cached)
