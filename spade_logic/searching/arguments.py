@@ -95,21 +95,14 @@ def _ways_to_write(value: Value) -> Iterator[str]:
 
 
 def example_settings(project: Project) -> Iterator[Setting]:
-    """The args that the rules' examples give."""
+    """The scalar args that the rules' examples give."""
     for example in project.book.examples:
         if "args" in example.pipeline:
             with suppress(InputError):
                 pipeline = Pipeline(read_document(Source.of_text("example", example.pipeline)))
-                for args in pipeline.args.values():
-                    yield from ((name, _flow(value)) for name, value in args.items())
-
-
-def _flow(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{spelled(key)}: {_flow(v)}" for key, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
-    return (value or "null") if isinstance(value, Typed) else spelled(value)
+                for name, value in (each for args in pipeline.args.values() for each in args.items()):
+                    if isinstance(value, str):
+                        yield name, (value or "null") if isinstance(value, Typed) else spelled(value)
 
 
 class ArgFacts:

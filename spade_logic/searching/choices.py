@@ -150,6 +150,7 @@ AIMS = """
 { _want(fewer(1..Count * Most)) } :- _blocks(Count), _index(Most), not _index(Most + 1).
 :- _want(fewer(Count)), Count <= #count { Block, Index : _listed(Block, Index) }.
 
+_odd(5, What) :- _beyond(What).
 #minimize { 1@Level + 1, What : _odd(Level, What) }.
 #minimize { Args@0, Block : _in_has_type(Block, Type), _type(Type, Args) }.
 #show _in_has_type/2. #show _in_position/2. #show _repeats/2. #show _by_uuid/1.

@@ -31,6 +31,7 @@ from spade_logic.searching.splitting import Splitter
 from spade_logic.support.errors import UndecidedError
 
 _NATIVELY_ORDERED = (Sort.SMALL, Sort.TEXT | Sort.NAME)
+_LONG_LINE = 200
 
 
 class Grounding:
@@ -180,6 +181,8 @@ class Grounding:
             may_tie = len(settled(self._part, rows.relation, ordering)) < len(rows.terms)
             deciding = sorts[grouped:] if may_tie else sorts[grouped : len(ordering)]
             self.compares_names |= any(Sort.NAME in each for each in deciding)
+            if may_tie:  # To prove a cap on so long a line takes longer than to do without one.
+                fold = Fold(clause, self._overflow(original), self._caps.of(original) + _LONG_LINE)
             self._steps.append((rows, partial(fold.rank, may_tie=may_tie)))
         else:
             what = {"sum_": "sum_ of arg values", "rank_": "rank_ within a recursion"}

@@ -20,7 +20,10 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.language.values import Rows, Value
 from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.rulebook.definitions import Relation
+from spade_logic.rulebook.interface import FAULT, FINDING, HIDDEN, REPORTED
 
+# These mix the columns of every finding, so through them everything would meet everything.
+_GATHERING = (FAULT, FINDING, HIDDEN, REPORTED)
 Column = tuple[str, int]
 
 
@@ -66,7 +69,7 @@ class Mentions:
         self._met: dict[Column, set[tuple[_Input, _Table | Value, str]]] = {}
         defining: dict[str, list[Clause]] = {}
         for clause in clauses:
-            if clause.body and any(not self._is_table(a.relation) for a in clause.atoms):
+            if clause.head.relation not in _GATHERING and any(not self._is_table(a.relation) for a in clause.atoms):
                 defining.setdefault(clause.head.relation, []).append(clause)
         uses = {name: [a.relation for c in own for a in c.atoms] for name, own in defining.items()}
         for members in components(uses):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise, product
 
+from spade_logic.datalog.language.text_functions import regex
 from spade_logic.datalog.language.values import Value, number
 from spade_logic.searching.mentions import Mention
 
@@ -33,6 +34,8 @@ def _near(mention: Mention) -> Iterator[Value]:
     elif operator == "matches":
         yield _GLOB_PART.sub(lambda part: part[1] or "x", value)
     elif operator == "regex":
-        yield re.sub(r"^\^|\$$|\\(?=\W)", "", value)  # Enough for a pattern that is a plain text.
+        # Enough for a pattern that is plain text, or a choice among plain texts.
+        parts = re.sub(r"\(\?\w*[:)]|(?<!\\)[()^$]|\.[*+]|\\(?=\W)", "", value).split("|")
+        yield from (part for part in parts if regex(part, value))
     else:
         yield from (value, value + "x") if operator in (*_ORDERS, "starts_with") else [value]

@@ -68,6 +68,8 @@ class Solver:
         with self._control.solve(assumed, yield_=True) as models:
             for model in models:
                 found = list(model.symbols(shown=True))
+                if not model.cost:  # With nothing to improve, it would go on to list every model.
+                    break
         if found is None:
             return None
         self._last = found
