@@ -4,7 +4,6 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
-from typing import Any
 
 from spade_logic.checking.project import Project
 from spade_logic.datalog.language.values import Row, Value, in_order

@@ -1,6 +1,6 @@
 """What the choices range over. It depends on the rules and the goal, but on no size or slice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from spade_logic.datalog.language.syntax import ANY, Atom, Clause, variables
 from spade_logic.datalog.language.values import Rows, Value, in_order
 from spade_logic.datalog.passes.guards import with_guards
 from spade_logic.facts.pipelines import PIPELINE_FACTS
-from spade_logic.rulebook.interface import AIMED, ARGUMENT, EXPLICIT, HAS_TYPE
+from spade_logic.rulebook.interface import ARGUMENT, EXPLICIT, HAS_TYPE
 from spade_logic.searching import arguments
 from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.drafts import Block, Draft, loaded
@@ -45,8 +45,8 @@ class Domains:
         self.any_type = any_type
         self._program = program
         types = chosen_types(project, bounds.types)
-        good = arguments.good_values(project)
-        self.good = {name: good[name] for name in types}
+        self.all_args = arguments.good_values(project)
+        self.good = {name: self.all_args[name] for name in types}
         self._manifests = [project.catalog.everything[name] for name in types]
         self.most_outputs = max(len(each.outputs) for each in self._manifests)
         self.plain = loaded(project, Draft([Block(PROBE, types[0], (), {})]).text()).model
@@ -90,21 +90,12 @@ class Domains:
     def mentioned(self, relation: str, column: int) -> list[Value]:
         return [value for (value,) in in_order(zip(samples(self._mentions.of(relation, column))))]
 
-    def _port_names(self, declared: Iterable[str], relation: str) -> list[str]:
-        """Of what is mentioned, tables only repeat the manifests."""
+    def port_names(self, relation: str) -> list[str]:
+        """For `explicit` or `aimed`. Of what is mentioned, tables only repeat the manifests."""
+        sides = (each.outputs if relation == EXPLICIT else each.inputs for each in self._manifests)
         mentions = [each for each in self._mentions.of(relation, 2) if each.is_constant]
         texts = (each for each in samples(mentions) if isinstance(each, str))
-        return sorted({OTHER, *declared, *texts} - {""})
-
-    @cached_property
-    def outputs(self) -> list[str]:
-        declared = (port.name for each in self._manifests for port in each.outputs)
-        return ["", *self._port_names(declared, EXPLICIT)]
-
-    @cached_property
-    def inputs(self) -> list[str]:
-        declared = (port.name for each in self._manifests for port in each.inputs)
-        return self._port_names(declared, AIMED)
+        return sorted({OTHER, *(port.name for ports in sides for port in ports), *texts} - {""})
 
     def _arg_columns(self, first: int, last: int | None = None) -> Iterator[tuple[str, int]]:
         declared = self.project.book.relations.keys() & PIPELINE_FACTS.relations

@@ -62,7 +62,7 @@ class Search:
 
     def _attempt(self, space: Space, size: int) -> str | None:
         self._caps.size = len(space.names(size))
-        grounding = Grounding(self._spoilers.part, space.sorts, self._caps, self._closures)
+        grounding = Grounding(space.part, space.sorts, self._caps, self._closures)
         choices = space.lines(size, grounding.compares_names, grounding.orders_names)
         solver = Solver(grounding, choices)
         if witness := self._witness(space, solver):

@@ -154,8 +154,9 @@ class _Slicer:
             clause = clause._replace(aggregate=None)  # Every group has a result.
         elif clause.aggregate and any(term != KEPT for term in pattern):
             whole = (clause.head.relation, (KEPT,) * len(pattern))
-            columns = tuple(Var(f"C{at}") if t == KEPT else t for at, t in enumerate(pattern))
-            head = Atom(name, tuple(variables_in(columns)), clause.place)
+            columns = tuple(Var(f"C{n}") if isinstance(t, Var) else t for n, t in enumerate(pattern))
+            kept = tuple(term for term, use in zip(columns, pattern, strict=True) if use == KEPT)
+            head = Atom(name, kept, clause.place)
             yield Clause(head, (Atom(self.name(whole), columns, clause.place),), clause.place)
             return
         terms = list(zip(clause.head.terms, pattern, strict=True))

@@ -15,6 +15,7 @@ from spade_logic.searching.arguments import STRAY_ARG
 from spade_logic.searching.domains import OTHER, PROBE, UNKNOWN_TYPE, Domains
 from spade_logic.searching.drafts import Block, Draft, Reference, is_name
 from spade_logic.searching.grounding import narrowing
+from spade_logic.searching.ports import PortNames
 from spade_logic.searching.slicing import KEPT, Slice
 from spade_logic.searching.sorts import Sort, Sorts, sort_of
 
@@ -47,7 +48,9 @@ Chosen = Mapping[str, Sequence[Row]]
 class Space:
     def __init__(self, domains: Domains, part: Slice, all_texts: bool) -> None:
         self._domains = domains
-        self._part = part
+        self._outputs = PortNames(domains, part, interface.EXPLICIT)
+        self._inputs = PortNames(domains, self._outputs.part, interface.AIMED)
+        self.part = self._inputs.part
         self._signs = part.signs()
         self.given = sorted(map(str, filter(is_name, _constants(part, self._signs))))
         self.args = ArgChoices(domains, part, all_texts)
@@ -56,7 +59,7 @@ class Space:
     @cached_property
     def sorts(self) -> Sorts:
         sorts = {}
-        for name, (relation, pattern) in self._part.inputs.items():
+        for name, (relation, pattern) in self.part.inputs.items():
             columns = enumerate(zip(self._domains.kinds(relation), pattern, strict=True))
             kept = [(at, kind) for at, (kind, use) in columns if use == KEPT]
             sorts[name] = [_KIND_SORTS.get(kind) or self._sort(relation, at) for at, kind in kept]
@@ -115,8 +118,8 @@ class Space:
         if interface.REFERENCE_KEY in read:
             sections[choices.EXPLICIT_REFERENCES] = None
         if choices.EXPLICIT_REFERENCES in sections:
-            lines += [fact("_output", (name,)) for name in domains.outputs]
-            lines += [fact("_input", (name,)) for name in domains.inputs]
+            lines += [fact("_output", (name,)) for name in ("", *self._outputs.choices())]
+            lines += [fact("_input", (name,)) for name in self._inputs.choices()]
         lines += [*sections, *self.args.lines()]
         for relation in read:
             lines += () if relation in _SECTIONS else self._fixed_lines(relation)
@@ -132,7 +135,7 @@ class Space:
         """
         kinds = self._domains.kinds(relation)
         signs = self._signs
-        wanted = {s for n, use in self._part.inputs.items() if use[0] == relation for s in signs[n]}
+        wanted = {s for n, use in self.part.inputs.items() if use[0] == relation for s in signs[n]}
         columns = [f"C{at}" for at in range(len(kinds))]
         real, added, lost = (
             call(f"_{each}_{relation}", columns) for each in ("in", "more", "less")
@@ -173,6 +176,9 @@ class Space:
 
         types, firsts, sources = map(mapping, ("_in_has_type", "_repeats", "_in_reference"))
         outputs, aims = mapping("_in_explicit"), mapping("_in_aimed")
+        for key, name in outputs.items():
+            outputs[key] = self._outputs.real(types.get((sources[key],), ""), name)
+        aims = {key: self._inputs.real(types[key[:1]], name) for key, name in aims.items()}
         positions = {row[:1]: row[1] for row in chosen.get("_in_position", ())}
         blocks: list[Block] = []
         for key in sorted(types, key=lambda key: (positions.get(key, key in firsts), key)):

@@ -7,6 +7,7 @@ are only more witnesses, so "none" stays true.
 from collections.abc import Collection, Iterable, Set
 
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.rulebook.interface import AIMED, EXPLICIT
 from spade_logic.searching.slicing import Slice
 from spade_logic.searching.space import ALWAYS_CHOSEN
 
@@ -42,9 +43,10 @@ class Spoilers:
         ]
         if spoiling:
             self._take_in([min(spoiling, key=self._cost)])
-            read = self._inputs(self.part.inputs) | ALWAYS_CHOSEN
+            read = self._inputs(self.part.inputs) & {EXPLICIT, AIMED} | ALWAYS_CHOSEN
             cheap = (finding for finding in self._needs if self._cost(finding) <= _LITTLE)
-            self._take_in([each for each in cheap if self._inputs(self._needs[each]) <= read])
+            new = {each: self._needs[each] - self.part.inputs.keys() for each in cheap}
+            self._take_in([each for each in new if self._inputs(new[each]) <= read])
         return bool(spoiling)
 
     def _take_in(self, findings: Collection[str]) -> None:
