@@ -25,6 +25,7 @@ class Fold:
         self._columns = [f"C{at}" for at in range(len(clause.collected))]
         self._grouped = clause.aggregate.layout(clause.head.terms[:-1])[1]
         self._width = len(clause.head.terms) - 1
+        self._is_rank = clause.aggregate.value is None
         self._group = self._columns[: self._grouped]
         self._row = call(clause.atoms[0].relation, self._columns)
 
@@ -40,7 +41,14 @@ class Fold:
             for order in before(at, column, "Rival") if greatest else before(at, "Rival", column):
                 yield f"{beaten} :- {has}, {self._own(f'has{at}', 'Rival')}, {order}."
             row += f", not {beaten}"
-        yield f"{call(self._name, [*self._group, column])} :- {has}, not {beaten}."
+        result = call(self._name, [*self._group, column])
+        if self._is_rank:
+            result = call(self._name, [*self._columns[-self._width :], "0"])
+        best = row if self._is_rank else f"{has}, not {beaten}"
+        yield f"{result} :- {best}."
+        # That some row is the best follows, but the solver would have to try every order.
+        yield f"{self._own('won')} :- {best}."
+        yield f":- {self._row}, not {self._own('won')}."
 
     def count(self) -> Iterator[str]:
         counted = f"#count {{ {', '.join(self._columns[self._grouped :])}: {self._row} }}"

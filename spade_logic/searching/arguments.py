@@ -99,9 +99,14 @@ def example_settings(project: Project) -> Iterator[Setting]:
         if "args" in example.pipeline:
             with suppress(InputError):
                 pipeline = Pipeline(read_document(Source.of_text("example", example.pipeline)))
-                for name, value in (each for args in pipeline.args.values() for each in args.items()):
+                for name, value in (
+                    each for args in pipeline.args.values() for each in args.items()
+                ):
                     if isinstance(value, str):
-                        yield name, (value or "null") if isinstance(value, Typed) else spelled(value)
+                        yield (
+                            name,
+                            (value or "null") if isinstance(value, Typed) else spelled(value),
+                        )
 
 
 class ArgFacts:

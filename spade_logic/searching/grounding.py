@@ -169,7 +169,7 @@ class Grounding:
             unnamed = (f"{order}, not _name({each})" for each in (one, other))
             return [f"_precedes({one}, {other})", *unnamed]
 
-        if function in ("min_", "max_"):
+        if function in ("min_", "max_") or clause.head.terms[-1] == 0:
             self._steps += fold.extreme(before, greatest=function == "max_")
         elif function == "len_":
             self._steps += fold.count()

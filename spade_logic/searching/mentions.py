@@ -69,7 +69,9 @@ class Mentions:
         self._met: dict[Column, set[tuple[_Input, _Table | Value, str]]] = {}
         defining: dict[str, list[Clause]] = {}
         for clause in clauses:
-            if clause.head.relation not in _GATHERING and any(not self._is_table(a.relation) for a in clause.atoms):
+            if clause.head.relation not in _GATHERING and any(
+                not self._is_table(a.relation) for a in clause.atoms
+            ):
                 defining.setdefault(clause.head.relation, []).append(clause)
         uses = {name: [a.relation for c in own for a in c.atoms] for name, own in defining.items()}
         for members in components(uses):

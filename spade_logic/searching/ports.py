@@ -24,7 +24,9 @@ class PortNames:
         self._shared: Mapping[Value, Mapping[Value, str]] = {}
         patterns = {name: use[1] for name, use in part.inputs.items() if use[0] == relation}
         if patterns and all(isinstance(pattern[2], Var) for pattern in patterns.values()):
-            self._share({(n, each.count(KEPT) - 1) for n, each in patterns.items() if each[2] == KEPT})
+            self._share(
+                {(n, each.count(KEPT) - 1) for n, each in patterns.items() if each[2] == KEPT}
+            )
 
     def choices(self) -> list[str]:
         if not self._shared:

@@ -27,6 +27,7 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.language.values import Row, Rows
 
 KEPT = Var("#kept")
+_FIRSTS = "#firsts"
 Pattern = tuple[Term, ...]
 """For each column: KEPT, ANY if it is left out, or the one value that it must have."""
 Use = tuple[str, Pattern]
@@ -35,7 +36,10 @@ Use = tuple[str, Pattern]
 class Slice(NamedTuple):
     goal: str
     clauses: dict[str, list[Clause]]
-    """An aggregate is alone in its relation, and its body is one atom of distinct variables."""
+    """An aggregate is alone in its relation, and its body is one atom of distinct variables.
+
+    A rank whose head ends in 0 has only the first row of each group.
+    """
     tables: dict[str, set[Row]]
     """The relations that are the same for every pipeline."""
     inputs: dict[str, Use]
@@ -150,14 +154,11 @@ class _Slicer:
             ]
 
     def _narrowed(self, clause: Clause, name: str, pattern: Pattern) -> Iterator[Clause]:
-        if clause.aggregate and pattern[-1] == ANY and clause.aggregate.function != "sum_":
+        function = clause.aggregate.function if clause.aggregate else ""
+        if function and pattern[-1] == ANY and function != "sum_":
             clause = clause._replace(aggregate=None)  # Every group has a result.
-        elif clause.aggregate and any(term != KEPT for term in pattern):
-            whole = (clause.head.relation, (KEPT,) * len(pattern))
-            columns = tuple(Var(f"C{n}") if isinstance(t, Var) else t for n, t in enumerate(pattern))
-            kept = tuple(term for term, use in zip(columns, pattern, strict=True) if use == KEPT)
-            head = Atom(name, kept, clause.place)
-            yield Clause(head, (Atom(self.name(whole), columns, clause.place),), clause.place)
+        elif function and any(term != KEPT for term in pattern):
+            yield self._from_whole(clause.head, name, pattern, is_rank=function == "rank_")
             return
         terms = list(zip(clause.head.terms, pattern, strict=True))
         fixed = [(term, value) for term, value in terms if not isinstance(value, Var)]
@@ -169,6 +170,14 @@ class _Slicer:
             counts = Counter([*variables_in(case.collected), *variables(*case.body)])
             body = (self._atom(c, counts) if isinstance(c, Atom) else c for c in case.body)
             yield case._replace(body=tuple(body))
+
+    def _from_whole(self, head: Atom, name: str, pattern: Pattern, is_rank: bool) -> Clause:
+        """An aggregate is worked out whole. The first rows of a rank need no counting, though."""
+        relation = head.relation + _FIRSTS * (is_rank and pattern[-1] == 0)
+        columns = tuple(Var(f"C{at}") if isinstance(t, Var) else t for at, t in enumerate(pattern))
+        kept = tuple(term for term, use in zip(columns, pattern, strict=True) if use == KEPT)
+        whole = Atom(self.name((relation, (KEPT,) * len(pattern))), columns, head.place)
+        return Clause(Atom(name, kept, head.place), (whole,), head.place)
 
     def _atom(self, atom: Atom, counts: Mapping[Var, int]) -> Atom:
         pattern = tuple(
@@ -228,6 +237,9 @@ def _with_aggregate_apart(clause: Clause, number: int) -> Iterator[Clause]:
         aggregate = clause.aggregate._replace(by=columns[width:-1], value=columns[-1])
     folded = Atom(f"{head.relation}#fold{number}", (*keys, TOTAL), place)
     yield Clause(folded, (rows._replace(terms=columns),), place, aggregate)
+    if aggregate.value is None:
+        firsts = Atom(folded.relation + _FIRSTS, (*keys, 0), place)
+        yield Clause(firsts, (rows._replace(terms=columns),), place, aggregate)
     yield Clause(head, (folded._replace(terms=head.terms),), place)
 
 

@@ -168,7 +168,22 @@ class Space:
         mentioned = self._domains.mentioned(relation, column)
         if self._domains.kinds(relation)[column] == "number":
             return [1, *(each for each in mentioned if not isinstance(each, str))]
-        return [OTHER, *mentioned]
+        return [OTHER, *{self._role(value): value for value in mentioned}.values()]
+
+    def _role(self, value: Value) -> object:
+        """Two values act alike if no clause has either, and the tables say the same of both."""
+        rows = {
+            (name, tuple(None if cell == value else cell for cell in row))
+            for name, table in self.part.tables.items()
+            for row in table
+            if value in row
+        }
+        return frozenset(rows) if rows and value not in self._in_clauses else value
+
+    @cached_property
+    def _in_clauses(self) -> set[object]:
+        every = dict.fromkeys(self.part.inputs, {True})
+        return _constants(self.part._replace(tables={}), every)
 
     def draft(self, chosen: Chosen) -> Draft:
         def mapping(name: str) -> dict[Row, str]:
