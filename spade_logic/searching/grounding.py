@@ -149,7 +149,8 @@ class Grounding:
         given = [each for each in dict.fromkeys(variables(test)) if each != result]
         number = len(self.callbacks.tests)
         self.callbacks.tests.append((test, given, result))
-        if both & (Sort.DRAWN | Sort.NAME):
+        # A value on each side of every limit is drawn, so a plain comparison has had its chance.
+        if both & (Sort.DRAWN | Sort.NAME) and not (ordering and plain):
             self._drawn.append(number)
         arguments = ", ".join([str(number), *map(written_expression, given)])
         return f"{written_expression(result or 1)} = @test({arguments})"
