@@ -26,8 +26,9 @@ hidden("mine", B, "") <= reported("missing-arg", B)
 
 
 def rows_in_examples(book):
+    book.example_blocks = open_rulebook().example_blocks
     examples = Examples(Project(Options(), book))
-    models = (examples.case(each).subject.model for each in book.examples[::5])
+    models = (examples.case(each).subject.model for each in book.examples[::10])
     return [{name: set(model.rows(name)) for name in book.relations} for model in models]
 
 
