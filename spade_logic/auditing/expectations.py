@@ -17,8 +17,9 @@ from spade_logic.auditing.golden import (
 from spade_logic.auditing.observation import Observation, row_lines
 from spade_logic.checking.subject import Subject
 from spade_logic.datalog.engines.model import Model, Solver
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.syntax import shown_name
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Answers, Example

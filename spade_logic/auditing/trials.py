@@ -11,7 +11,8 @@ from spade_logic.auditing.scope import Scope
 from spade_logic.auditing.second_engine import SecondEngine
 from spade_logic.checking.verdict import judge
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import LimitError, Place
 
 

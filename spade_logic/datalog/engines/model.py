@@ -21,6 +21,7 @@ Solver = Callable[["Model"], Mapping[str, Rows]]
 """Evaluates one stratum. An engine is a function from a stratum to its solver."""
 Reader = Callable[[str], Rows | None]
 DEFAULT_LIMITS = Limits()
+# This many rows are looked at to guess whether a key is unique.
 _SAMPLE = 200
 # Most inputs and indexes are read once. Of those with this many rows, only the latest few are kept,
 # and any that has had to be made again.
@@ -67,6 +68,7 @@ class Model(dict[Any, Any]):
         self.notes: dict[object, Any] = {}
         """What solvers keep from one call to the next."""
         self._large: list[object] = []
+        """The keys of the large inputs and indexes, in the order in which they were first made."""
         self._graphs: dict[tuple[str, int, int], Digraph[Value]] = {}
 
     def rows(self, relation: str) -> Rows:

@@ -10,11 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from pyDatalog import Logic, pyEngine
-
 from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.matching import matches, unify
 from spade_logic.datalog.engines.model import Model, Solver
+from spade_logic.datalog.engines.pydatalog_library import Logic, pyEngine
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,
