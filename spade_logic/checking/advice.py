@@ -1,59 +1,99 @@
 """A hit as a full finding: its place, hints, related places and fixes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from spade_logic.checking.edits import Editor
 from spade_logic.checking.findings import Finding, Related
 from spade_logic.checking.hits import Hit, grouped
 from spade_logic.checking.subject import PipelineSubject, Subject, Values
-from spade_logic.checking.templates import fill
+from spade_logic.checking.templates import columns_read, fill
 from spade_logic.datalog.language.values import Row
-from spade_logic.rulebook.definitions import Hint
+from spade_logic.rulebook.definitions import Form, Hint
 from spade_logic.support.nearest import Names
 
 _MOST_PER_HINT = 8
 
 
 class Adviser:
-    def __init__(self, subject: Subject) -> None:
+    """A fix costs several times what its hint does, so fixes are made only if they are wanted."""
+
+    def __init__(self, subject: Subject, fixes: bool) -> None:
         self._subject = subject
-        self._editor = Editor(subject) if isinstance(subject, PipelineSubject) else None
-        self._groups: dict[Row, list[list[Values]]] = {}
-        self._pools: dict[Row, tuple[Names, dict[str, list[Values]]]] = {}
+        self._editor = Editor(subject) if fixes and isinstance(subject, PipelineSubject) else None
+        self._by_form: dict[str, list[_HintCases]] = {}
 
     def advise(self, finding: Finding, hit: Hit) -> Finding:
-        subject = self._subject
         hints, related, fixes = [], [], []
-        for hint in hit.form.hints:
-            kinds = {**hint.columns, **hit.form.columns}
-            cases = list(self._cases(hint, hit.rows[0]))
-            for rows in cases:
-                text = fill(hint.text, rows, kinds, subject)
+        found = hit.rows[0]
+        for each in self._hints_of(hit.form):
+            hint, kinds, cases = each.hint, each.kinds, each.cases(found)
+            for text, rows in cases:
                 if hint.at:
-                    related.append(Related(text, subject.place(hint.at, rows[0], kinds)))
+                    place = self._subject.place(hint.at, {**found, **rows[0]}, kinds)
+                    related.append(Related(text, place))
                 else:
                     hints.append(text)
                 # Several cases would be several different fixes, and nothing to choose by.
-                if hint.remedy and self._editor and len(cases) == 1:
-                    fix = self._editor.fix(text, hint.remedy, rows, kinds)
+                if self._editor and hint.remedy and len(cases) == 1:
+                    whole = [{**found, **row} for row in rows]
+                    fix = self._editor.fix(text, hint.remedy, whole, kinds)
                     fixes += [fix] if fix else []
         return finding._replace(hints=tuple(hints), related=tuple(related), fixes=tuple(fixes))
 
-    def _cases(self, hint: Hint, found: Values) -> Iterator[Sequence[Values]]:
+    def _hints_of(self, form: Form) -> list["_HintCases"]:
+        if form.relation not in self._by_form:
+            self._by_form[form.relation] = [_HintCases(self._subject, form, h) for h in form.hints]
+        return self._by_form[form.relation]
+
+
+class _Case(NamedTuple):
+    """One time that a hint applies."""
+
+    text: str
+    rows: Sequence[Values]
+    """The values of the hint's own columns."""
+
+
+class _HintCases:
+    """Findings that agree in the columns that a hint reads share its cases."""
+
+    def __init__(self, subject: Subject, form: Form, hint: Hint) -> None:
+        self.hint = hint
+        self.kinds = {**hint.columns, **form.columns}
+        self._subject = subject
+        self._shared = {at: name for at, name in enumerate(hint.columns) if name in form.columns}
+        read = {*hint.columns, *hint.nearest, *columns_read(hint.text, self.kinds)}
+        self._read = [name for name in form.columns if name in read]
+        self._cases: dict[Row, list[_Case]] = {}
+        self._pools: dict[Row, tuple[Names, dict[str, list[Values]]]] = {}
+        self._groups: dict[Row, list[list[Values]]] = {}
+
+    def cases(self, found: Values) -> list[_Case]:
+        key = tuple(map(found.__getitem__, self._read))
+        if key not in self._cases:
+            groups = self._applying(found)[:_MOST_PER_HINT]
+            self._cases[key] = [_Case(self._text(found, rows), rows) for rows in groups]
+        return self._cases[key]
+
+    def _text(self, found: Values, rows: Sequence[Values]) -> str:
+        return fill(self.hint.text, [{**found, **row} for row in rows], self.kinds, self._subject)
+
+    def _applying(self, found: Values) -> list[list[Values]]:
+        hint = self.hint
         if not hint.relation:
-            yield [found]
-            return
-        known = {at: found[name] for at, name in enumerate(hint.columns) if name in found}
-        key = (hint.relation, *known.values())
+            return [[{}]]
+        known = {at: found[name] for at, name in self._shared.items()}
+        key = tuple(known.values())
         if key not in self._groups:
             rows = self._subject.model_for(hint.relation).matching(hint.relation, known)
+            if not rows:
+                return []
             self._groups[key] = grouped(rows, hint.columns, hint.each)
-        groups = self._nearest(hint, found, key) if hint.nearest else self._groups[key]
-        for group in groups[:_MOST_PER_HINT]:
-            yield [{**found, **row} for row in group]
+        return self._nearest(found, key) if hint.nearest else self._groups[key]
 
-    def _nearest(self, hint: Hint, found: Values, key: Row) -> list[list[Values]]:
-        candidate, word = hint.nearest
+    def _nearest(self, found: Values, key: Row) -> list[list[Values]]:
+        candidate, word = self.hint.nearest
         groups = self._groups[key]
         if word not in found:
             return [g for g in groups if Names([str(g[0][candidate])]).nearest(str(g[0][word]))]

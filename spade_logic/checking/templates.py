@@ -48,6 +48,13 @@ def fill(
     return "".join(parts)
 
 
+def columns_read(template: Template, kinds: Columns) -> set[str]:
+    """Those on which its text depends. Two styles look at more than their own column."""
+    if any(style == "source" or style.startswith("loop(") for _, _, style in template):
+        return set(kinds)
+    return {name for _, name, _ in template}
+
+
 def _identified(subject: Subject, kind: str, value: Value, exact: bool) -> str:
     block = subject.block(kind, value)
     if exact or value == "":

@@ -4,6 +4,7 @@ A rule's `Form` says how its rows read. A `Hit` is such a row, and costs nothing
 `Finding`, with words and a place, only when a report asks for that.
 """
 
+import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -69,15 +70,25 @@ class Verdict:
     @cached_property
     def findings(self) -> list[Finding]:
         """In file order, with hints, related places and fixes."""
-        if self.subject is None or self.failure or not self.hits:
-            return self.bare_findings
-        from spade_logic.checking.advice import Adviser
+        return self._advised(self._placed, fixes=True)
 
-        adviser = Adviser(self.subject)
-        try:
-            return [adviser.advise(each, hit) if hit else each for each, hit in self._placed]
-        except LimitError:
-            return self.bare_findings  # The verdict stands without its hints.
+    @cached_property
+    def hinted_findings(self) -> list[Finding]:
+        """The same without fixes, which cost several times what hints do."""
+        return self._advised(self._placed, fixes=False)
+
+    def findings_on_lines(self, first: int, last: int) -> list[Finding]:
+        near = [p for p in self._placed if p[0].line <= last and p[0].place.end_line >= first]
+        return self._advised(near, fixes=True)
+
+    def _advised(self, placed: Sequence[tuple[Finding, Hit | None]], fixes: bool) -> list[Finding]:
+        if self.subject and any(hit for _, hit in placed):
+            from spade_logic.checking.advice import Adviser
+
+            adviser = Adviser(self.subject, fixes)
+            with contextlib.suppress(LimitError):  # The verdict stands without its hints.
+                return [adviser.advise(each, hit) if hit else each for each, hit in placed]
+        return [finding for finding, _ in placed]
 
 
 def judge(subject: Subject) -> Verdict:

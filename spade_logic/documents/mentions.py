@@ -46,10 +46,10 @@ class Mentions:
 
     def renaming(self, names: Mapping[str, str]) -> list[Edit]:
         """Write each new name wherever the old one is an id or a reference."""
-        writer, outline = Writer(self._source), self._source.outline
+        writer = Writer(self._source)
         edits = []
         for old, new in names.items():
-            entries = (outline.definition(path) for path in self._paths.get(old, ()))
+            entries = map(self._source.node_at, self._paths.get(old, ()))
             nodes = {entry[1]: None for entry in entries if entry}
             # A UUID needs no quotes.
             written = writer.inline(Scalar(new, "string" if new.startswith("@") else "yaml"))

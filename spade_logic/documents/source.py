@@ -50,6 +50,13 @@ class Source(SourceText):
             outlines[position] = read_part(self, self.offsets.extent(position))
         return outlines[position], path[2:]
 
+    def block_starts(self) -> list[int]:
+        """The offset of each item that is written under `blocks`."""
+        if self.offsets and (starts := self.offsets.block_starts()):
+            return starts
+        listed = self.outline.entry("blocks")
+        return [block.start for block in listed[1].children] if listed else []
+
     def node_at(self, path: Path) -> tuple["Node", "Node"] | None:
         """The key and value as written, wherever aliases and merges lead."""
         outline, rest = self.outline_around(path)

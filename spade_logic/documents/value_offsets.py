@@ -49,6 +49,9 @@ class ValueOffsets:
         """The position of the last block that starts at or before the offset, or 0."""
         return bisect_right(self._blocks, offset, key=self._starts.__getitem__)
 
+    def block_starts(self) -> list[int]:
+        return [self._starts[index] for index in self._blocks]
+
     def extent(self, position: int) -> slice:
         """The text from a block's start to that of the next value outside it."""
         first = self._blocks[position - 1]
@@ -65,7 +68,7 @@ class ValueOffsets:
         index, value = self._blocks[position - 1], self._root["blocks"][position - 1]
         name = None
         for step in path[2:]:
-            if len(value) > _MOST_SIBLINGS:
+            if not isinstance(value, str) and len(value) > _MOST_SIBLINGS:
                 return None
             if type(value) is dict and step in value:
                 for name, part in value.items():
@@ -77,7 +80,8 @@ class ValueOffsets:
             elif type(value) is list and type(step) is int and 0 < step <= len(value):
                 index, value, name = index + _count(value[: step - 1]), value[step - 1], None
             else:
-                return None
+                key = True  # What is not written is shown at the key or item above it.
+                break
         if key and name is not None:
             index, value = index - 1, name
         if not value or not isinstance(value, str):

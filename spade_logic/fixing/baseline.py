@@ -51,7 +51,19 @@ class Regions(NamedTuple):
     def hits(self) -> Iterator[tuple[int, Hit]]:
         """Hidden and silenced ones too: they are faults all the same."""
         for hit in hits_of(self.subject):
-            yield self.of_place(hit.place(self.subject)), hit
+            yield self._of_hit(hit), hit
+
+    def _of_hit(self, hit: Hit) -> int:
+        """Most paths name their block, which saves finding their place."""
+        subject, at = self.subject, hit.form.at
+        match at and subject.address(at, hit.rows[0], hit.form.columns):
+            case subject.source, ("blocks", int(block), *_) if 0 < block <= len(self.starts):
+                return block
+        return self.of_place(hit.place(subject))
+
+    def may_have_comments(self, region: int) -> bool:
+        start, end, *_ = *self.starts[region - 1 : region + 1], None, None
+        return not region or "#" in self.subject.source.text[start:end]
 
     def comments(self) -> Counter[tuple[int, str]]:
         return Counter((self.of(at), text) for at, text in comments(self.subject.source))
@@ -60,9 +72,7 @@ class Regions(NamedTuple):
 class Baseline:
     def __init__(self, subject: PipelineSubject) -> None:
         self.subject = subject
-        listed = subject.source.outline.entry("blocks")
-        starts = [block.start for block in listed[1].children] if listed else []
-        self.regions = Regions(subject, starts)
+        self.regions = Regions(subject, subject.source.block_starts())
 
     @cached_property
     def faults(self) -> Counter[tuple[int, str]]:

@@ -37,7 +37,7 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
         trial = next(Guard(done.verdict, findings).harmless_trials(guesses), None)
         if trial is None:
             break
-        pipeline = done.pipeline.then(trial.splice)
+        pipeline = Rewrite(subject.source, trial.source, (*done.pipeline.splices, trial.splice))
         if hash(pipeline.after.data) in seen:
             break
         seen.add(hash(pipeline.after.data))

@@ -40,6 +40,7 @@ class Trial:
             for region in offer.regions:
                 self.by_region.setdefault(region, []).append(offer)
         self.splice = Splice(edit for offer in offers for edit in offer.fix.edits)
+        self.source = self.splice.applied(baseline.subject.source)
         self._baseline = baseline
         self._sort = offers[0].sort
         self._renames = dict(pair for offer in offers for pair in offer.fix.renames)
@@ -53,7 +54,7 @@ class Trial:
         baseline, before = self._baseline, self._baseline.subject
         lockfile = rebound(before.lockfile, self._renames)
         self.lockfile_splice = Splice(rebinding_edits(before.lockfile, self._renames))
-        source = self.splice.applied(before.source)
+        source = self.source
         self.verdict = check_pipeline(before.project, source, lockfile=lockfile)
         after, failure = self.verdict.subject, self.verdict.failure
         regions = Regions(before, [self.splice.moved(at) for at in baseline.regions.starts])
@@ -71,7 +72,7 @@ class Trial:
             if self._sort is Sort.SAFE or not self._was_uncovered(region, hit, after)
         )
         yield from ((region, Harm.FAULT) for region, _ in faults - baseline.faults)
-        if baseline.comments:
+        if any(map(baseline.regions.may_have_comments, self.by_region)) and baseline.comments:
             yield from ((at, Harm.DAMAGE) for at, _ in baseline.comments - regions.comments())
 
     def _was_uncovered(self, region: int, hit: Hit, after: PipelineSubject) -> bool:

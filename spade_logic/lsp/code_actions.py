@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from lsprotocol import types
+from lsprotocol import converters, types
 
 from spade_logic.checking.findings import Finding, Fix
 from spade_logic.documents.edits import Edit
@@ -14,6 +14,8 @@ from spade_logic.lsp.pages import workspace_edit
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.reports.snippets import without_secrets
 from spade_logic.support.text import printable
+
+_CONVERTER = converters.get_converter()
 
 
 def quick_fixes(
@@ -26,10 +28,11 @@ def quick_fixes(
     presenter, lockfile_page = Presenter(session, checked), session.page_of(lockfile.source)
     for fix, findings in standing:
         moved = rebinding_edits(lockfile, dict(fix.renames))
+        diagnostics = map(presenter.diagnostic, findings)
         yield types.CodeAction(
             title=printable(fix.title),
             kind=types.CodeActionKind.QuickFix,
-            diagnostics=[*map(presenter.diagnostic, findings)],
+            diagnostics=[_CONVERTER.structure(each, types.Diagnostic) for each in diagnostics],
             is_preferred=fix.safe,
             edit=workspace_edit([(checked.page, fix.edits), (lockfile_page, moved)], versioned),
         )
@@ -38,12 +41,8 @@ def quick_fixes(
 @functools.lru_cache(maxsize=1)  # Editors ask again at each move of the cursor.
 def _standing(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[Finding]]]:
     """Each fix on these lines that passes the guard, with the findings that offer it."""
-    near = [
-        finding
-        for finding in checked.findings
-        if finding.fixes and finding.place.line <= last and finding.place.end_line >= first
-    ]
-    if not near:
+    near = checked.verdict.findings_on_lines(first, last)
+    if not any(finding.fixes for finding in near):
         return []
     text, starred = checked.page.source.text, without_secrets(checked.page.source).text
     by_edits: dict[tuple[Edit, ...], tuple[Fix, list[Finding]]] = {}

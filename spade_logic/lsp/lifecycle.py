@@ -46,6 +46,9 @@ class StrictProtocol(LanguageServerProtocol):
         else:
             self._server.report_server_error(error, source)
 
+    def notify_as_json(self, method: str, params: dict[str, Any]) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
     def _refusal(self, method: object) -> types.ResponseError | None:
         if self._shutdown:
             return types.ResponseError(_Codes.InvalidRequest, "the server is shut down")

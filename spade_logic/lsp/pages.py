@@ -28,12 +28,16 @@ class Page(NamedTuple):
         return cls(from_fs_path(os.path.abspath(source.path)) or source.path, source, encoding)
 
     def position(self, offset: int) -> types.Position:
-        line, column = self.source.position(offset)
-        if self.source.text.isascii() and not self._mark(line):  # JSON can be one long line.
-            return types.Position(line - 1, column - 1)
+        return types.Position(**self._position_as_json(*self.source.position(offset)))
+
+    def _position_as_json(self, line: int, column: int) -> dict[str, int]:
+        mark = self._mark(line) if line == 1 else ""
+        if self.source.text.isascii() and not mark:  # JSON can be one long line.
+            return {"line": line - 1, "character": column - 1}
         codec, size = _UNITS[self.encoding]
-        before = self._mark(line) + self.source.text[offset - column + 1 : offset]
-        return types.Position(line - 1, len(before.encode(codec)) // size)
+        start = self.source.offset(line, 1)
+        before = mark + self.source.text[start : start + column - 1]
+        return {"line": line - 1, "character": len(before.encode(codec)) // size}
 
     def offset(self, position: types.Position) -> int:
         line = position.line + 1
@@ -48,9 +52,11 @@ class Page(NamedTuple):
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
-    def span(self, place: Place) -> tuple[int, int]:
-        offset = self.source.offset
-        return offset(place.line, place.column), offset(place.end_line, place.end_column)
+    def range_as_json(self, place: Place) -> dict[str, dict[str, int]]:
+        return {
+            "start": self._position_as_json(place.line, place.column),
+            "end": self._position_as_json(place.end_line, place.end_column),
+        }
 
     def location(self, start: int, end: int) -> types.Location:
         return types.Location(self.uri, self.range(start, end))

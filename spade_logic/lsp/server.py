@@ -31,6 +31,7 @@ class Server:
         self._peer = LanguageServer(
             "spade-logic", version(), types.TextDocumentSyncKind.Full, protocol_cls=StrictProtocol
         )
+        self._protocol = cast(StrictProtocol, self._peer.protocol)
         self._session = Session(options)
         self._published: dict[str, object] = {}
         """The verdict or failure that each file's diagnostics came from."""
@@ -46,10 +47,9 @@ class Server:
         gc.disable()
         gc.freeze()
         output, sys.stdout = sys.stdout, sys.stderr  # pygls closes the stream that it is given.
-        self._peer.protocol.set_writer(StdoutWriter(output.buffer))
+        self._protocol.set_writer(StdoutWriter(output.buffer))
         inbox = Inbox(sys.stdin.fileno(), self._drained, self._paused)
-        protocol = cast(StrictProtocol, self._peer.protocol)
-        run(Event(), inbox, protocol, error_handler=protocol.report_failure)
+        run(Event(), inbox, self._protocol, error_handler=self._protocol.report_failure)
         return 1
 
     def _follow_the_editor(self) -> None:
@@ -151,9 +151,8 @@ class Server:
         if page:
             self._published[uri] = grounds
         found = Presenter(self._session, checked).diagnostics() if checked else []
-        self._peer.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(uri, found, page.version if page else None)
-        )
+        params = {"uri": uri, "diagnostics": found, **({"version": page.version} if page else {})}
+        self._protocol.notify_as_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
         return True
 
 

@@ -30,8 +30,8 @@ class Checked(NamedTuple):
 
     @property
     def findings(self) -> list[Finding]:
-        """A collection's are shown on the manifests that they are in."""
-        path, found = self.page.source.path, self.verdict.findings
+        """Without fixes. A collection's are shown on the manifests that they are in."""
+        path, found = self.page.source.path, self.verdict.hinted_findings
         return [each for each in found if each.place.path == path] if self.of_collection else found
 
     @property

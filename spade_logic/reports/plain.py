@@ -47,7 +47,8 @@ def finding_record(finding: Finding) -> dict[str, object]:
 
 class GithubReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        return Rendered("".join(map(_annotation, verdict.findings)), as_text(changes(verdict)))
+        annotations = map(_annotation, verdict.hinted_findings)
+        return Rendered("".join(annotations), as_text(changes(verdict)))
 
 
 def _annotation(finding: Finding) -> str:

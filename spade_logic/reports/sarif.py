@@ -25,9 +25,9 @@ _LONGEST_DESCRIPTION = 1024  # GitHub's limit.
 class SarifReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
         rules = verdict.subject.rules if verdict.subject else []
-        results = [_result(finding) for finding in verdict.findings]
+        results = [_result(finding) for finding in verdict.hinted_findings]
         # With one file, every selected rule is described; among many, the rest would only repeat.
-        fired = {finding.rule for finding in verdict.findings}
+        fired = {finding.rule for finding in verdict.hinted_findings}
         described = [
             _descriptor(rule.name, rule.summary, rule.explanation, rule.level)
             for rule in rules
