@@ -1,6 +1,6 @@
 """A hit as a full finding: its place, hints, related places and fixes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from spade_logic.checking.edits import Editor
@@ -8,7 +8,7 @@ from spade_logic.checking.findings import Finding, Related
 from spade_logic.checking.hits import Hit, grouped
 from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.checking.templates import columns_read, fill
-from spade_logic.datalog.language.values import Row
+from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.rulebook.definitions import Form, Hint
 from spade_logic.support.nearest import Names
 
@@ -66,8 +66,8 @@ class _HintCases:
         read = {*hint.columns, *hint.nearest, *columns_read(hint.text, self.kinds)}
         self._read = [name for name in form.columns if name in read]
         self._cases: dict[Row, list[_Case]] = {}
-        self._pools: dict[Row, tuple[Names, dict[str, list[Values]]]] = {}
-        self._groups: dict[Row, list[list[Values]]] = {}
+        self._candidates: dict[Row, tuple[Names, dict[str, Value]]] = {}
+        self._grouped: dict[Row, list[list[Values]]] = {}
 
     def cases(self, found: Values) -> list[_Case]:
         key = tuple(map(found.__getitem__, self._read))
@@ -84,22 +84,31 @@ class _HintCases:
         if not hint.relation:
             return [[{}]]
         known = {at: found[name] for at, name in self._shared.items()}
-        key = tuple(known.values())
-        if key not in self._groups:
-            rows = self._subject.model_for(hint.relation).matching(hint.relation, known)
-            if not rows:
-                return []
-            self._groups[key] = grouped(rows, hint.columns, hint.each)
-        return self._nearest(found, key) if hint.nearest else self._groups[key]
+        if not hint.nearest:
+            return self._groups(known)
+        candidate, word = hint.nearest
+        if word in found:
+            at = list(hint.columns).index(candidate)
+            near = self._nearest(known, at, str(found[word]))
+            return [] if near is None else self._groups({**known, at: near})[-1:]
+        groups = self._groups(known)
+        return [g for g in groups if Names([str(g[0][candidate])]).nearest(str(g[0][word]))]
 
-    def _nearest(self, found: Values, key: Row) -> list[list[Values]]:
-        candidate, word = self.hint.nearest
-        groups = self._groups[key]
-        if word not in found:
-            return [g for g in groups if Names([str(g[0][candidate])]).nearest(str(g[0][word]))]
-        if key not in self._pools:
-            by_name = {str(group[0][candidate]): group for group in groups}
-            self._pools[key] = Names(by_name), by_name
-        names, by_name = self._pools[key]
-        near = names.nearest(str(found[word]))
-        return [by_name[near]] if near is not None else []
+    def _rows(self, known: Mapping[int, Value]) -> Rows:
+        return self._subject.model_for(self.hint.relation).matching(self.hint.relation, known)
+
+    def _groups(self, known: Mapping[int, Value]) -> list[list[Values]]:
+        key = tuple(known.values())
+        if key not in self._grouped:
+            rows = self._rows(known)
+            self._grouped[key] = grouped(rows, self.hint.columns, self.hint.each) if rows else []
+        return self._grouped[key]
+
+    def _nearest(self, known: Mapping[int, Value], column: int, word: str) -> Value | None:
+        key = tuple(known.values())
+        if key not in self._candidates:
+            by_name = {str(row[column]): row[column] for row in self._rows(known)}
+            self._candidates[key] = Names(by_name), by_name
+        names, by_name = self._candidates[key]
+        near = names.nearest(word) if by_name else None
+        return None if near is None else by_name[near]
