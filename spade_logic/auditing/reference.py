@@ -9,6 +9,7 @@ from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause, shown_name
 from spade_logic.documents.source import Source
+from spade_logic.querying.exports import beyond_clingo
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
 from spade_logic.rulebook.interface import FINDING, HIDDEN, IGNORED
@@ -185,5 +186,6 @@ def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
     arities = {name: len(relation.columns) for name, relation in book.relations.items()}
     yield from (f"#defined {name}/{arity}." for name, arity in arities.items())
     yield from (clingo.fact(IGNORED, (name,)) for name in ignored)
-    yield from clingo.rules([clause for clause in clauses if clause.head.relation in needed])
+    exported = [clause for clause in clauses if clause.head.relation in needed]
+    yield from clingo.rules(exported, beyond_clingo(book))
     yield from (f"#show {name}/{arities[name]}." for name in (FINDING, *reported))

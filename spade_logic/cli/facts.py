@@ -44,9 +44,7 @@ def execute(parsed: Namespace) -> int:
             raise UsageError("--format clingo takes one pipeline, and exports every input relation")
         lines, exact = clingo_facts(next(subjects))
         if not exact:
-            note(
-                'Note: clingo cannot order or add fractions and large numbers; they are real("...")'
-            )
+            note('Note: clingo cannot aggregate fractions and large numbers; they are real("...")')
         write_data("".join(line + "\n" for line in lines))
         return 0
     export = Export(names(parsed.relation), with_file=stored or pipelines.several)

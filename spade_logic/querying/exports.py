@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import clingo
-from spade_logic.datalog.language.syntax import show_expression
+from spade_logic.datalog.language.syntax import Test, show_expression
 from spade_logic.datalog.language.values import Row, Value, in_order
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
@@ -110,11 +111,24 @@ def _storable(cell: Value) -> Value:
     return float(cell) if isinstance(cell, int) and abs(cell) >= 2**63 else cell
 
 
+@lru_cache(maxsize=1)
+def beyond_clingo(book: Rulebook) -> set[Test]:
+    """Any number that a pipeline's author writes may be a fraction."""
+    fractional = [
+        (name, at)
+        for name, relation in book.relations.items()
+        if relation.role == "input" and not relation.from_manifests
+        for at, kind in enumerate(relation.columns.values())
+        if kind in ("number", "value")
+    ]
+    return clingo.tabulated_tests([*book.clauses, *book.generated], fractional)
+
+
 def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
     """The input facts for `rules --export clingo`, and whether clingo can hold them exactly."""
     book, model = subject.project.book, subject.model
     inputs = [name for name, relation in book.relations.items() if relation.role == "input"]
     rows = [(name, row) for name in inputs for row in in_order(model.rows(name))]
     lines = [clingo.fact(name, row) for name, row in rows]
-    lines += dict.fromkeys(clingo.tabulated_facts(book.clauses, model))
+    lines += dict.fromkeys(clingo.tabulated_facts(book.clauses, beyond_clingo(book), model))
     return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)

@@ -41,6 +41,8 @@ class Grounding:
         """Whether the blocks' names must keep their real order."""
         self.orders_names = False
         """Whether `_precedes(Name, Name)` is wanted, as any order of the names."""
+        self.name_test: Test | None = None
+        """One that looks into the text of a name, of which the search tries but a few."""
         self._part = part
         self.capped: set[str] = set()
         self._caps = caps
@@ -133,13 +135,11 @@ class Grounding:
         ordering = not equality and test.operator not in TEXT_TESTS
         if ordering and plain and both == Sort.NAME:
             self.orders_names = True
-            first, second = map(
-                written_expression, sides[:: 1 if test.operator in ("<", ">=") else -1]
-            )
-            return (
-                f"{'not ' * (test.negated != ('=' in test.operator))}_precedes({first}, {second})"
-            )
-        self.compares_names |= ordering and Sort.NAME in both
+            first, second = sides if test.operator in ("<", ">=") else reversed(sides)
+            precedes = call("_precedes", map(written_expression, (first, second)))
+            return precedes if test.negated == ("=" in test.operator) else f"not {precedes}"
+        if ordering and Sort.NAME in both:
+            self.compares_names, self.name_test = True, test
         if (equality and (plain or both in Sort.SMALL)) or (
             ordering and plain and any(both in each for each in _NATIVELY_ORDERED)
         ):
@@ -149,8 +149,10 @@ class Grounding:
         given = [each for each in dict.fromkeys(variables(test)) if each != result]
         number = len(self.callbacks.tests)
         self.callbacks.tests.append((test, given, result))
+        if any(Sort.NAME in sorts.get(each, Sort.NONE) for each in given):
+            self.name_test = test
         # A value on each side of every limit is drawn, so a plain comparison has had its chance.
-        if both & (Sort.DRAWN | Sort.NAME) and not (ordering and plain):
+        if Sort.DRAWN in both and not (ordering and plain):
             self._drawn.append(number)
         arguments = ", ".join([str(number), *map(written_expression, given)])
         return f"{written_expression(result or 1)} = @test({arguments})"

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.syntax import Atom, Clause
 from spade_logic.datalog.language.values import Rows
+from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook.definitions import Relation

@@ -69,8 +69,11 @@ class Search:
             return witness
         if not self._caps.suffice(solver.overflows, grounding.capped):
             raise _Learnt
+        if test := grounding.name_test:
+            reason = f"{show(test)} depends on how blocks are named, which the search does not vary"
+            self._doubt = self._doubt or UndecidedError(reason, test.place)
         if size == self._most and not solver.is_groundable and (test := grounding.unmet_test()):
-            reason = f"no value or name that the search tries meets {show(test)}; mention one"
+            reason = f"no value that the search tries meets {show(test)}; mention one that does"
             self._doubt = self._doubt or UndecidedError(reason, test.place)
         return None
 

@@ -1,6 +1,6 @@
 """The pipelines of one size, as the inputs of one slice; and the way back from a model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from spade_logic.datalog.engines.clingo import call, fact, written_value
@@ -52,7 +52,9 @@ class Space:
         self._inputs = PortNames(domains, self._outputs.part, interface.AIMED)
         self.part = self._inputs.part
         self._signs = part.signs()
-        self.given = sorted(map(str, filter(is_name, _constants(part, self._signs))))
+        # A name that an input only looks for to spoil the goal is no better than any other.
+        helping = [name for name in part.inputs if True in self._signs[name]]
+        self.given = sorted(map(str, filter(is_name, _constants(part, helping))))
         self.args = ArgChoices(domains, part, all_texts)
         self._plain_uses = {n: use for n, use in part.inputs.items() if n not in self.args.uses}
 
@@ -182,8 +184,7 @@ class Space:
 
     @cached_property
     def _in_clauses(self) -> set[object]:
-        every = dict.fromkeys(self.part.inputs, {True})
-        return _constants(self.part._replace(tables={}), every)
+        return _constants(self.part._replace(tables={}), self.part.inputs)
 
     def draft(self, chosen: Chosen) -> Draft:
         def mapping(name: str) -> dict[Row, str]:
@@ -209,12 +210,10 @@ class Space:
         return Draft(blocks).renamed(spelled)
 
 
-def _constants(part: Slice, signs: Mapping[str, set[bool]]) -> set[object]:
-    """Leaves out one that an input only looks for to spoil the goal: any other would do better."""
+def _constants(part: Slice, inputs: Iterable[str]) -> set[object]:
     clauses = [clause for own in part.clauses.values() for clause in own]
-    patterns = (use[1] for name, use in part.inputs.items() if True in signs[name])
     return {
         *(term for c in clauses for each in (c.head, *c.body) for term in operands(each)),
-        *(term for pattern in patterns for term in pattern),
+        *(term for name in inputs for term in part.inputs[name][1]),
         *(cell for rows in part.tables.values() for row in rows for cell in row),
     }

@@ -25,18 +25,14 @@ def answers(text, goal, **setup):
 
 @pytest.mark.usefixtures("demo")
 def test_the_witness_is_a_pipeline_file(run):
-    found = run("find", OVERWRITTEN, "--types=demo.file,demo.step")
+    found = run("find", 'valid() & block(B, "demo.step")', "--types=demo.fetch,demo.step")
     assert (found.code, found.err) == (0, "")
-    assert (
-        found.out
-        == (
-            'name: found\nblocks:\n  - id: "@file"\n    name: demo.file\n    inputs: []\n    args: {}\n'
-            '  - id: "@step"\n    name: demo.step\n    inputs:\n      - {block: "@file", output: out}\n'
-            '      - {block: "@file", output: out, as: src}\n    args: {}\n'
-        )
-        or found.out.count("as: src") == 2
+    assert found.out == (
+        "name: found\nblocks:\n"
+        '  - id: "@fetch"\n    name: demo.fetch\n    inputs: []\n    args:\n      uri: text\n'
+        '  - id: "@step"\n    name: demo.step\n    inputs: ["@fetch"]\n    args: {}\n'
     )
-    write("p.yaml", found.out)
+    write("p.yaml", run("find", OVERWRITTEN).out)
     assert run("check", "p.yaml", "--select=spade").code == 0
     assert run("check", "p.yaml", "--select=overwritten-input").code == 1
 
@@ -96,7 +92,10 @@ def test_a_witness_has_all_its_args_with_values_that_run():
     ("goal", "reason"),
     [
         ('finding("inline-secret", B) & ~arg(B, _, _)', "secret_trait"),
-        ('finding("version-pin", B) & block(B, "demo.step")', "pin(Block, Version)"),
+        (
+            'finding("version-pin", B) & ~block(B, "demo.old")',
+            "pin(Block, Version)",
+        ),
         ('finding("unknown-key", B)', "_key("),
         ('finding("invalid-binding", B)', "lock_entry"),
         ('finding("malformed-code", B)', "unparsed_code"),
@@ -104,8 +103,8 @@ def test_a_witness_has_all_its_args_with_values_that_run():
         ('finding("shared-binding", B)', "one UUID under two names"),
         ('pipeline("survey", _)', "pipeline(Name, Version)"),
         ('block(B, _) & ~block_key(B, "args")', "block_key"),
-        ('block(B, _) & starts_with(B, "@tmp")', "no value or name"),
-        ('arg(B, "label", V) & length(V, 77)', "no value or name"),
+        ('block(B, _) & contains(B, "s")', "how blocks are named"),
+        ('arg(B, "label", V) & length(V, 77)', "no value that"),
         ('block("@a-b", _)', "sound short codes"),
         ('block(B, "demo.stpe")', "did you mean demo.step"),
         ('finding("cylce", B)', "did you mean cycle"),

@@ -1,10 +1,11 @@
 """Clauses and facts in the syntax of clingo, an independent engine."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 from zlib import crc32
 
-from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.engines.solvers import arrange, solvers
+from spade_logic.datalog.engines.model import Model, Solver
+from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,
@@ -18,10 +19,13 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.language.values import TEXT_TESTS, Row, Value, in_order
+from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.descent import head_terms
 from spade_logic.datalog.passes.guards import with_guards
-from spade_logic.datalog.passes.planning import plan
+from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.support.errors import RuleError
 
+Column = tuple[str, int]
 _WHOLE_NUMBERS = range(-(2**31), 2**31)
 _OWN_ARITHMETIC = ("+", "-", "*", "//", "%")
 
@@ -63,35 +67,80 @@ def fact(relation: str, row: Row) -> str:
     return call(relation, map(written_value, row)) + "."
 
 
-def _is_native(side: Expression) -> bool:
+def tabulated_tests(clauses: Sequence[Clause], fractional: Iterable[Column]) -> set[Test]:
+    """The tests that clingo cannot make: on text, or where there may be a fraction.
+
+    `fractional` are the columns of the input facts that can hold one.
+    """
+    columns, size = set(fractional), -1
+    while size != len(columns):
+        size = len(columns)
+        for clause in clauses:
+            loose = _fractional_variables(clause, columns)
+            terms = enumerate(head_terms(clause))
+            columns.update((clause.head.relation, n) for n, t in terms if not _is_native(t, loose))
+    return {
+        test
+        for clause in clauses
+        for test in clause.body
+        if isinstance(test, Test) and not _can_make(test, _fractional_variables(clause, columns))
+    }
+
+
+def _fractional_variables(clause: Clause, columns: Set[Column]) -> set[Var]:
+    cells = [
+        (t, (a.relation, n)) for a in clause.atoms if not a.negated for n, t in enumerate(a.terms)
+    ]
+    bound = {term for term, _ in cells if isinstance(term, Var)}
+    loose = bound - {term for term, column in cells if column not in columns}
+    for test in plan([each for each in clause.body if isinstance(each, Test)], bound):
+        if isinstance(test, Test) and (assigned := assignment(test, bound)):
+            bound.add(assigned[0])
+            if not _is_native(assigned[1], loose):
+                loose.add(assigned[0])
+    return loose
+
+
+def _is_native(side: Expression, fractional: Set[Var]) -> bool:
     if isinstance(side, Arithmetic):
-        return side.operator in _OWN_ARITHMETIC and _is_native(side.left) and _is_native(side.right)
-    return isinstance(side, Var) or is_exact(side)
+        return side.operator in _OWN_ARITHMETIC and all(_is_native(s, fractional) for s in side[1:])
+    return side not in fractional if isinstance(side, Var) else is_exact(side)
 
 
-def _table_for(test: Test) -> Atom | None:
-    """clingo cannot look inside text or divide, so such a test comes as the rows where it holds."""
+def _can_make(test: Test, fractional: Set[Var]) -> bool:
+    sides = test.left, test.right
+    if test.operator in ("==", "!=") and not any(isinstance(side, Arithmetic) for side in sides):
+        return True
+    return test.operator not in TEXT_TESTS and all(_is_native(side, fractional) for side in sides)
+
+
+def _table_for(test: Test) -> Atom:
     if test.operator in TEXT_TESTS:
         sides: list[Term] = [s for s in (test.left, test.right) if not isinstance(s, Arithmetic)]
         return Atom(test.operator, tuple(sides), test.place, test.negated)
-    if _is_native(test.left) and _is_native(test.right):
-        return None
     columns = tuple(dict.fromkeys(variables(test)))
     return Atom(f"_holds_{crc32(show(test).encode()):08x}", columns, test.place)
 
 
-def tabulated_facts(clauses: Iterable[Clause], model: Model) -> Iterator[str]:
-    """The tables that stand for tests, over the values that reach each test in this model."""
-    for clause in clauses:
-        tables = {each: _table_for(each) for each in clause.body if isinstance(each, Test)}
-        ordered = plan(clause.body) if any(tables.values()) else []
+def tabulated_facts(clauses: Iterable[Clause], tests: Set[Test], model: Model) -> Iterator[str]:
+    """For each of these tests, the values that reach it in this model and pass."""
+    for clause in (each for each in clauses if not tests.isdisjoint(each.body)):
+        ordered = plan(clause.body)
         for at, test in enumerate(ordered):
-            if isinstance(test, Test) and (table := tables[test]):
+            if isinstance(test, Atom) and not test.negated and not model.rows(test.relation):
+                break
+            if isinstance(test, Test) and test in tests:
+                table = _table_for(test)
                 holds = test._replace(negated=test.negated != table.negated)
                 head = Atom("#table", table.terms, test.place)
-                probe = arrange([Clause(head, (*ordered[:at], holds), clause.place)])
-                rows = Model(solvers(probe, "compiled"), parent=model).rows(head.relation)
+                probe = _compiled(Clause(head, (*ordered[:at], holds), clause.place))
+                rows = Model(probe, parent=model).rows(head.relation)
                 yield from (fact(table.relation, row) for row in in_order(rows))
+
+
+@lru_cache(maxsize=1024)
+def _compiled(clause: Clause) -> dict[str, Solver]:
+    return solvers(arrange([clause]), "compiled")
 
 
 def _test(test: Test) -> str:
@@ -105,12 +154,12 @@ def _test(test: Test) -> str:
     return f"{defined}, {int(not test.negated)} = #count {{ {'; '.join(kinds)} }}"
 
 
-def _rule(clause: Clause, relation: str) -> Iterator[str]:
+def _rule(clause: Clause, relation: str, tabulated: Set[Test]) -> Iterator[str]:
     body = []
     for condition in clause.body:
-        if isinstance(condition, Test) and (table := _table_for(condition)):
-            yield f"#defined {table.relation}/{len(table.terms)}."
-            condition = table
+        if isinstance(condition, Test) and condition in tabulated:
+            condition = _table_for(condition)
+            yield f"#defined {condition.relation}/{len(condition.terms)}."
         if isinstance(condition, Test):
             body.append(_test(condition))
         else:
@@ -120,13 +169,13 @@ def _rule(clause: Clause, relation: str) -> Iterator[str]:
     yield f"{head} :- {', '.join(body)}." if body else f"{head}."
 
 
-def rules(clauses: Sequence[Clause]) -> Iterator[str]:
+def rules(clauses: Sequence[Clause], tabulated: Set[Test] = frozenset()) -> Iterator[str]:
     for number, clause in enumerate(with_guards(clauses)):
         if clause.aggregate is None:
-            yield from _rule(clause, clause.head.relation)
+            yield from _rule(clause, clause.head.relation, tabulated)
         else:
             collected = f"_rows{number}"
-            yield from _rule(clause, collected)
+            yield from _rule(clause, collected, tabulated)
             yield from _aggregation(clause, collected)
 
 

@@ -6,10 +6,7 @@ from functools import partial
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.representatives import Group, SharedSolver
 from spade_logic.datalog.engines.searches import search
-from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import Stratum
-
-__all__ = ["arrange", "solver", "solvers"]
 
 
 def solvers(strata: Sequence[Stratum], engine: str) -> dict[str, Solver]:
