@@ -95,6 +95,10 @@ class Revision:
                 os.symlink(file, target, target_is_directory=True)
         return copy
 
+    def without_copies(self, message: str) -> str:
+        """Name each copied file by its path in the revision."""
+        return message.replace(self._scratch + os.sep, "")
+
 
 def _at(path: str, files: Iterable[str]) -> list[str]:
     return [each for each in files if each == path or is_inside(each, path)]

@@ -126,6 +126,13 @@ def arg(side: Side) -> Rows:
 
 
 @fact
+def has_args(side: Side) -> Rows:
+    entries = side.subject.pipeline.entries
+    named = side.subject.names.at.items()
+    return [(name,) for position, name in named if isinstance(entries[position].get("args"), dict)]
+
+
+@fact
 def secret(side: Side) -> Rows:
     return [
         (name, digest([str(key)]), digest([str(value)]))

@@ -102,7 +102,10 @@ class _Past:
     def _diff(self, present: Candidate | None, old_path: str, moved: bool) -> FileDiff | None:
         new = _checked(self._workspace, present) if present else None
         old = self._old(old_path, present.path if present and not moved else nearby(old_path), new)
-        return compare(old, new, self._label) if old or new else None
+        found = compare(old, new, self._label) if old or new else None
+        if found and found.error:
+            return found._replace(error=self._revision.without_copies(found.error))
+        return found
 
     def _present(self, paths: Sequence[str]) -> Iterator[Candidate]:
         for path in paths:
@@ -140,7 +143,7 @@ class _Past:
         except InputError as error:
             return unreadable(shown, error)
         except UsageError as error:
-            raise UsageError(f"{self._label}{error}") from None
+            raise UsageError(self._revision.without_copies(f"{self._label}{error}")) from None
 
     def _project(self, pipeline: str) -> Project:
         folder = os.path.dirname(pipeline)

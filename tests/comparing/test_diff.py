@@ -52,6 +52,12 @@ def test_layout_order_and_spelling_are_no_difference(run):
     assert run("diff", "old.yaml", "new.yaml", "--select=spade") == same
 
 
+@pytest.mark.parametrize(("args", "expected"), [("{}", "runs"), ("null", "cached")])
+def test_empty_args_have_another_key_than_none(args, expected):
+    file = compared(BASE, replaced(BASE, "demo.step,", f"demo.step, args: {args},"))
+    assert runs(file) == f"@a=cached @b=cached @c=cached @d={expected}"
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_changed_arg_runs_its_block_and_may_run_what_follows(run, engine):
     sides(BASE, replaced(BASE, "one", "three"))

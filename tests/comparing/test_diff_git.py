@@ -132,6 +132,17 @@ def test_a_file_that_does_not_load_is_trouble_and_stops_no_other(run):
     assert (code, "removed @b" in out, err[:27]) == (2, True, "Error: at HEAD: other.yaml:")
 
 
+@pytest.mark.parametrize("path", ["blocks.json", "team/a.dl"])
+def test_an_error_in_the_past_names_the_file_of_the_revision(run, path):
+    write("spade-logic.toml", 'blocks = ["blocks.json"]\nrules = ["team"]\n')
+    write("team/a.dl", RULE)
+    sound = Path(path).read_text()
+    write(path, "{")
+    commit_everything()
+    write(path, sound)
+    assert run("diff", "--git=HEAD").err.startswith(f"Error: at HEAD: {path}:1:")
+
+
 @pytest.mark.parametrize(
     "arguments",
     [["--git=nothing"], ["--git=--all"], ["--git=HEAD", "no.yaml"], ["--git=HEAD", "blocks.json"]],
