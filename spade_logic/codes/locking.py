@@ -25,6 +25,7 @@ def locked(pipeline: Pipeline, prune: bool, run: object) -> Plan:
     source = Source.read_regular(path) if os.path.exists(path) else Source(path, b"")
     lockfile, notes = resolved(source)
     if prune:
+        _refuse_unnamed_blocks(pipeline)
         used = {*pipeline.codes, *codes_of_namesakes(pipeline)}
         unused = {code: None for code in lockfile.written if code not in used}
         notes += [f"Dropped {code}: {lockfile.bindings.get(code, 'no UUID')}" for code in unused]
@@ -34,6 +35,17 @@ def locked(pipeline: Pipeline, prune: bool, run: object) -> Plan:
     return Plan(
         Rewrite.of(pipeline.source), Rewrite(source, bound(pipeline, lockfile).source), notes
     )
+
+
+def _refuse_unnamed_blocks(pipeline: Pipeline) -> None:
+    """After a slip in `blocks` or `id`, a code that is still meant would look unused."""
+    remedy = "so its bindings may still be needed; see spade-logic check"
+    if not pipeline.blocks:
+        raise pipeline.source.error(f"the pipeline has no blocks, {remedy}", ())
+    for position, name, _ in pipeline.blocks:
+        if name == uuids.NIL:
+            reason = f"the pipeline has a block with no id, {remedy}"
+            raise pipeline.source.error(reason, ("blocks", position))
 
 
 def bound(pipeline: Pipeline, lockfile: Lockfile) -> Lockfile:

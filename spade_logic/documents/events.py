@@ -14,6 +14,7 @@ from spade_logic.support.text import quote
 Result = TypeVar("Result")
 Events = Iterator[Any]
 TOO_DEEP = f"nesting is past the limit of {limits.NESTING} levels"
+RESOLVE_CONFLICT = "resolve the merge conflict in the file"
 _STRAY_CHARACTER = "found character that cannot start any token"
 
 
@@ -78,7 +79,7 @@ def _syntax_error(source: SourceText, error: yaml.MarkedYAMLError) -> InputError
     if error.context_mark and error.context_mark.index != at:
         reason += f" {error.context} from line {source.position(error.context_mark.index)[0]}"
     if "\n<<<<<<< " in "\n" + source.text:
-        remedy = "resolve the merge conflict in the file"
+        remedy = RESOLVE_CONFLICT
     elif source.text.lstrip().startswith("```"):
         remedy = "remove the Markdown fence (```) around the text"
     elif "\u00a0" in source.text:

@@ -1,9 +1,11 @@
 """The sibling file that binds a pipeline's short codes to UUIDs."""
 
 import os
+import shlex
 from contextlib import suppress
 
 from spade_logic.documents import uuids
+from spade_logic.documents.events import RESOLVE_CONFLICT
 from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
@@ -52,4 +54,7 @@ class Lockfile:
         try:
             return cls(Source.read_regular(path) if os.path.exists(path) else Source(path, b""))
         except InputError as error:
-            raise LockfileError(error.reason, error.place) from None
+            reason = error.reason
+            if reason.endswith(RESOLVE_CONFLICT):
+                reason += " with: " + shlex.join(["spade-logic", "lock", path])
+            raise LockfileError(reason, error.place) from None

@@ -122,6 +122,25 @@ def test_prune(run, before, after):
     assert Path("p.lock.yaml").read_text() == after
 
 
+@pytest.mark.parametrize(("key", "slip"), [("blocks:", "block:"), ('id: "@b"', 'Id: "@b"')])
+def test_prune_drops_nothing_after_a_slip_that_hides_a_code(run, key, slip):
+    write("p.yaml", pipeline(FILE, STEP).replace(key, slip))
+    write("p.lock.yaml", lock(a=UUID_A, b=UUID_B))
+    code, _, err = run("lock", "--prune", "p.yaml")
+    assert (code, "bindings may still be needed" in err) == (1, True)
+    assert Path("p.lock.yaml").read_text() == lock(a=UUID_A, b=UUID_B)
+
+
+@pytest.mark.usefixtures("demo")
+@pytest.mark.parametrize(
+    "command",
+    ["rename p.yaml a x", "convert p.yaml --to uuids", "graph p.yaml", "diff p.yaml p.yaml"],
+)
+def test_every_command_names_lock_for_a_conflict(run, command):
+    write("p.lock.yaml", CONFLICT.replace("BASE", ""))
+    assert run(*command.split()).err.endswith(" with: spade-logic lock p.lock.yaml\n")
+
+
 def test_prune_spares_a_pipeline_that_shares_the_lockfile(run):
     write("p.yml", pipeline('{id: "@c", name: demo.file}'))
     write("p.lock.yaml", lock(a=UUID_A, b=UUID_B, c=UUID_C, d=UUID_D))
