@@ -56,6 +56,9 @@ _ROOTS = {
 }
 _TAGS = ("!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!binary")
 _ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*\\/")
+_STRAY_MARK = re.compile("^\ufeff", re.M)
+_TAG_AND_COMMA = re.compile(r"(?:&\S+\s+)?!\S*,")
+_KEY_COMMENT = re.compile(r" *:[ \t]+(#[^\r\n]*)")
 
 
 class Decoder:
@@ -198,9 +201,16 @@ class Decoder:
     def _note_spellings(self, root: Node) -> None:
         """These are met while the text is scanned, so they count in values that no field takes."""
         text = self._source.text
+        further = text.find("\n---", root.end)
+        for mark in _STRAY_MARK.finditer(text, 0, len(text) if further < 0 else further):
+            self.notations.append((*mark.span(), "byte order mark", "", ""))
         for node in root.walk():
+            if node.kind == "mapping":
+                self._note_parted_properties(node)
             if node.kind != "scalar":
                 continue
+            if node.tag and _TAG_AND_COMMA.fullmatch(text, node.opening, node.end + 1):
+                self.notations.append((node.opening, node.end, "tag before a comma", "", ""))
             field = self._fields.get(node, "")
             if node.plain and node.text[:1] == "@":
                 self._note(node, "unquoted @", field)
@@ -209,6 +219,16 @@ class Decoder:
             written = text[node.start : node.end] if "/" in node.text else ""
             if written[:1] == '"' and _ESCAPED_SLASH.search(written):
                 self._note(node, "escaped slash", field)
+
+    def _note_parted_properties(self, mapping: Node) -> None:
+        """An anchor or a tag on a line of its own, below a key that has a comment."""
+        text = self._source.text
+        for key, value in mapping.entries.values():
+            has_properties = value.children and text[value.start] in "&!"
+            if has_properties and not value.flow and value.start < value.children[0].opening:
+                comment = _KEY_COMMENT.match(text, key.end)
+                if comment:
+                    self.notations.append((*comment.span(1), "comment before an anchor", "", ""))
 
     def _note(self, node: Node, what: str, field: str, detail: str = "") -> None:
         self.notations.append((node.start, node.end, what, field, detail))

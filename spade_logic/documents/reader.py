@@ -94,7 +94,7 @@ class _Reader:
         self.markers: list[Notation] = []
         self.anchored: set[tuple[str | int, ...]] = set()
         self.lossy = False
-        self.elaborate = source.mentions("\\/")
+        self.elaborate = source.mentions("\\/") or source.mentions("\n\ufeff")
 
     def read(self, events: Events) -> Document:
         """The hot loop of every check, so the common cases are inline."""
@@ -115,8 +115,8 @@ class _Reader:
                 else:
                     items.append(plain.get(event.value) or self._plain_scalar(event))
             elif kind is MappingStartEvent or kind is sequence_start:
-                if event.anchor:
-                    self._open_anchor(event, items)
+                if event.anchor or event.tag:
+                    self._decorated_collection(event, items)
                 stack.append((event, items))
                 items = []
                 depth = len(stack)
@@ -181,6 +181,11 @@ class _Reader:
             self._open_anchor(event, items)
             self._close_anchor(event, event, value)
         return value
+
+    def _decorated_collection(self, event: Any, items: list[Any]) -> None:
+        self.elaborate = self.elaborate or self.source.mentions("#")  # One may lie before it.
+        if event.anchor:
+            self._open_anchor(event, items)
 
     def _open_anchor(self, event: Any, items: list[Any]) -> None:
         self.anchors[event.anchor] = None

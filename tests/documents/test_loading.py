@@ -30,6 +30,10 @@ def ones(count):
         (with_args(""), 3, 39),
         (pipeline(FILE) + "---\n@\n", 4, 1),
         (ones(1584), 4, 43),
+        (pipeline(FILE) + "\ufeff# from another file\n", 4, 1),
+        (with_args("{a: !!null, b: 1}"), 3, 43),
+        ("x: # why\n  &x\n  a: 1\n" + pipeline(FILE), 1, 4),
+        ("x: # why\n  !!seq\n  - 1\n" + pipeline(FILE), 1, 4),
     ],
 )
 def test_what_spade_cannot_load_is_an_error_at_its_place(text, line, column):
@@ -47,6 +51,8 @@ def test_what_spade_cannot_load_is_an_error_at_its_place(text, line, column):
         with_args("""{a: "\\\\/", b: '\\/'}"""),
         pipeline(FILE) + "---\nnotes: [@\n",
         ones(1583),
+        "\ufeff" + with_args("{a: !!null , b: x\ufeffy}"),
+        "x: # why\n  &x {a: 1}\ny: &y # why\n  a: 1\nz: # why\n  &z a: 1\n" + pipeline(FILE),
     ],
 )
 def test_what_spade_loads_is_valid(text):
