@@ -17,7 +17,10 @@ SLIPS = [
     *("args:\n  H:\n    db: V", "args:\n  H:\n  db: V", "args: {H: {db:V}}", "args: {H: V}"),
     *("args:\n  options:\n    H: {db: V}", "inputs:\n  - H: {db: V}", "<<<<H:\n  db: V"),
     *("x: &key V\nH: {db: *key}", "x: &all {db: V}\nH: *all", "x: &key V\nH: {db: *key"),
-    *("args:\n  password: V", "args:\n  client_secret: V"),
+    *("H:\n<<- db: V", "# H:\n#   db: V", "#H:\n#  a: name\n#  db: V", "x: 1  # H: {db: V}"),
+    *("args:\n  secrets:{db:V}", "args:\n  password:V", "args: {password:V}", "args: password=V"),
+    *("args:\n  a: |\n    b\n    secrets:\n      db: V", "args:\n  a: PG:host=h password=V"),
+    *("args:\n  # password: V", "args:\n  password: V", "args:\n  client_secret: V"),
 ]
 URL_SLIPS = [
     *("args:\n  uri: U", 'args:\n  uri: "U"', "args: {uri: U}", "args:\n  uri:U", "args: {uri:U}"),

@@ -19,7 +19,9 @@ def wants_colour() -> bool:
 
 def report_error(error: SpadeLogicError) -> None:
     """The message and, for a fault in a rule, a query or a setting, its line with a caret."""
-    note(f"Error: {error}")
+    from spade_logic.documents import credentials
+
+    note(credentials.without_passwords(f"Error: {error}"))
     if error.place is None or isinstance(error, InputError):
         return
     from spade_logic.documents.source import Source
@@ -29,6 +31,8 @@ def report_error(error: SpadeLogicError) -> None:
     try:
         source = Source.of_text(path, error.text) if error.text else Source.read_regular(path)
     except InputError:
+        return
+    if path.endswith(".toml") and credentials.may_hold_any(source.text):
         return
     if error.place.line <= len(source.line_starts):
         for line in underlined(source.line(error.place.line), error.place):

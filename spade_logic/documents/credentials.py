@@ -14,9 +14,11 @@ _CREDENTIAL_KEY = (
     r"[Ss]ecrets?(?![a-z])|(?i:(?<![a-z])secrets?(?![a-z])|(?:passwords?|passwd|credentials)$)"
 )
 # Patterns are compiled on use: few files need them.
-_USER_AND_COLON = r":\\?/\\?/[^\s/:]*:"
+_ENTRY_IN_TEXT = r"(?<![^\s;])([\w-]++)(?::\S|=\S|(?<=secrets):\s)"
+_USER_AND_COLON = r"/[^\s/:]*:"
 _PASSWORD = r"""(?x)
-    :\\?/\\?/ [^\s/:?\#\[]*+ :
+    (?: :\\?/\\?/ | // | :/ )                            # Even with the colon or a slash lost.
+    [^\s/:?\#\[]*+ :
     (?! \d{1,5} (?: [/\\"'\]}\s] | ,\s | [?;]\w+= )    # A port.
       | (?<=/[A-Za-z]:) [/\\]                          # A drive.
       | \$\{ | \{\{ )                                  # A placeholder.
@@ -60,6 +62,16 @@ def is_entry_name(key: str, has_value: bool) -> bool:
     return has_value and bool(re.fullmatch(r"[\w./-]+", key))
 
 
+TELLTALES = ("ecret", "ECRET", "assw", "ASSW")
+"""A file with none of these has no text that `holds_an_entry`."""
+
+
+def holds_an_entry(text: str) -> bool:
+    """A lost space, a stray quote or a wrong indentation turns `password: VALUE` into text."""
+    likely = any(word in text for word in TELLTALES)
+    return likely and any(map(_names_a_credential, re.findall(_ENTRY_IN_TEXT, text)))
+
+
 def passwords(text: str) -> Iterable[re.Match[str]]:
     """Each scheme://user:password@, with the password as group 1."""
     return re.finditer(_PASSWORD, text) if re.search(_USER_AND_COLON, text) else ()
@@ -71,13 +83,18 @@ def without_passwords(text: str) -> str:
     return text
 
 
+def may_hold_any(text: str) -> bool:
+    """For text that is not YAML, where there is no telling how far a credential reaches."""
+    return any(passwords(text)) or any(map(is_sensitive, re.findall(r"[\w-]+", text)))
+
+
 def suspect_spans(text: str, start: int = 0) -> list[Span]:
     """For text that does not parse: all that follows a key for secrets, up to one of Spade's."""
     words = set(re.findall(r"[\w-]{5,}", text[start:]))
     keys = "|".join(filter(is_sensitive, words))
     if not keys:
         return []
-    opening = rf"""(?:^|[{{,])[-# \t"']*+(?:{keys})(?![\w-])|(?<![\w-])(?:{keys})(?=["' \t]*:)"""
+    opening = rf"""(?:^|[{{,])[-# \t"']*+(?:{keys})(?![\w-])|(?<![\w-])(?:{keys})(?=["' \t]*[:=])"""
     spans = list(_sections(text, start, opening))
     if any("*" in text[slice(*span)] for span in spans):
         # An alias may lead to any anchor.

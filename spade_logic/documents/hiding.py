@@ -39,7 +39,10 @@ class Hiding:
 
     def _value(self, value: Any, path: Steps) -> Any:
         if isinstance(value, str):
-            return self._text(value) if "://" in value or self._in_password else value
+            if credentials.holds_an_entry(value):
+                self.sections.append(path)
+                return _hidden(value)
+            return self._text(value) if "/" in value or self._in_password else value
         is_fixed = not path or (len(path) == 2 and path[0] == "blocks")
         identity = id(value), is_fixed  # Aliases share their values, and so the work.
         if identity not in self._done:
@@ -55,7 +58,8 @@ class Hiding:
     def _mapping(self, mapping: dict[str, Any], path: Steps, is_fixed: bool) -> dict[str, Any]:
         """Spade fixes the keys of the root and of a block. Elsewhere a key may well be an arg."""
         shown: dict[str, Any] = {}
-        slipping = follows_secret = False
+        # An entry with a dash before it can read as the next block.
+        slipping, follows_secret = self._spilling and is_fixed, False
         for key, value in mapping.items():
             # A comma cuts {password: a,b} in two, and the rest reads as a key.
             is_rest = follows_secret and value == "" and f",{key}" in self._written

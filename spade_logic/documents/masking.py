@@ -15,6 +15,8 @@ from spade_logic.support.errors import InputError
 # A comment can hold the rest of a value with a # in it, or an entry that was commented out.
 _COMMENT = r"(?<!\S)#(?![ \t]*spade-logic:)[^\r\n]*"
 _COMMENTED_ENTRY = r"[ \t]*#[ \t]*[\w./-]+ ?[:=]"
+_KEY = r"""(?<![\w-])([\w-]++)["']?:"""
+_DEEPER_COMMENT = r"\r?\n(?=[ \t]*#)[ \t#]{%d}(?![ \t]*spade-logic:)([^\r\n]*)"
 _PROPERTIES = r"(?:[&!]\S*\s*)*"
 
 
@@ -59,7 +61,8 @@ class Masked:
     @cached_property
     def _outside_blocks(self) -> str:
         text = self.source.text
-        return _starred(text, self._spans(0) + credentials.suspect_spans(text, self._intact))
+        spans = self._spans(0) + credentials.suspect_spans(text, self._intact)
+        return _starred(text, [*spans, *_commented_out(text)])
 
     def _spans(self, position: int) -> list[Span]:
         if position not in self._spans_of_block:
@@ -115,6 +118,20 @@ class Masked:
         at = source.text.find("#", start, stop)
         for comment in re.compile(_COMMENT).finditer(source.text, at, stop) if at >= 0 else ():
             yield comment.start() + 1, comment.end()
+
+
+def _commented_out(text: str) -> Iterator[Span]:
+    """In a comment, all that follows a key for secrets, and the deeper comments below it."""
+    for comment in re.finditer(_COMMENT, text):
+        keys = re.finditer(_KEY, comment[0])
+        key = next((each for each in keys if credentials.is_sensitive(each[1])), None)
+        if key:
+            yield comment.start() + key.end(), comment.end()
+            column = comment.start() + key.start() - text.rfind("\n", 0, comment.start()) - 1
+            deeper, end = re.compile(_DEEPER_COMMENT % (column + 1)), comment.end()
+            while below := deeper.match(text, end):
+                yield below.span(1)
+                end = below.end()
 
 
 def _indent(line: str) -> int:

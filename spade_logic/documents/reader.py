@@ -55,6 +55,7 @@ class Document(NamedTuple):
         """Its credentials, unless it plainly has none."""
         if self.source.hiding is None and (
             any(map(credentials.is_sensitive, self.keys))
+            or any(map(self.source.mentions, credentials.TELLTALES))
             or any(credentials.passwords(self.source.text))
         ):
             from spade_logic.documents.hiding import Hiding

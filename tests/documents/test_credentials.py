@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from credential_slips import some_case
-from kit import DEMO, findings, pipeline, write
+from kit import DEMO, FILE, findings, pipeline, write
 
 import spade_logic
 from spade_logic.documents.masking import Masked
@@ -72,12 +72,36 @@ def test_only_the_password_of_a_url_is_hidden(password):
     )
 
 
+@pytest.mark.parametrize("start", ["sftp:/", "sftp//", "sftp:///", "sftp;//"])
+def test_a_mistyped_url_still_hides_its_password(start):
+    assert arg(f"'{start}me:pw@host'")[0] == f"{start}me:***@host"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *('blocks = ["https://me:hunter2@h/b"]', "rules = https://me:hunter2@h/b"),
+        *('password = "hunter2"', "[secrets]\ndb = hunter2"),
+    ],
+)
+def test_an_error_in_the_settings_shows_no_credential(run, settings):
+    write("spade-logic.toml", settings)
+    write("p.yaml", pipeline(FILE))
+    code, out, err = run("check", "p.yaml")
+    assert (code, "hunter2" in out + err) == (2, False)
+
+
+def test_only_the_secrets_among_commented_lines_are_hidden():
+    text = "a:\n  # secrets:\n  #   db: abc\n  # args:\n  #   size: 5\n  b: 1\n"
+    assert Masked(Source.of_text("p", text)).text == text.replace("db: abc", "*******")
+
+
 @pytest.mark.parametrize(
     "url",
     [
         *("https://host:8443/a@2x.png", "http://host:80?to=a@b", "http://[::1]:80/@a"),
         *("ssh://git@host:22/a", "file://C:/a@b", "sftp://me:${PASSWORD}@host", "s3://b/a:b@c"),
-        "jdbc:sqlserver://host:1433;user=me@corp",
+        *("jdbc:sqlserver://host:1433;user=me@corp", "secret valley", "s3://b/secret=1/a.tif"),
     ],
 )
 def test_a_url_without_a_password_is_left_alone(url):
