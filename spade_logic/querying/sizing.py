@@ -1,8 +1,8 @@
 """Choosing the engine for a query, once and before any of it runs."""
 
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import Atom, Clause, Var, variables
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.querying.goals import Question
 
 # About as much as pyDatalog can take on before a person would notice the wait.

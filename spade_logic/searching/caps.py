@@ -7,6 +7,7 @@ and the cap is raised until there is none. So a cap never hides a witness.
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Clause,
@@ -16,7 +17,6 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.descent import head_terms
-from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.searching.programs import Program
 from spade_logic.support.errors import UndecidedError
 

@@ -8,6 +8,7 @@ import clingo
 
 from spade_logic.datalog.engines.clingo import call, fact, written_expression
 from spade_logic.datalog.graphs import components
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -20,7 +21,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.language.values import TEXT_TESTS, Row
-from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.searching.aggregates import Fold
 from spade_logic.searching.callbacks import Callbacks
 from spade_logic.searching.caps import Caps, unbounded

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 
 from spade_logic.datalog.graphs import components
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Atom,
@@ -18,7 +19,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.language.values import Rows, Value
-from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.interface import FAULT, FINDING, HIDDEN, REPORTED
 

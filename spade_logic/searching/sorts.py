@@ -5,9 +5,9 @@ from enum import Flag, auto
 from functools import reduce
 from operator import or_
 
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import Arithmetic, Atom, Clause, Expression, Var, variables
 from spade_logic.datalog.language.values import TEXT_FUNCTIONS, Value
-from spade_logic.datalog.passes.planning import assignment, plan
 
 # Sums of such numbers stay far within clingo's 32 bits.
 _SMALL = range(-(2**20), 2**20)

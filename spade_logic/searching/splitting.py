@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import (
     Atom,
     Clause,
@@ -10,7 +11,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.rulebook.interface import HAS_TYPE
 from spade_logic.searching.slicing import KEPT, Slice, substituted
 

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,
@@ -22,7 +23,6 @@ from spade_logic.datalog.language.values import TEXT_TESTS, Row, Value, in_order
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.descent import head_terms
 from spade_logic.datalog.passes.guards import with_guards
-from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.support.errors import RuleError
 
 Column = tuple[str, int]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence, Set
 
 from spade_logic.datalog.engines.source import Source, key_of, tuple_of
+from spade_logic.datalog.language.binding_order import assignment
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,
@@ -15,7 +16,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.datalog.passes.planning import assignment
 
 # Steps are counted locally, and reported to the model in lots of this size.
 _STEPS_PER_REPORT = 256

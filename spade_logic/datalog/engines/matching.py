@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from spade_logic.datalog.language.binding_order import assignment
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,
@@ -13,7 +14,6 @@ from spade_logic.datalog.language.syntax import (
     evaluate,
 )
 from spade_logic.datalog.language.values import TESTS, Row, Rows, Value
-from spade_logic.datalog.passes.planning import assignment
 
 Lookup = Callable[[str, Mapping[int, Value]], Rows]
 """The rows of a relation that have given values in given columns."""

@@ -7,6 +7,7 @@ which the rest of the clause reads. Each written condition ends up in exactly on
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import count
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -23,7 +24,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.support.errors import Place, RuleError
 
 _ROLES = ("given", "group", "fold", "rows", "total", "split")

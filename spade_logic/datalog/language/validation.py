@@ -1,9 +1,9 @@
 """Refusing clauses that no engine could evaluate soundly."""
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.resolution import ColumnNames, in_place
 from spade_logic.datalog.language.syntax import ANY, Clause, Var, variables, variables_in
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.support.errors import RuleError
 
 # Python nests at most 20 loops and 100 indents, and each condition compiles to one or the other.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import sqrt
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     TOTAL,
@@ -15,7 +16,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.datalog.passes.program import Program, linked, shared_variables, without
 from spade_logic.datalog.passes.sizes import GROWTH, RARE, Size, size_of
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of

@@ -1,7 +1,7 @@
 """Working out only the rows of a relation that one use asks for, by taking in its body."""
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import Atom, Clause, Condition, variables
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.datalog.passes.program import Program, linked
 from spade_logic.datalog.passes.sizes import GROWTH, MANY, OFTEN_EMPTY
 from spade_logic.datalog.passes.strata import Stratum

@@ -6,6 +6,7 @@ from itertools import takewhile
 from math import prod, sqrt
 from typing import NamedTuple
 
+from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,
@@ -18,7 +19,6 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.datalog.passes.planning import assignment, plan
 from spade_logic.datalog.passes.sizes import (
     FEW,
     GROWTH,

@@ -1,7 +1,7 @@
 """Doing once, for all inputs, what a clause asks of the static relations alone."""
 
+from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Var, variables
-from spade_logic.datalog.passes.planning import plan
 from spade_logic.datalog.passes.program import Program, linked, shared_variables, without
 from spade_logic.datalog.passes.sizes import FEW
 from spade_logic.datalog.passes.strata import Stratum, stratum_of

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.matching import known_columns, matches, unify
+from spade_logic.datalog.language.binding_order import assignment
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     ANY,
@@ -21,7 +22,6 @@ from spade_logic.datalog.language.syntax import (
 )
 from spade_logic.datalog.language.values import Row, Value
 from spade_logic.datalog.passes.descent import Edge
-from spade_logic.datalog.passes.planning import assignment
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.support.errors import LimitError
