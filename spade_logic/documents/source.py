@@ -15,6 +15,8 @@ __all__ = ["Path", "Source"]
 
 # Blocks are outlined one by one as they are asked for. Only the latest are kept.
 _MOST_BLOCK_OUTLINES = 256
+# After this many times the file's size has been outlined so, the whole outline is cheaper.
+_MOST_REREADS = 2
 
 
 class Source(SourceText):
@@ -24,6 +26,7 @@ class Source(SourceText):
     """Left by `Document.hiding`, so that the facts and the lines shown share one search."""
     contents: tuple[Any, ...] = ()
     """The other fields of its `Document`, left by the reader. The whole would make a cycle."""
+    _outlined_in_parts = 0
 
     @cached_property
     def outline(self) -> "Node":
@@ -43,11 +46,14 @@ class Source(SourceText):
             return self.outline, path
         outlines = self._block_outlines
         if position not in outlines:
+            if self._outlined_in_parts > _MOST_REREADS * len(self.text):
+                return self.outline, path
             from spade_logic.documents.outline import read_part
 
             if len(outlines) == _MOST_BLOCK_OUTLINES:
                 del outlines[next(iter(outlines))]
-            outlines[position] = read_part(self, self.offsets.extent(position))
+            part = outlines[position] = read_part(self, self.offsets.extent(position))
+            self._outlined_in_parts += part.end - part.start
         return outlines[position], path[2:]
 
     def block_starts(self) -> list[int]:

@@ -62,3 +62,28 @@ def test_a_place_in_a_block_does_not_outline_the_file():
     assert source.place(("blocks", 2, "id"))[1:] == (5, 9, 5, 10)
     assert source.place(("blocks", 2, "args", "y"))[1:] == (7, 10, 7, 13)
     assert "outline" not in vars(source)
+
+
+def test_a_missing_value_is_placed_without_an_outline(monkeypatch):
+    source = Source.of_text("p", 'blocks:\n  - id: a\n    inputs: ["@b"]\n    args: {x: 1}\n')
+    read_document(source)
+    monkeypatch.delattr("spade_logic.documents.outline.read_outline")
+    assert source.place(("blocks", 1, "inputs", 1, "block"))[1:] == (3, 14, 3, 18)
+    assert source.place(("blocks", 1, "args", "y"))[1:] == (4, 5, 4, 9)
+
+
+def test_blocks_that_are_asked_for_again_and_again_are_outlined_with_the_file():
+    source = Source.of_text("p", "blocks:\n" + "  - {id: a, args: {x: [1]}}\n" * 300)
+    read_document(source)
+    for outlined_whole in False, False, True:
+        lines = [source.place(("blocks", n, "args", "x")).line for n in range(1, 301)]
+        assert lines == list(range(2, 302))
+        assert ("outline" in vars(source)) == outlined_whole
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_block_starts_match_the_whole_outline(seed):
+    text = some_pipeline(random.Random(seed))
+    read = Source.of_text("p", text)
+    read_document(read)
+    assert read.block_starts() == Source.of_text("p", text).block_starts()

@@ -52,6 +52,8 @@ class Search:
         """Each derived relation, with those that it is defined together with."""
         self.heights: dict[str, int] = {}
         """How far each derived relation is from the inputs."""
+        self.blame_orders: dict[object, list[Condition]] = {}
+        """Kept for `why_not`, which asks of the same clauses for each of many findings."""
         self._gates: dict[Clause, tuple[Edge, Term]] = {}
         for stratum in stratify(clause for own in self.clauses.values() for clause in own):
             height = max((self.heights.get(name, 0) + 1 for name in stratum.reads), default=0)

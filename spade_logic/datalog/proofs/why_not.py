@@ -65,7 +65,10 @@ def _for_body(clause: Clause, given: Bindings) -> Bindings:
 def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
     if search.cycle_before(clause, given):
         return Obstacle(clause, None, [given], [], list(clause.body))
-    ordered = _in_order_of_blame(search, clause, given)
+    start = clause, frozenset((name, type(value)) for name, value in given.items())
+    if start not in search.blame_orders:
+        search.blame_orders[start] = _in_order_of_blame(search, clause, given)
+    ordered = search.blame_orders[start]
     furthest, attempts = 0, [given]
     trail = [search.ways(ordered[0], given)] if ordered else []
     last_step = search.lookups.steps + _MOST_STEPS
