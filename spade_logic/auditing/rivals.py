@@ -40,14 +40,24 @@ class Rival(NamedTuple):
     def apart(self, subject: Subject) -> Sides | None:
         """All that a user could see under one rule set and not under the other."""
         twin = self.twin(subject)
-        names = {*public_relations(subject), *public_relations(twin)}
-        names = set(filter(Case("", subject).affordable, names))
+        public = {*public_relations(subject), *public_relations(twin)}
+        names = [
+            n for n in filter(Case("", subject).affordable, public) if differs(n, subject, twin)
+        ]
         ours, theirs = _seen(subject, names), _seen(twin, names)
         if ours == theirs:
             # Leaving its hider out of the selection shows a hidden finding.
-            names = {name for name, _ in _findings(subject.project) & _findings(twin.project)}
-            ours, theirs = _seen(subject, names), _seen(twin, names)
+            findings = _findings(subject.project) & _findings(twin.project)
+            if names := [name for name, _ in findings if differs(name, subject, twin)]:
+                ours, theirs = _seen(subject, names), _seen(twin, names)
         return None if ours == theirs else Sides(sorted(ours - theirs), sorted(theirs - ours))
+
+
+def differs(relation: str, subject: Subject, twin: Subject) -> bool:
+    try:
+        return set(subject.model.rows(relation)) != set(twin.model.rows(relation))
+    except LimitError:
+        return True
 
 
 def _findings(project: Project) -> set[tuple[str, tuple[str, ...]]]:

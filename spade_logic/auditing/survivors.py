@@ -6,16 +6,14 @@ from typing import Any
 from spade_logic.auditing.comparison import search_record
 from spade_logic.auditing.mutation import Mutator
 from spade_logic.auditing.observation import row_lines
-from spade_logic.auditing.rivals import Rival, Sides, mutant_rival
+from spade_logic.auditing.rivals import Rival, Sides, differs, mutant_rival
 from spade_logic.auditing.separation import separate
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.mutants import Mutant
 from spade_logic.datalog.language.syntax import shown_name
-from spade_logic.datalog.language.values import Rows
 from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.searching.bounds import Effort
-from spade_logic.support.errors import LimitError
 from spade_logic.support.workers import spread, with_progress
 
 
@@ -51,18 +49,10 @@ def _example(subject: PipelineSubject, rival: Rival, sides: Sides) -> Iterator[s
     book, twin = subject.project.book, rival.twin(subject)
     for role in "finding", "public", "":
         for name, relation in book.relations.items():
-            if relation.role == role or (not role and name in INTERFACE):
-                rows = subject.model.rows(name)
-                if _has_other_rows(twin, name, rows):
-                    yield f"# answers: {shown_name(name)}({', '.join(relation.columns)})"
-                    yield from (f"#   {line}" for line in row_lines(rows))
-                    return
+            is_next = relation.role == role if role else name in INTERFACE
+            if is_next and differs(name, subject, twin):
+                yield f"# answers: {shown_name(name)}({', '.join(relation.columns)})"
+                yield from (f"#   {line}" for line in row_lines(subject.model.rows(name)))
+                return
     topics = {topic for side in sides for topic, _ in side}
     yield f"# select: {' '.join(sorted(topics & book.rules.keys()))}"
-
-
-def _has_other_rows(twin: Subject, relation: str, rows: Rows) -> bool:
-    try:
-        return set(twin.model.rows(relation)) != set(rows)
-    except LimitError:
-        return True

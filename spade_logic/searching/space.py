@@ -64,10 +64,12 @@ class Space:
         for name, (relation, pattern) in self.part.inputs.items():
             columns = enumerate(zip(self._domains.kinds(relation), pattern, strict=True))
             kept = [(at, kind) for at, (kind, use) in columns if use == KEPT]
-            sorts[name] = [_KIND_SORTS.get(kind) or self._sort(relation, at) for at, kind in kept]
+            sorts[name] = [self._sort(relation, at, kind) for at, kind in kept]
         return sorts
 
-    def _sort(self, relation: str, column: int) -> Sort:
+    def _sort(self, relation: str, column: int, kind: str) -> Sort:
+        if kind in _KIND_SORTS and self._domains.kinds(relation)[0] == "block":
+            return _KIND_SORTS[kind]
         if relation in _SECTIONS:
             return Sort.TEXT | Sort.DRAWN
         if self._domains.is_about_args(relation) or relation in ARG_TEXT_FACTS.relations:
@@ -158,13 +160,13 @@ class Space:
             yield f"{{ {added} }} :- {', '.join(ranges) or '#true'}."
 
     def _unusual_range(self, relation: str, column: int, kind: str) -> str:
-        if kind == "block":
-            about_blocks = self._domains.kinds(relation)[0] == "block"
-            return f"_block(C{column})" if about_blocks else f"_name(C{column})"
-        if kind == "index":
-            return f"_listed(C{column - 1}, C{column})"
-        values = map(written_value, self._unusual_values(relation, column))
-        return f"C{column} = ({'; '.join(values)})"
+        about_blocks = self._domains.kinds(relation)[0] == "block"
+        if kind == "block" and about_blocks:
+            return f"_block(C{column})"
+        if kind == "index" and about_blocks:
+            return f"_listed(C0, C{column})"
+        values = [*self._unusual_values(relation, column), *_DANGLING * (kind == "block")]
+        return f"C{column} = ({'; '.join(map(written_value, values))})"
 
     def _unusual_values(self, relation: str, column: int) -> list[Value]:
         mentioned = self._domains.mentioned(relation, column)

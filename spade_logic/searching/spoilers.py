@@ -11,8 +11,9 @@ from spade_logic.rulebook.interface import AIMED, EXPLICIT
 from spade_logic.searching.slicing import Slice
 from spade_logic.searching.space import ALWAYS_CHOSEN
 
-# Each round grounds afresh, so a finding that adds at most this many relations is taken in early.
-_LITTLE = 8
+# Each round grounds afresh, so a finding about the graph is taken in early if it adds at most this
+# many relations.
+_LITTLE = 30
 
 
 class Spoilers:
@@ -45,8 +46,7 @@ class Spoilers:
             self._take_in([min(spoiling, key=self._cost)])
             read = self._inputs(self.part.inputs) & {EXPLICIT, AIMED} | ALWAYS_CHOSEN
             cheap = (finding for finding in self._needs if self._cost(finding) <= _LITTLE)
-            new = {each: self._needs[each] - self.part.inputs.keys() for each in cheap}
-            self._take_in([each for each in new if self._inputs(new[each]) <= read])
+            self._take_in([each for each in cheap if self._inputs(self._needs[each]) <= read])
         return bool(spoiling)
 
     def _take_in(self, findings: Collection[str]) -> None:

@@ -93,7 +93,13 @@ def test_a_rule_that_adds_nothing_is_named(run):
     ("path", "old", "new", "blocks", "shown"),
     [
         ("shared/graph.dl", "<= upstream(Block, B", "<= depends_on(Block, B", 3, "upstream("),
-        ("shared/ports.dl", "+ fits(", '+ fits("collection", "directory")\n+ fits(', 1, "wire("),
+        (
+            "shared/ports.dl",
+            "+ fits(",
+            '+ fits("collection", "directory")\n+ fits(',
+            1,
+            "collection, d",
+        ),
         (
             "spade/missing-arg.dl",
             "& ~argument(",
