@@ -1,6 +1,8 @@
 """What .gitignore files and the setting `exclude` keep out of a folder walk."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -117,7 +119,8 @@ def _patterns(folder: str, lines: Iterable[str]) -> Iterator[_Pattern]:
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
         folders_only = line.rstrip(" ").endswith("/")
-        with suppress(ValueError):  # Git passes over a malformed pattern too.
-            pattern = GitIgnoreSpecPattern(line.rstrip(" ")[:-1] if folders_only else line)
+        with suppress(ValueError, re.error):  # Git passes over a malformed pattern too.
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                pattern = GitIgnoreSpecPattern(line.rstrip(" ")[:-1] if folders_only else line)
             if pattern.include is not None:
                 yield _Pattern(os.path.join(folder, ""), pattern, folders_only)

@@ -93,6 +93,15 @@ def test_gitignore_files_count_from_the_repositorys_root_down(run, monkeypatch):
     assert checked(run, "build", "a.gen.yaml") == ["build/p.yaml", "a.gen.yaml"]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("odd", ["[a-Z]", "[[:digit:]]", "[x&&y]", "\\", "!"])
+def test_an_odd_pattern_does_not_stop_the_others(run, odd):
+    write(".gitignore", f"{odd}\nbuild/\n")
+    for name in "p", "build/p":
+        write(f"{name}.yaml", pipeline(FILE))
+    assert checked(run, ".") == ["p.yaml"]
+
+
 def test_a_file_that_git_tracks_is_not_ignored(run):
     write("spade-logic.toml", f"blocks = '{DEMO}'\nexclude = ['old.yaml']\n")
     write(".gitignore", "runs/\n*.gen.yaml\n")
