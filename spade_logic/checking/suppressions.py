@@ -14,6 +14,7 @@ from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
 
 _COMMENT = re.compile(r"(?<!\S)#[ \t]*spade-logic:[ \t]*(?:ignore[ \t]*\[([^\]\r\n]*)\])?")
+_ABOVE_COMMENTED_OUT = re.compile(r"[^\r\n]*+\s*#[ \t{-]*+(?!spade-logic:)[a-z_][\w-]*:\s")
 
 
 class _Suppression(NamedTuple):
@@ -102,7 +103,7 @@ def _suppressions(source: Source, blocks: int) -> Iterator[_Suppression]:
         preceding = source.line(line)[: column - 1].lstrip(" \t-")
         if preceding.startswith("#"):
             continue  # The line is commented out, and its suppression with it.
-        if not preceding:
+        if not preceding and not _ABOVE_COMMENTED_OUT.match(source.text, comment.end()):
             following = bisect_right(lines, line)
             line = lines[following] if following < len(lines) else line
         covered = range(line, extents.get(line, line) + 1)

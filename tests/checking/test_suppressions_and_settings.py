@@ -47,6 +47,17 @@ def test_a_line_that_is_commented_out_silences_nothing(start):
     assert located(text) == located(TEXT)
 
 
+@pytest.mark.parametrize(
+    ("below", "silences"),
+    [("zero: 0", False), ("- {id: a}", False), ("It is old.", True), ("TODO: drop it", True)],
+)
+def test_a_comment_does_not_reach_past_an_entry_that_is_commented_out(below, silences):
+    text = TEXT.replace("# before", f"# spade-logic: ignore[unknown-arg]\n      # {below}")
+    rules = [rule for rule, _, _ in located(text)]
+    assert rules.count("unknown-arg") == len(located(TEXT)) - silences
+    assert ("unused-suppression" in rules) != silences
+
+
 @pytest.mark.parametrize("spot", ["above", "first", "beside", "before", "quoted"])
 def test_a_comment_reaches_as_far_between_other_blocks(spot):
     text = TEXT.replace(spot, "spade-logic: ignore[unknown-arg]")
