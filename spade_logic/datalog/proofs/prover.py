@@ -70,7 +70,7 @@ class Prover:
             self._compare(fact)
 
     def _compare(self, goal: Fact) -> None:
-        """Knuth's form of Dijkstra's algorithm, which finds the lowest trees."""
+        """Knuth's form of Dijkstra's algorithm, which finds the shallowest proofs."""
         ways = self._explore(goal)
         unproved = [self._recursive_premises(way) - self._heights.keys() for _, way in ways]
         waiting: dict[Fact, list[int]] = {}
