@@ -79,7 +79,7 @@ class Source(SourceText):
 
         The path `("span", start, end)` names those characters.
         """
-        span = self.offsets.scalar_span(self.text, path, key) if self.offsets else None
+        span = self.offsets.span(self.text, path, key) if self.offsets else None
         if span:
             return self.span(*span)
         match path:

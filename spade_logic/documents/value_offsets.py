@@ -4,6 +4,7 @@ A check may report thousands of places. An outline of the whole file would cost 
 the check does, so places in blocks come from one number for each value.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from spade_logic.documents.source_text import Path
 
 # Each step counts the values before it, which is only quick in a short list or mapping.
 _MOST_SIBLINGS = 64
+_CLOSING = re.compile(r"[\s,]*[]}]")
 
 
 class ValueOffsets:
@@ -60,8 +62,8 @@ class ValueOffsets:
             self._starts[first], self._starts[after] if after < len(self._starts) else None
         )
 
-    def scalar_span(self, text: str, path: Path, key: bool) -> tuple[int, int] | None:
-        """For a scalar in a block that is written just as it reads, with or without quotes."""
+    def span(self, text: str, path: Path, key: bool) -> tuple[int, int] | None:
+        """For a value in a block, if its last scalar is written just as it reads, quotes apart."""
         position = self.block_of(path)
         if not position:
             return None
@@ -84,15 +86,32 @@ class ValueOffsets:
                 break
         if key and name is not None:
             index, value = index - 1, name
-        if not value or not isinstance(value, str):
-            return None
+        end = self._end(text, index, value)
+        return None if end is None else (self._starts[index], end)
+
+    def _end(self, text: str, index: int, value: Any) -> int | None:
         start = self._starts[index]
-        mark = text[start] if text[start] in "\"'" else ""
-        written = mark + value + mark
-        verbatim = text.startswith(written, start) and not (
-            mark and (mark in value or "\\" in value)
-        )
-        return (start, start + len(written)) if verbatim else None
+        if isinstance(value, str):
+            return _verbatim_end(text, start, value)
+        if len(value) > _MOST_SIBLINGS or text[start] in "&!":
+            return None
+        end: int | None = start + 1
+        if value:
+            *_, last = value.values() if type(value) is dict else value
+            end = self._end(text, index + _count(value) - _count(last), last)
+        if end is None or text[start] not in "{[":
+            return end
+        closing = _CLOSING.match(text, end)
+        return closing.end() if closing else None
+
+
+def _verbatim_end(text: str, start: int, value: str) -> int | None:
+    if not value:
+        return None
+    mark = text[start] if text[start] in "\"'" else ""
+    written = mark + value + mark
+    escaped = mark and (mark in value or "\\" in value)
+    return start + len(written) if text.startswith(written, start) and not escaped else None
 
 
 def _count(value: Any) -> int:

@@ -70,10 +70,11 @@ def test_a_missing_value_is_placed_without_an_outline(monkeypatch):
     monkeypatch.delattr("spade_logic.documents.outline.read_outline")
     assert source.place(("blocks", 1, "inputs", 1, "block"))[1:] == (3, 14, 3, 18)
     assert source.place(("blocks", 1, "args", "y"))[1:] == (4, 5, 4, 9)
+    assert source.place(("blocks", 1, "name"))[1:] == (2, 5, 4, 17)
 
 
 def test_blocks_that_are_asked_for_again_and_again_are_outlined_with_the_file():
-    source = Source.of_text("p", "blocks:\n" + "  - {id: a, args: {x: [1]}}\n" * 300)
+    source = Source.of_text("p", "blocks:\n" + "  - {id: a, args: {x: ''}}\n" * 300)
     read_document(source)
     for outlined_whole in False, False, True:
         lines = [source.place(("blocks", n, "args", "x")).line for n in range(1, 301)]
@@ -87,3 +88,26 @@ def test_block_starts_match_the_whole_outline(seed):
     read = Source.of_text("p", text)
     read_document(read)
     assert read.block_starts() == Source.of_text("p", text).block_starts()
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "{a: [1, ], }",
+        "{a: 1 # ]\n    }",
+        "[ ]",
+        "&x {a: 1}",
+        "{a: &x b}",
+        "[a: b]",
+        "{a}",
+        "\n      - [a]\n      - b # ]",
+        "\n      a:\n      - b\n      c:",
+        "\n      a: >\n        b",
+        "\n      a: b\n        c",
+    ],
+)
+def test_the_end_of_a_list_or_mapping_matches_the_whole_outline(args):
+    text = f"blocks:\n  - id: a\n    args: {args}\n  - id: b\n"
+    read, unread = Source.of_text("p", text), Source.of_text("p", text)
+    for path in paths(read_document(read).root["blocks"][0], ("blocks", 1)):
+        assert read.place(path) == unread.place(path), path
