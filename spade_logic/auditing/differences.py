@@ -6,6 +6,7 @@ So the search never looks at what the edits cannot reach.
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from enum import Enum
 from itertools import zip_longest
 
 from spade_logic.auditing.rivals import Rival
@@ -13,8 +14,10 @@ from spade_logic.checking.project import Project
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Term, Var
 from spade_logic.datalog.language.values import Rows
 from spade_logic.datalog.passes.strata import Stratum, stratify
+from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Form, Relation, Rule
+from spade_logic.searching.slicing import sliced
 from spade_logic.support.errors import Place
 
 _NOWHERE = Place("<comparison>")
@@ -23,14 +26,20 @@ _FOUND = "found#"
 _SEEN = (interface.HIDDEN, interface.BATCH_LINE, interface.WITHHOLDS_LOCKFILE)
 
 
-class Differences:
-    """With `inner`, every declared relation is compared; otherwise only those that a user sees."""
+class Closeness(Enum):
+    """Each finds every difference that the next does, and is quicker to search."""
 
-    def __init__(self, project: Project, rival: Rival, inner: bool) -> None:
+    INNER = "any declared relation has other rows"
+    TRACED = "a clause of what a user sees reads a row that the other set lacks"
+    SEEN = "what a user sees has other rows"
+
+
+class Differences:
+    def __init__(self, project: Project, rival: Rival, closeness: Closeness) -> None:
         self.clauses: list[Clause] = []
         self.tables: dict[str, Rows] = {}
         self.relations: dict[str, Relation] = {}
-        self._project, self._rival, self._inner = project, rival, inner
+        self._project, self._rival, self._closeness = project, rival, closeness
         self._ours = _by_relation([*project.book.clauses, *project.book.generated])
         self._theirs = _by_relation(rival.clauses)
         self._forms, self._their_forms = _forms(project), _forms(rival.project)
@@ -51,6 +60,23 @@ class Differences:
     @property
     def exist(self) -> bool:
         return any(clause.head == DIFFER for clause in self.clauses)
+
+    def bear_on_collections(self) -> bool:
+        """Whether a collection, which has none of a pipeline's facts, might show one."""
+        book = self._project.book
+        inputs = {name for name, each in book.relations.items() if each.role == "input"}
+        clauses = [*book.clauses, *book.generated, *self.clauses]
+
+        def table(relation: str) -> Rows | None:
+            if relation in PIPELINE_FACTS.relations:
+                return ()
+            is_fixed = relation in book.static and relation not in inputs
+            return self.tables.get(
+                relation, self._project.all_types.rows(relation) if is_fixed else None
+            )
+
+        part = sliced(DIFFER, clauses, inputs, table)
+        return any(relation not in book.static for relation, _ in part.inputs.values())
 
     def _add(self, names: Sequence[str], reads: Set[str], recursive: bool) -> None:
         is_static = reads <= self._static and self._project.book.static.issuperset(
@@ -91,7 +117,7 @@ class Differences:
         declared = self._declared(name)
         is_seen = name in _SEEN or name in self._forms or name in self._their_forms
         is_seen |= any(each.role == "public" for each in declared)
-        if not is_seen and not (self._inner and len(declared) == 2):
+        if not is_seen and not (self._closeness is Closeness.INNER and len(declared) == 2):
             return False
         ours, theirs = list(declared[0].columns), list(declared[-1].columns)
         if len(ours) != len(theirs):
@@ -104,13 +130,26 @@ class Differences:
             for one, lacking in _both_ways(_whole(name, ours), _whole(_their(name), ours)):
                 self._differ(one, lacking._replace(negated=True), *_if_hiding(one))
             return True
-        same = {key for key in own.keys() & other if _copied(key, renamed).body == key.body}
+        same = {key for key in own.keys() & other if self._traced(own[key], _if_hiding(key.head))}
         for clause in (c for key, c in own.items() if key not in same):
             lacking = clause.head._replace(relation=_their(name), negated=True)
             self._differ(*clause.body, lacking, *_if_hiding(clause.head))
         for clause in (c for key, c in other.items() if key not in same):
             lacking = clause.head._replace(negated=True)
             self._differ(*_copied(clause, renamed).body, lacking, *_if_hiding(clause.head))
+        return True
+
+    def _traced(self, clause: Clause, given: Sequence[Atom]) -> bool:
+        """For a clause that both sets have. Returns whether its rows need no comparing."""
+        theirs = _copied(clause, self._apart)
+        pairs = [
+            pair for pair in zip(clause.atoms, theirs.atoms, strict=True) if pair[0] != pair[1]
+        ]
+        if self._closeness is Closeness.SEEN:
+            return not pairs
+        for one, other in pairs:
+            self._differ(*given, *clause.body, other._replace(negated=not other.negated))
+            self._differ(*given, *theirs.body, one._replace(negated=not one.negated))
         return True
 
     def _compare_headers(self, name: str) -> None:
@@ -133,9 +172,14 @@ class Differences:
             if one != other:
                 for each in rows:
                     self._differ(*shown, *[each] * bool(each.relation))
-            elif rows[0] != rows[1]:
+            elif rows[0] != rows[1] and not self._traced_hint(rows[0].relation, shown):
                 for each, lacking in _both_ways(*rows):
                     self._differ(*shown, each, lacking._replace(negated=True))
+
+    def _traced_hint(self, name: str, shown: Sequence[Atom]) -> bool:
+        ours = self._ours[name]
+        same = ours.keys() == self._theirs[name].keys()
+        return same and all(self._traced(clause, shown) for clause in ours.values())
 
     def _differ(self, *body: Condition) -> None:
         self._clause(DIFFER, body)

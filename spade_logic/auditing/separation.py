@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
-from spade_logic.auditing.differences import DIFFER, Differences
+from spade_logic.auditing.differences import DIFFER, Closeness, Differences
 from spade_logic.auditing.rivals import Rival, Sides
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
@@ -44,7 +45,8 @@ def separate(
 
 
 def _separating(project: Project, rival: Rival, effort: Effort) -> str | None:
-    """Most edits that change nothing are proved so at once, on the relation that they are in."""
+    """A looser question settles it if there is no answer, or if a user can see the answer."""
+    *looser, exact = (Differences(project, rival, each) for each in Closeness)
 
     def is_seen(subject: PipelineSubject) -> bool:
         return rival.apart(subject) is not None
@@ -53,10 +55,14 @@ def _separating(project: Project, rival: Rival, effort: Effort) -> str | None:
         goal = Goal(DIFFER, found.clauses, found.relations, confirms, found.tables)
         return search_within(project, goal, effort, any_type=True) if found.exist else None
 
-    inner, outer = (Differences(project, rival, each) for each in (True, False))
-    if outer.exist and inner.clauses != outer.clauses:
-        with suppress(UndecidedError):
-            text = search(inner, by_its_clauses(DIFFER, inner.clauses, inner.tables))
-            if text is None or is_seen(loaded(project, text)):
-                return text
-    return search(outer, is_seen)
+    for found, closer in pairwise([*looser, exact]):
+        if found.clauses != closer.clauses:
+            with suppress(UndecidedError):
+                text = search(found, by_its_clauses(DIFFER, found.clauses, found.tables))
+                if text is None or is_seen(loaded(project, text)):
+                    break
+    else:
+        text = search(exact, is_seen)
+    if text is None and exact.exist and exact.bear_on_collections():
+        raise UndecidedError("the edit bears on collections, and a search tries only pipelines")
+    return text

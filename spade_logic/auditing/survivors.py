@@ -36,7 +36,7 @@ def survivor_records(
         elif found.doubt:
             details = [f"undecided: {found.doubt}"]
         else:
-            details = [f"no example catches it with {each}" for each in found.searched]
+            details = [f"no example exists among pipelines of {each}" for each in found.searched]
         text = "".join(f"{line}\n" for line in details) if example else ""
         return {"search": search_record(found), "example": text, "details": details}
 

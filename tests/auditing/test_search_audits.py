@@ -139,7 +139,8 @@ def test_an_edit_is_seen_without_bounds(run):
 
 def test_a_fix_that_writes_another_value_is_seen(run):
     edited(run, "spade/unknown-output.dl", "output = Near", "output = Output")
-    write("p.yaml", chain(2).replace('["@a"]', '[{block: "@a", output: outt}]'))
+    misspelt = chain(2).replace('["@a"]', '[{block: "@a", output: frist}]')
+    write("p.yaml", misspelt.replace("demo.file", "demo.pair"))
     code, record = audit(run, "--against=copy", "p.yaml")
     (ours,) = [each for each in record["differences"] if "p.yaml" in each["inputs"]]
     assert code == 1
@@ -176,3 +177,15 @@ def test_each_survivor_gets_an_example_that_catches_it_or_a_proof(run):
     write("self.dl", "\n".join([Path("self.dl").read_text(), *examples]))
     code, record = audit(run, *arguments)
     assert (code, {each["message"] for each in record["mutation"]["survivors"]}) == (0, equal)
+
+
+def test_an_edit_about_collections_is_not_called_equal(run):
+    edited(
+        run,
+        "collection/id-convention.dl",
+        '~contains(Id, ".")',
+        '~contains(Id, ".") & (Id != "x7")',
+    )
+    code, record = audit(run, "--against=copy", "--max-blocks=1")
+    assert (code, record["differences"]) == (2, [])
+    assert "collections" in record["search"]["reason"]
