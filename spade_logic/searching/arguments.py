@@ -20,7 +20,7 @@ from spade_logic.support.errors import InputError
 STRAY_ARG = "extra"
 # One value of each kind that the reader tells apart. Every value here is YAML text.
 _KINDS = ("text", '""', "1", "0", "-1", "2.5", "true", "false", "null", "[a]", "{a: b}")
-_ODD_KINDS = ("010", "2024-01-01")
+_ODD_KINDS = ("1e6", "010", "2024-01-01")
 _PLAIN = {"number": ["1", "2"], "boolean": ["false", "true"]}
 _PATHS = 8
 Setting = tuple[str, str]
@@ -55,7 +55,7 @@ def settings(
     good: Iterable[Mapping[str, Sequence[str]]],
     strays: Iterable[str],
     mentions: Collection[Mention],
-    examples: Iterable[Setting],
+    examples: Iterable[tuple[str | None, str]],
 ) -> dict[str, list[str]]:
     """The good values come first, so that they are the ones kept among values that act alike."""
     tried: dict[str, dict[str, None]] = {}
@@ -71,8 +71,9 @@ def settings(
     for name, values in tried.items():
         own = _spellings(samples([*by_arg[name], *for_all])) if name in by_arg else common
         values.update(dict.fromkeys([*_KINDS, *own, *_ODD_KINDS]))
-    for name, value in examples:
-        tried.get(name, {})[value] = None
+    for arg, value in examples:
+        for name in tried if arg is None else tried.keys() & {arg}:
+            tried[name][value] = None
     return {name: list(values) for name, values in tried.items()}
 
 
@@ -93,8 +94,8 @@ def _ways_to_write(value: Value) -> Iterator[str]:
             yield json.dumps(json.loads(value))
 
 
-def example_settings(project: Project) -> Iterator[Setting]:
-    """The scalar args that the rules' examples give."""
+def example_settings(project: Project, wanted: Collection[str]) -> Iterator[tuple[str | None, str]]:
+    """The scalar args that the examples give. What makes a `wanted` rule fire is for any arg."""
     for example in project.book.examples:
         if "args" in example.pipeline:
             with suppress(InputError):
@@ -103,10 +104,8 @@ def example_settings(project: Project) -> Iterator[Setting]:
                     each for args in pipeline.args.values() for each in args.items()
                 ):
                     if isinstance(value, str):
-                        yield (
-                            name,
-                            (value or "null") if isinstance(value, Typed) else spelled(value),
-                        )
+                        text = (value or "null") if isinstance(value, Typed) else spelled(value)
+                        yield None if example.fails and example.rule in wanted else name, text
 
 
 class ArgFacts:

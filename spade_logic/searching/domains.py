@@ -115,7 +115,7 @@ class Domains:
         # What is compared with an arg's kind is no value. One of each kind is tried anyway.
         columns = set(self._arg_columns(2)) - {(ARGUMENT, 2)}
         mentions = {each for column in columns for each in self._mentions.of(*column)}
-        examples = arguments.example_settings(self.project)
+        examples = arguments.example_settings(self.project, self._program.named_rules())
         return arguments.settings(self.good.values(), self.strays, mentions, examples)
 
     @cached_property

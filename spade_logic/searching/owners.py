@@ -5,7 +5,7 @@ port's name (for the type whose port it is). Each relation has links: pairs of t
 columns that stand for the same type in every row.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Mapping, Set
 from itertools import combinations, permutations
 
 from spade_logic.datalog.graphs import components
@@ -26,21 +26,22 @@ _INPUT_LINKS = {
 }
 
 
-def joined_columns(part: Slice, seeds: Iterable[Column]) -> set[Column]:
+def joined_columns(part: Slice, seeds: Set[Column]) -> set[Column]:
     """These columns, and all that share a variable or a test with one of them."""
     neighbours: dict[Hashable, list[Hashable]] = {}
+    columns: set[Column] = set()
     for number, clause in enumerate(each for own in part.clauses.values() for each in own):
         for atom in clause.head._replace(terms=head_terms(clause)), *clause.atoms:
             for at, term in enumerate(atom.terms):
                 if isinstance(term, Var):
+                    columns.add((atom.relation, at))
                     _connect(neighbours, (atom.relation, at), (number, term))
         for test in (each for each in clause.body if isinstance(each, Test)):
             for one, other in combinations(variables(test), 2):
                 _connect(neighbours, (number, one), (number, other))
-    seeds = set(seeds)
-    groups = (set(members) for members in components(neighbours))
-    reached = seeds.union(*(group for group in groups if not group.isdisjoint(seeds)))
-    return {each for each in reached if isinstance(each[0], str)}
+    groups = (members for members in components(neighbours) if not seeds.isdisjoint(members))
+    reached = {node for members in groups for node in members}
+    return {*seeds, *(column for column in columns if column in reached)}
 
 
 def _connect(neighbours: dict[Hashable, list[Hashable]], one: Hashable, other: Hashable) -> None:
@@ -116,7 +117,7 @@ class Owners:
         made = [term for at, term in head if (clause.head.relation, at) in self._names]
         if any((term,) not in nodes for term in (*made, *(a.terms[at] for a, at in mentions))):
             return False
-        if any(not isinstance(terms[0], Var) for terms in nodes):
+        if any(not isinstance(atom.terms[at], Var) for atom, at in mentions):
             return False
         groups = self._groups(clause) if mentions else {}
 

@@ -47,6 +47,13 @@ class Program:
         every = (*book.clauses, *book.generated, *goal.clauses)
         self.clauses = [clause for clause in every if clause.head.relation not in self._fixed]
 
+    def named_rules(self) -> set[str]:
+        """Those that the goal asks for, by their own name or that of a finding."""
+        atoms = (atom for c in self.goal.clauses for atom in c.atoms if not atom.negated)
+        words = {word for atom in atoms for word in (atom.relation, *atom.terms)}
+        rules = self.project.book.rules.values()
+        return {r.name for r in rules if words & {r.name, *(form.relation for form in r.forms)}}
+
     def table(self, relation: str) -> Rows | None:
         """The relation's rows, if they are the same for every pipeline."""
         if relation in self._empty:

@@ -130,6 +130,22 @@ def test_none_holds_whatever_is_left_out(goal):
     assert find(goal, max_blocks=2) is None
 
 
+def test_what_makes_a_rule_fire_in_its_example_is_tried_for_every_arg():
+    write(
+        "odd.dl",
+        """\
+        # rule:    odd
+        # message: {Block} is odd
+        odd(Block) <= arg(Block, _, Value) & regex(Value, "^[x-z]{3}[0-9]+$")
+
+        # fails: a code
+        #   - {id: "@a", name: demo.tuned, args: {label: xyz12}}
+        """,
+    )
+    goal = 'finding("odd", B) & ~finding("unknown-arg", B)'
+    assert "uri: xyz12" in find(goal, rules="odd.dl", types="demo.fetch")
+
+
 def test_a_users_rule_is_searched_with_the_values_that_it_mentions(examples):
     goal = 'arg(B, "uri", U) & ~finding("approved-storage", _) & block(B, "demo.fetch")'
     (row,) = answers(find(goal, rules="policies"), goal, rules="policies")
