@@ -24,7 +24,7 @@ _PASSWORD = r"""(?x)
       | \$\{ | \{\{ )                                  # A placeholder.
     ( (?: (?: (?!://)[^\s@] )++ | (?: (?![:,]\ )[^\r\n@/"'] )++ )  # It may hold a / or a space,
       (?: @[^\s@/"',]* )* )                                        # and even an @.
-    (?<![\s\["]) @
+    (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
 """
 
 
@@ -106,12 +106,14 @@ def _sections(text: str, start: int, opening: str) -> Iterator[Span]:
     text = text.replace("\r", "\n")
     openings = re.compile(opening, re.M)
     spade_key = re.compile(rf"""\n([- \t{{]*+)["']?(?:{"|".join(SPADE_KEYS)})["']? *:""")
+    to_first_entry = re.compile(r"""["']? *: *\n\s*+(?!-)""")
     while found := openings.search(text, start):
         line = text[text.rfind("\n", 0, found.end()) + 1 : found.end()]
         indent = len(line) - len(line.lstrip("- \t{"))
-        ends = (
-            key.start() for key in spade_key.finditer(text, found.end()) if len(key[1]) <= indent
-        )
+        # What comes right below a key with no value is an entry, even if it is called `name`.
+        gap = to_first_entry.match(text, found.end())
+        keys = spade_key.finditer(text, (gap or found).end())
+        ends = (key.start() for key in keys if len(key[1]) <= indent)
         start = next(ends, len(text))
         yield found.end() + text.startswith(":", found.end()), start
 

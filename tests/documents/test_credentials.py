@@ -64,7 +64,7 @@ def arg(text):
     return rows.query('arg(_, "x", V)')[0]["V"], bool(rows.query("url_password(_, _)"))
 
 
-@pytest.mark.parametrize("password", ["pw", "p@ss", "a/b+c=", "12ab", "123456", "#x", "a b"])
+@pytest.mark.parametrize("password", ["pw", "p@ss", "a/b+c=", "12ab", "123456", "#x", "a b", "x["])
 def test_only_the_password_of_a_url_is_hidden(password):
     assert arg(f"'sftp://me@corp:{password}@host:22/a@b'") == (
         "sftp://me@corp:***@host:22/a@b",
@@ -89,6 +89,13 @@ def test_an_error_in_the_settings_shows_no_credential(run, settings):
     write("p.yaml", pipeline(FILE))
     code, out, err = run("check", "p.yaml")
     assert (code, "hunter2" in out + err) == (2, False)
+
+
+@pytest.mark.parametrize("key", ["id", "name"])
+def test_a_slipped_entry_is_hidden_though_it_has_one_of_spades_keys(key):
+    text = f"blocks:\n  - id: a\n    name: b\n    secrets:\n    {key}: abc\n  - id: c\n"
+    shown = Masked(Source.of_text("p", text)).text
+    assert ("abc" in shown, shown.endswith("  - id: c\n")) == (False, True)
 
 
 def test_only_the_secrets_among_commented_lines_are_hidden():
