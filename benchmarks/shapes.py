@@ -141,6 +141,7 @@ SHAPES = {
     "many short cycles": (many_cycles, 10_000),
     "a chain between two self-loops": (between_self_loops, 10_000),
 }
+VALID = {chain, many_consumers, uuid_form, many_types, maps_in_a_row}
 
 
 def write(shape: Callable[[int], list[str]], size: int, folder: Path) -> Path:
