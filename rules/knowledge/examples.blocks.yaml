@@ -8,6 +8,12 @@ block_types:
     inputs: {files: {type: collection}, uri: {type: string}}
     outputs: {log: {type: json}}
   known.update: {inputs: {uri: {type: string}}}
+  known.upload: {network: true, inputs: {file: {type: file}}, outputs: {link: {type: file}}}
+  known.notify: {network: true, outputs: {log: {type: json}}}
+  known.table:
+    inputs: {table: {type: file}, separator: {type: string}}
+    outputs: {out: {type: file}}
+  known.parse:  {inputs: {table: {type: file}, separator: {type: string}}}
   known.count:
     kind: map
     inputs: {start: {type: number}, end: {type: number}, step: {type: number}}
@@ -38,6 +44,7 @@ block_types:
       loose: {type: string}
       short: {type: string}
       alike: {type: string}
+      code: {type: string}
       count: {type: number}
   known.forms:
     inputs:
@@ -47,6 +54,8 @@ block_types:
       edges: {type: string}
       crs: {type: string}
       formula: {type: string}
+      formulas: {type: string}
+      several: {type: string}
       scalars: {type: string}
       totals: {type: string}
       free: {type: string}

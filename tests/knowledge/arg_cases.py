@@ -130,6 +130,7 @@ CASES = [
     *number("gdal.warp", "resolution", "-30", "0.00001"),
     *text("stats.anova", "value_column group_column", "''", "'2020'"),
     *text("stats.chisq_test", "column by", "''", "y"),
+    *text("stats.correlation", "columns", "height", "' a,b,'"),
     *text("stats.correlation", "method", "Pearson", "spear"),
     *text("stats.frequency", "column", "''", "no"),
     *text("stats.t_test", "value_column", "''", "a b"),
