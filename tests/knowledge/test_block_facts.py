@@ -130,3 +130,31 @@ def test_a_team_overrides_built_in_facts(facts, valid):
     assert (
         spade_logic.check_text(SLOPE, select="arg-value", blocks=REAL, rules=rules).valid == valid
     )
+
+
+@needs_real
+@pytest.mark.parametrize(
+    ("uri", "name", "args", "rule"),
+    [
+        ("/a.csv.gz", "base.filter_rows", "expression: a > 1", "format-mismatch"),
+        ("/a.tsv", "base.filter_rows", "expression: a > 1", None),
+        ("/a.tsv", "base.csv_to_parquet", 'delimiter: ","', "format-mismatch"),
+        ("/a.dat", "base.csv_to_parquet", 'delimiter: ";"', None),
+        ("/a.tsv", "stats.summary", "columns: a", "format-mismatch"),
+        ("/a.xlsx", "stats.summary", "columns: a", "format-mismatch"),
+        ("/a.xlsx", "gdal.vector_info", "", None),
+        ("/a.tif", "gdal.translate", "scale_min: 0, scale_max: null", "arg-value"),
+        ("/a.tif", "gdal.translate", "scale_min: null, scale_max: null", None),
+        ("/a.csv", "stats.t_test", 'paired: true, group_column: ""', "arg-value"),
+        ("/a.tif", "data.write", "uri: /a.tif, overwrite: false", "write-conflict"),
+        ("/a.tif", "data.write", "uri: /a.tif, overwrite: true", None),
+        ("/a.tif", "gdal.srs_info", "crs: 4326", "dropped-reference"),
+    ],
+)
+def test_what_a_real_block_makes_of_a_file_that_was_read(uri, name, args, rule):
+    text = pipeline(
+        f'{{id: "@a", name: data.read, args: {{uri: {uri}}}}}',
+        f'{{id: "@b", name: {name}, inputs: ["@a"], args: {{{args}}}}}',
+    )
+    found = spade_logic.check_text(text, blocks=REAL, ignore="missing-arg").findings
+    assert [each.rule for each in found] == ([rule] if rule else [])
