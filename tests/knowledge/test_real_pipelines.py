@@ -114,7 +114,7 @@ LEFT = {
         "write-conflict",
         {
             "[county, ESTIMATE]": '"county, ESTIMATE"',
-            'inputs: ["@picked"]\n    args: {value': 'inputs: ["@tsv"]\n    args: {value',
+            'inputs: ["@picked"]\n    args: {value': 'inputs: ["@area"]\n    args: {value',
             "conf_level: 95": "conf_level: 0.95",
             '["@totals"]\n    args: {uri: /out/result.csv': (
                 '["@totals"]\n    args: {uri: /out/totals.parquet'
