@@ -54,12 +54,13 @@ def last_reference_mistyped(text: str) -> str:
     return '- "@stpe_'.join(text.rsplit('- "@step_', 1))
 
 
-def numbers_quoted(text: str) -> str:
-    return re.sub(r"(?m)^(      \w+): (\d+)$", r'\1: "\2"', text)
+def keys_misspelt(text: str) -> str:
+    return text.replace("    inputs:", "    imputs:")
 
 
 def full_of_mistakes(text: str) -> str:
-    return numbers_quoted(text).replace('- "@step_', '- "@stpe_')
+    numbers_quoted = re.sub(r"(?m)^(      \w+): (\d+)$", r'\1: "\2"', text)
+    return numbers_quoted.replace('- "@step_', '- "@stpe_')
 
 
 def derive(original: Path, name: str, change) -> None:
@@ -80,7 +81,7 @@ def main(folder: Path) -> None:
         derive(each / "large.yaml", "thousand", first_thousand)
         for size in "small", "thousand", "large":
             derive(each / f"{size}.yaml", f"{size}-typo", last_reference_mistyped)
-            derive(each / f"{size}.yaml", f"{size}-quoted", numbers_quoted)
+            derive(each / f"{size}.yaml", f"{size}-keys", keys_misspelt)
             derive(each / f"{size}.yaml", f"{size}-mistakes", full_of_mistakes)
 
 

@@ -101,8 +101,8 @@ def commands(bench: Bench) -> Rows:
         ("`diff`, a mistyped reference", "diff {name}.yaml {name}-typo.yaml", INVALID),
         ("`check --diff`, a guess", "check --diff --unsafe-fixes {name}-typo.yaml", INVALID),
         (
-            "`check --fix`, every number quoted",
-            "check --fix --unsafe-fixes {copy}-quoted.yaml",
+            "`check --fix`, a guess in every block",
+            "check --fix --unsafe-fixes {copy}-keys.yaml",
             VALID,
         ),
         ("`rename`", "rename {copy}.yaml @step_1 @renamed", VALID),
@@ -193,7 +193,7 @@ def editor(bench: Bench) -> Rows:
             "none": f"running/{size}",
             "one reference": f"running/{size}-typo",
             "args as written": f"written/{size}",
-            "also each number and bare reference": f"written/{size}-mistakes",
+            "also numbers quoted and references mistyped": f"written/{size}-mistakes",
         }.items():
             with editing(Path(f"{name}.yaml")) as client:
                 edit, has_typo = bench.repeats.median(client.edit), "-" in name

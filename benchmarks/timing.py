@@ -1,6 +1,7 @@
 """Timing processes and calls."""
 
 import os
+import resource
 import shlex
 import statistics
 import subprocess
@@ -67,10 +68,7 @@ def command(line: str, code: int = VALID) -> Callable[..., Timing]:
 
 
 def process(command: Sequence[object], code: int, stdin: str = os.devnull, **env: str) -> Timing:
-    """One run, which must end with this exit code and without a traceback.
-
-    Linux counts this process's own peak in its child's, so keep this one small.
-    """
+    """One run, which must end with this exit code and without a traceback."""
     words = [str(word) for word in command]
     with open(stdin) as given, open("stderr.txt", "w+b") as errors:
         start = time.perf_counter()
@@ -106,4 +104,6 @@ def shown(timing: Timing) -> str:
 
 
 def memory(timing: Timing) -> str:
-    return f"{timing.mebibytes:.0f} MiB"
+    """Linux counts this process's own peak in its child's, so a smaller one cannot be seen."""
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return f"{'at most ' * (timing.mebibytes <= own)}{timing.mebibytes:.0f} MiB"
