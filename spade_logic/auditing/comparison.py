@@ -33,7 +33,8 @@ def comparison_record(
 
     compared = with_progress(spread(apart, cases, _CASES_WORTH_A_WORKER), len(cases), "input")
     differing = [(case, sides) for case, sides in zip(cases, compared, strict=True) if sides]
-    found = separate(projects, rivals.of, effort or GLANCE)
+    is_settled = not effort and any(case.example for case, _ in differing)
+    found = Separation([]) if is_settled else separate(projects, rivals.of, effort or GLANCE)
     differences = _by_topics(differing)
     if found.subject and found.sides:
         differences.insert(0, _difference([], found.subject.source.text, found.sides))
@@ -48,7 +49,11 @@ def comparison_record(
 
 def search_record(found: Separation) -> Record:
     result = "differ" if found.subject else "undecided" if found.doubt else "equal"
-    return {"result": result, "bounds": found.searched, "reason": found.doubt}
+    return {
+        "result": result if found.searched else "not tried",
+        "bounds": found.searched,
+        "reason": found.doubt,
+    }
 
 
 def _by_topics(differing: Sequence[tuple[Case, Sides]]) -> list[Record]:

@@ -72,8 +72,13 @@ class Slice(NamedTuple):
         waiting = [c for own in self.clauses.values() for c in own if not left_out(c)]
         filled = {*self.inputs, *(name for name, rows in self.tables.items() if rows)}
 
+        always = {name for name, rows in self.tables.items() if () in rows}
+
         def can_fire(clause: Clause) -> bool:
-            return all(atom.negated or atom.relation in filled for atom in clause.atoms)
+            atoms = clause.atoms
+            return all(
+                a.relation not in always if a.negated else a.relation in filled for a in atoms
+            )
 
         while new := {
             c.head.relation for c in waiting if c.head.relation not in filled and can_fire(c)
@@ -188,7 +193,7 @@ class _Slicer:
         return atom._replace(relation=self.name((atom.relation, pattern)), terms=kept)
 
     def _cases(self, clause: Clause) -> Iterator[Clause]:
-        """A variable that chooses among a relation's clauses is given each of its values."""
+        """A variable is given each of its values if it has only one, or chooses among clauses."""
         for variable, values in self._choosers(clause.body):
             for value in values:
                 yield from self._cases(substituted(clause, {variable: value}))
@@ -202,16 +207,21 @@ class _Slicer:
                 for one, other in (test.left, test.right), (test.right, test.left):
                     if isinstance(one, Var) and not isinstance(other, Var | Arithmetic):
                         yield one, [other]
-        tags = [a.terms[0] for a in atoms if a.terms and self._is_tagged(a.relation)]
-        for tag in variables_in(tags):
-            for atom in atoms:
-                rows = self._table(atom.relation) if tag in atom.terms else None
-                if rows is not None and not atom.negated:
-                    pattern = tuple(
-                        KEPT if term == tag else ANY if isinstance(term, Var) else term
-                        for term in atom.terms
-                    )
-                    yield tag, sorted({row[0] for row in narrowed_rows(rows, pattern)}, key=str)
+        tags = {a.terms[0] for a in atoms if a.terms and self._is_tagged(a.relation)}
+        for atom in atoms:
+            rows = None if atom.negated else self._table(atom.relation)
+            own = list(variables_in(atom.terms))
+            if rows is None or (
+                tags.isdisjoint(own) and isinstance(atom.terms[0] if own else ANY, Var)
+            ):
+                continue
+            for variable in own:
+                pattern = (
+                    KEPT if t == variable else ANY if isinstance(t, Var) else t for t in atom.terms
+                )
+                values = {row[0] for row in narrowed_rows(rows, tuple(pattern))}
+                if variable in tags or len(values) == 1:
+                    yield variable, sorted(values, key=str)
 
     def _is_tagged(self, relation: str) -> bool:
         """Whether its clauses each have a constant for the first column, as those of `finding`."""

@@ -17,6 +17,7 @@ from spade_logic.support.text import counted
 from spade_logic.support.workers import become_worker
 
 _TICK = 0.2
+_MOST_GIBIBYTES = 4
 
 
 def search_within(
@@ -63,6 +64,7 @@ def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Co
     def run(forked: bool) -> None:
         if forked:
             become_worker()
+            Thread(target=_stop_if_too_large, args=[sender], daemon=True).start()
         try:
             sender.send(work(sender.send))
         except Exception as error:
@@ -82,6 +84,20 @@ def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Co
         child.kill()
         child.join()
         receiver.close()
+
+
+def _stop_if_too_large(sender: Connection) -> None:
+    import resource
+
+    def gibibytes() -> float:
+        unit = 2**30 if sys.platform == "darwin" else 2**20
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+    at_first = gibibytes()
+    while gibibytes() - at_first < _MOST_GIBIBYTES:
+        time.sleep(_TICK)
+    reason = f"the search is past the limit of {_MOST_GIBIBYTES} GiB of memory; narrow the bounds"
+    sender.send(UndecidedError(reason))
 
 
 @contextmanager
