@@ -22,6 +22,7 @@ from spade_logic.support.nearest import did_you_mean
 
 UNKNOWN_TYPE = "unknown.type"
 OTHER = "other"
+DANGLING = ("@missing", "@missing_too")
 PROBE = "@probe"
 _CAN_HAVE = "_can_have"
 

@@ -21,6 +21,7 @@ from spade_logic.datalog.language.syntax import (
     Term,
     Test,
     Var,
+    operands,
     variables,
     variables_in,
 )
@@ -53,6 +54,15 @@ class Slice(NamedTuple):
             queue += used - seen
             seen |= used
         return seen
+
+    def constants(self, inputs: Iterable[str]) -> set[object]:
+        """Those of the clauses and the tables, and those that these inputs are narrowed to."""
+        clauses = [clause for own in self.clauses.values() for clause in own]
+        return {
+            *(term for c in clauses for each in (c.head, *c.body) for term in operands(each)),
+            *(term for name in inputs for term in self.inputs[name][1]),
+            *(cell for rows in self.tables.values() for row in rows for cell in row),
+        }
 
     def signs(self) -> dict[str, set[bool]]:
         """True if more rows of a relation can make the goal hold; False if fewer can."""

@@ -1,25 +1,24 @@
 """The pipelines of one size, as the inputs of one slice; and the way back from a model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from spade_logic.datalog.engines.clingo import call, fact, written_value
-from spade_logic.datalog.language.syntax import operands
-from spade_logic.datalog.language.values import Row, Value
+from spade_logic.datalog.engines.clingo import call, fact
+from spade_logic.datalog.language.values import Row
 from spade_logic.documents import uuids
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.searching import choices
 from spade_logic.searching.arg_choices import ArgChoices
 from spade_logic.searching.arguments import STRAY_ARG
-from spade_logic.searching.domains import OTHER, PROBE, UNKNOWN_TYPE, Domains
+from spade_logic.searching.domains import DANGLING, UNKNOWN_TYPE, Domains
 from spade_logic.searching.drafts import Block, Draft, Reference, is_name
+from spade_logic.searching.fixed_inputs import FixedInputs
 from spade_logic.searching.grounding import narrowing
 from spade_logic.searching.ports import PortNames
 from spade_logic.searching.slicing import KEPT, Slice
 from spade_logic.searching.sorts import Sort, Sorts, sort_of
 
-_DANGLING = ("@missing", "@missing_too")
 _ALIAS = "@alias"
 _SECTIONS: dict[str, tuple[str, ...]] = {
     interface.HAS_TYPE: (),
@@ -51,10 +50,11 @@ class Space:
         self._outputs = PortNames(domains, part, interface.EXPLICIT)
         self._inputs = PortNames(domains, self._outputs.part, interface.AIMED)
         self.part = self._inputs.part
-        self._signs = part.signs()
+        signs = part.signs()
+        self._fixed = FixedInputs(domains, self.part, signs)
         # A name that an input only looks for to spoil the goal is no better than any other.
-        helping = [name for name in part.inputs if True in self._signs[name]]
-        self.given = sorted(map(str, filter(is_name, _constants(part, helping))))
+        helping = [name for name in part.inputs if True in signs[name]]
+        self.given = sorted(map(str, filter(is_name, part.constants(helping))))
         self.args = ArgChoices(domains, part, all_texts)
         self._plain_uses = {n: use for n, use in part.inputs.items() if n not in self.args.uses}
 
@@ -76,7 +76,7 @@ class Space:
             rows = self._domains.arg_facts.model.rows(relation)
             return sort_of(row[column] for row in rows) | Sort.DRAWN
         usual = [row[column] for row in self._domains.plain.rows(relation)]
-        return sort_of([*usual, *self._unusual_values(relation, column)]) | Sort.DRAWN
+        return sort_of([*usual, *self._fixed.unusual_values(relation, column)]) | Sort.DRAWN
 
     def lines(self, size: int, real_order: bool, any_order: bool) -> Iterator[str]:
         """With `real_order`, the names sort as they are written, so none can stand for another."""
@@ -94,7 +94,7 @@ class Space:
         return [name for name in spare if name not in self.given][:size]
 
     def names(self, size: int) -> list[str]:
-        return [*self.given, *self._fillers(size), *(n for n in _DANGLING if n not in self.given)]
+        return [*self.given, *self._fillers(size), *(n for n in DANGLING if n not in self.given)]
 
     def _name_facts(self, size: int) -> Iterator[str]:
         fillers = self._fillers(size)
@@ -126,67 +126,11 @@ class Space:
             lines += [fact("_input", (name,)) for name in self._inputs.choices()]
         lines += [*sections, *self.args.lines()]
         for relation in read:
-            lines += () if relation in _SECTIONS else self._fixed_lines(relation)
+            lines += () if relation in _SECTIONS else self._fixed.lines(relation)
         for name, (relation, pattern) in self._plain_uses.items():
             head, columns = narrowing(pattern)
             lines.append(f"{call(name, head)} :- {call(f'_in_{relation}', columns)}.")
         return lines
-
-    def _fixed_lines(self, relation: str) -> Iterator[str]:
-        """The relation as every witness has it. Beyond the space, rows can be added or missing.
-
-        So a goal that no such change could meet is known to be met by nothing.
-        """
-        kinds = self._domains.kinds(relation)
-        signs = self._signs
-        wanted = {s for n, use in self.part.inputs.items() if use[0] == relation for s in signs[n]}
-        columns = [f"C{at}" for at in range(len(kinds))]
-        real, added, lost = (
-            call(f"_{each}_{relation}", columns) for each in ("in", "more", "less")
-        )
-        usual = call(f"_usual_{relation}", columns)
-        for row in self._domains.plain.rows(relation):
-            cells = ["Block" if cell == PROBE else written_value(cell) for cell in row]
-            yield call(f"_usual_{relation}", cells) + (
-                " :- _block(Block)." if PROBE in row else "."
-            )
-        yield f"{real} :- {usual}, not {lost}. {real} :- {added}."
-        yield f"_beyond({written_value(relation)}) :- {added}."
-        yield f"_beyond({written_value(relation)}) :- {lost}."
-        if False in wanted:
-            yield f"{{ {lost} }} :- {usual}."
-        if True in wanted:
-            ranges = [self._unusual_range(relation, at, kind) for at, kind in enumerate(kinds)]
-            yield f"{{ {added} }} :- {', '.join(ranges) or '#true'}."
-
-    def _unusual_range(self, relation: str, column: int, kind: str) -> str:
-        about_blocks = self._domains.kinds(relation)[0] == "block"
-        if kind == "block" and about_blocks:
-            return f"_block(C{column})"
-        if kind == "index" and about_blocks:
-            return f"_listed(C0, C{column})"
-        values = [*self._unusual_values(relation, column), *_DANGLING * (kind == "block")]
-        return f"C{column} = ({'; '.join(map(written_value, values))})"
-
-    def _unusual_values(self, relation: str, column: int) -> list[Value]:
-        mentioned = self._domains.mentioned(relation, column)
-        if self._domains.kinds(relation)[column] == "number":
-            return [1, *(each for each in mentioned if not isinstance(each, str))]
-        return [OTHER, *{self._role(value): value for value in mentioned}.values()]
-
-    def _role(self, value: Value) -> object:
-        """Two values act alike if no clause has either, and the tables say the same of both."""
-        rows = {
-            (name, tuple(None if cell == value else cell for cell in row))
-            for name, table in self.part.tables.items()
-            for row in table
-            if value in row
-        }
-        return frozenset(rows) if rows and value not in self._in_clauses else value
-
-    @cached_property
-    def _in_clauses(self) -> set[object]:
-        return _constants(self.part._replace(tables={}), self.part.inputs)
 
     def draft(self, chosen: Chosen) -> Draft:
         def mapping(name: str) -> dict[Row, str]:
@@ -210,12 +154,3 @@ class Space:
         by_uuid = sorted(str(name) for (name,) in chosen.get("_by_uuid", ()))
         spelled = {name: uuids.provisional(name) for name in by_uuid if name not in self.given}
         return Draft(blocks).renamed(spelled)
-
-
-def _constants(part: Slice, inputs: Iterable[str]) -> set[object]:
-    clauses = [clause for own in part.clauses.values() for clause in own]
-    return {
-        *(term for c in clauses for each in (c.head, *c.body) for term in operands(each)),
-        *(term for name in inputs for term in part.inputs[name][1]),
-        *(cell for rows in part.tables.values() for row in rows for cell in row),
-    }

@@ -139,7 +139,7 @@ def test_an_edit_is_seen_without_bounds(run):
 
 def test_a_fix_that_writes_another_value_is_seen(run):
     edited(run, "spade/unknown-output.dl", "output = Near", "output = Output")
-    misspelt = chain(2).replace('["@a"]', '[{block: "@a", output: frist}]')
+    misspelt = chain(2).replace('["@b0"]', '[{block: "@b0", output: frist}]')
     write("p.yaml", misspelt.replace("demo.file", "demo.pair"))
     code, record = audit(run, "--against=copy", "p.yaml")
     (ours,) = [each for each in record["differences"] if "p.yaml" in each["inputs"]]

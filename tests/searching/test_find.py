@@ -60,7 +60,7 @@ def test_none_names_its_bounds(run):
         ('finding("missing-field", B) & depends_on(B, _)', 1),
         ('finding("cache-twins", B) & spade_accepts()', 3),
         ('finding("write-conflict", B)', 2),
-        ('finding("crossed-inputs", B)', 3),
+        ('finding("crossed-inputs", B)', 2),
         ('upstream("@last", "@first") & block("@first", _) & valid()', 2),
         ("depends_on(A, B) & (A < B) & valid()", 2),
         ("depends_on(A, B) & (A > B) & valid()", 2),
