@@ -1,6 +1,7 @@
 """The choice of args, among only those values that one slice can tell apart."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from enum import Enum
 
 from spade_logic.datalog.engines.clingo import call, fact
 from spade_logic.datalog.language.syntax import Var
@@ -13,20 +14,27 @@ from spade_logic.searching.grounding import narrowing
 from spade_logic.searching.slicing import KEPT, Slice, narrowed_rows
 
 
+class Args(Enum):
+    GOOD = "only the values that are likely to run"
+    SEEN = "every value, of the args that the slice can see"
+    ALL = "every value of every arg"
+
+
 class ArgChoices:
     """An arg that the slice cannot see is not chosen, and gets a good value.
 
-    Some inputs, such as `uri`, have rows for the text of any arg. Unless `all_texts` makes them all
-    seen, the solver is left free to suppose a text that no chosen arg has.
+    Some inputs, such as `uri`, have rows for the text of any arg. Under `Args.SEEN`, the
+    solver is left free to suppose a text that no chosen arg has.
     """
 
-    def __init__(self, domains: Domains, part: Slice, all_texts: bool) -> None:
+    def __init__(self, domains: Domains, part: Slice, tried: Args) -> None:
         self._domains = domains
         inputs = part.inputs.items()
         self._of_blocks = {name: use for name, use in inputs if domains.is_about_args(use[0])}
         self._of_texts = {name: use for name, use in inputs if use[0] in ARG_TEXT_FACTS.relations}
         self.uses = {*self._of_blocks, *self._of_texts}
-        self.supposes_texts = bool(self._of_texts) and not all_texts
+        self.reads_texts = bool(self._of_texts)
+        self.supposes_texts = bool(self._of_texts) and tried is Args.SEEN
         self._rows: dict[Setting, dict[str, frozenset[Row]]] = {}
         for name, (relation, pattern) in self._of_blocks.items():
             wanted = _wanted_args(part, name)
@@ -34,7 +42,7 @@ class ArgChoices:
                 is_wanted = wanted is None or setting[0] in wanted
                 if is_wanted and (narrowed := narrowed_rows(rows, pattern[1:])):
                     self._rows.setdefault(setting, {})[name] = frozenset(narrowed)
-        by_text = bool(self._of_texts) and all_texts
+        by_text = bool(self._of_texts) and tried is Args.ALL
         seen = {name for name, _ in self._rows}
         alike: dict[object, list[Setting]] = {}
         for name in domains.values if seen or by_text else ():
@@ -46,6 +54,9 @@ class ArgChoices:
                     )
                     alike.setdefault((name, view), []).append(setting)
         self._classes = list(alike.values())
+        if tried is Args.GOOD:
+            good = {(name, v[0]) for args in domains.good.values() for name, v in args.items()}
+            self._classes = [each for each in self._classes if not good.isdisjoint(each)]
         self._numbers = {each: n for n, members in enumerate(self._classes) for each in members}
 
     def lines(self) -> Iterator[str]:

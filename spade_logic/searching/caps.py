@@ -21,6 +21,7 @@ from spade_logic.searching.programs import Program
 from spade_logic.support.errors import UndecidedError
 
 _LARGEST = 2000
+_SPARE = 8
 
 
 class Caps:
@@ -36,6 +37,10 @@ class Caps:
         if walk := self._walks.get(relation.partition("#rows")[0]):
             return walk.start + walk.stride * (self.size - 1)
         return self._raised.get(relation, self._least)
+
+    def of_counter(self, relation: str) -> int:
+        """A counter grounds only the values that it can reach, so room to spare costs little."""
+        return self.of(relation) + _SPARE * (relation.partition("#rows")[0] not in self._walks)
 
     def suffice(self, overflows: Callable[[str], bool], caps: Iterable[str]) -> bool:
         """Raises each cap that does not."""

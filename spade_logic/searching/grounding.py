@@ -31,7 +31,7 @@ from spade_logic.searching.splitting import Splitter
 from spade_logic.support.errors import UndecidedError
 
 _NATIVELY_ORDERED = (Sort.SMALL, Sort.TEXT | Sort.NAME)
-_LONG_LINE = 200
+_ROOM = 200
 
 
 class Grounding:
@@ -114,8 +114,10 @@ class Grounding:
                 body.append(self._test(condition, sorts, assignment(condition, bound)))
             bound.update(variables(condition))
         for counter in counters:
-            name, cap = written_expression(counter), self._caps.of(original)
-            size = f"|{name}|" if sorts[counter] in Sort.SMALL else f"@size({name})"
+            name, cap = written_expression(counter), self._caps.of_counter(original)
+            size = f"|{name}|"
+            if sorts[counter] not in Sort.SMALL:  # Most often a text that soon stops growing.
+                size, cap = f"@size({name})", cap + _ROOM
             yield f"{self._overflow(original)} :- {', '.join(body)}, {size} > {cap}."
             body.append(f"{size} <= {cap}")
         head = call(clause.head.relation, map(written_expression, clause.head.terms))
@@ -185,7 +187,7 @@ class Grounding:
             deciding = sorts[grouped:] if may_tie else sorts[grouped : len(ordering)]
             self.compares_names |= any(Sort.NAME in each for each in deciding)
             if may_tie:  # To prove a cap on so long a line takes longer than to do without one.
-                fold = Fold(clause, self._overflow(original), self._caps.of(original) + _LONG_LINE)
+                fold = Fold(clause, self._overflow(original), self._caps.of(original) + _ROOM)
             self._steps.append((rows, partial(fold.rank, may_tie=may_tie)))
         else:
             what = {"sum_": "sum_ of arg values", "rank_": "rank_ within a recursion"}

@@ -7,6 +7,7 @@ from spade_logic.datalog.language.syntax import show
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.rulebook.interface import HAS_TYPE, WRITTEN
+from spade_logic.searching.arg_choices import Args
 from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.caps import Caps
 from spade_logic.searching.domains import Domains
@@ -40,31 +41,48 @@ class Search:
         self._spoilers = Spoilers(self._domains.slice(), findings)
         self._closures = find_closures(stratify(program.clauses)).keys()
         self._caps = Caps(program, max(1, bounds.references * self._domains.most_outputs - 1))
-        self._all_texts = False
+        self._args = Args.SEEN
         self._last_resort: str | None = None
         self._doubt: UndecidedError | None = None
 
     def run(self, report: Callable[[int], None] = lambda size: None) -> str | None:
         """The witness's text. Raises UndecidedError where "none" might be wrong."""
-        size, space = 0, None
+        size, spaces = 0, self._spaces()
         while size <= self._most:
             report(size)
-            space = space or Space(self._domains, self._spoilers.part, self._all_texts)
             try:
-                if witness := self._attempt(space, size):
+                if witness := self._glance(spaces[0], size) or self._attempt(spaces[1], size):
                     return witness
                 size += 1
             except _Learnt:
-                space = None
+                spaces = self._spaces()
         if self._doubt and not self._last_resort:
             raise self._doubt
         return self._last_resort
 
-    def _attempt(self, space: Space, size: int) -> str | None:
+    def _spaces(self) -> list[Space]:
+        return [Space(self._domains, self._spoilers.part, each) for each in (Args.GOOD, self._args)]
+
+    def _grounded(self, space: Space, size: int) -> tuple[Grounding, Solver]:
         self._caps.size = len(space.names(size))
         grounding = Grounding(space.part, space.sorts, self._caps, self._closures)
         choices = space.lines(size, grounding.compares_names, grounding.orders_names)
-        solver = Solver(grounding, choices)
+        return grounding, Solver(grounding, choices)
+
+    def _glance(self, space: Space, size: int) -> str | None:
+        """Most witnesses need only good args, and those ground far smaller. This proves nothing."""
+        if not space.args.reads_texts:
+            return None
+        chosen = self._grounded(space, size)[1].smallest(may_go_beyond=False)
+        tried = list(witnesses(self._project, space, chosen)) if chosen else []
+        if subject := next(filter(self._goal.confirms, tried), None):
+            return subject.source.text
+        if tried and self._spoilers.learn_from(tried[0], set()):
+            raise _Learnt
+        return None
+
+    def _attempt(self, space: Space, size: int) -> str | None:
+        grounding, solver = self._grounded(space, size)
         if witness := self._witness(space, solver):
             return witness
         if not self._caps.suffice(solver.overflows, grounding.capped):
@@ -96,7 +114,7 @@ class Search:
                 self._doubt = self._doubt or self._left_out(beyond)
                 break
             if space.args.supposes_texts:
-                self._all_texts = True
+                self._args = Args.ALL
                 raise _Learnt
             self._doubt = UndecidedError(
                 "the search finds only pipelines that a check does not bear out"

@@ -9,7 +9,7 @@ from spade_logic.documents import uuids
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.searching import choices
-from spade_logic.searching.arg_choices import ArgChoices
+from spade_logic.searching.arg_choices import ArgChoices, Args
 from spade_logic.searching.arguments import STRAY_ARG
 from spade_logic.searching.domains import DANGLING, UNKNOWN_TYPE, Domains
 from spade_logic.searching.drafts import Block, Draft, Reference, is_name
@@ -45,7 +45,7 @@ Chosen = Mapping[str, Sequence[Row]]
 
 
 class Space:
-    def __init__(self, domains: Domains, part: Slice, all_texts: bool) -> None:
+    def __init__(self, domains: Domains, part: Slice, args: Args) -> None:
         self._domains = domains
         self._outputs = PortNames(domains, part, interface.EXPLICIT)
         self._inputs = PortNames(domains, self._outputs.part, interface.AIMED)
@@ -55,7 +55,7 @@ class Space:
         # A name that an input only looks for to spoil the goal is no better than any other.
         helping = [name for name in part.inputs if True in signs[name]]
         self.given = sorted(map(str, filter(is_name, part.constants(helping))))
-        self.args = ArgChoices(domains, part, all_texts)
+        self.args = ArgChoices(domains, part, args)
         self._plain_uses = {n: use for n, use in part.inputs.items() if n not in self.args.uses}
 
     @cached_property
