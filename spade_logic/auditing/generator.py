@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from spade_logic.checking.project import Project
 from spade_logic.documents.manifest import Manifest
+from spade_logic.rulebook.interface import FITS
 from spade_logic.support.errors import UsageError
 
 Block = dict[str, Any]
@@ -28,7 +29,7 @@ def generate(project: Project, count: int, seed: int) -> Iterator[str]:
     manifests = project.catalog.everything
     if not manifests:
         raise UsageError("there are no block types to generate pipelines from")
-    fits = {(str(output), str(port)) for output, port in project.all_types.rows("fits")}
+    fits = {(str(output), str(port)) for output, port in project.all_types.rows(FITS)}
     for number in range(count):
         builder = _Builder(manifests, fits, random.Random(f"{seed}/{number}"))
         builder.extend([], builder.rng.randint(2, 8), depth=0)

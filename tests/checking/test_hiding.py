@@ -56,7 +56,9 @@ PAIRS = [
 ]
 
 
-@pytest.mark.parametrize(("pair", "engine"), itertools.product(PAIRS, ("compiled", "pydatalog")))
+@pytest.mark.parametrize(
+    ("pair", "engine"), list(itertools.product(PAIRS, ("compiled", "pydatalog")))
+)
 def test_hiding_follows_the_selection(pair, engine):
     hider, hidden, blocks = pair
     assert rules_found(pipeline(*blocks), engine=engine) == [hider]

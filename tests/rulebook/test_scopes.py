@@ -101,5 +101,6 @@ def test_a_copy_must_keep_what_python_reads(run):
 
 def test_python_names_relations_only_through_the_interface():
     literal = re.compile(r"""\.(?:rows|matching)\(\s*["'][a-z]""")
-    sources = Path(ROOT, "spade_logic").rglob("*.py")
+    # `comparing` reads a program of its own, which no copy of the rules can replace.
+    sources = (p for p in Path(ROOT, "spade_logic").rglob("*.py") if p.parent.name != "comparing")
     assert [path.name for path in sources if literal.search(path.read_text("utf-8"))] == []
