@@ -20,7 +20,7 @@ from spade_logic.checking.discovery import (
 )
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.verdict import unreadable
+from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
@@ -32,6 +32,8 @@ from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import counted, printable
 
 _FILES_WORTH_A_WORKER = 40
+# Freeing a large pipeline's rows takes a tenth of its check, and the process ends without it.
+_kept_until_exit: list[Verdict] = []
 
 
 def declare(parser: Parser) -> None:
@@ -135,7 +137,10 @@ class _Run:
             from spade_logic.cli.fix import check_and_fix
 
             return check_and_fix(project, document, locking, self.report, self.parsed)
-        return self.report.outcome(check_pipeline(project, document, locking))
+        verdict = check_pipeline(project, document, locking)
+        if not self.report.several:
+            _kept_until_exit[:] = [verdict]
+        return self.report.outcome(verdict)
 
     def _check_collection(self, folder: str) -> Outcome:
         verdict = check_collection(self.workspace.project_in(folder), folder)

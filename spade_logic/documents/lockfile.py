@@ -1,7 +1,6 @@
 """The sibling file that binds a pipeline's short codes to UUIDs."""
 
 import os
-import shlex
 from contextlib import suppress
 
 from spade_logic.documents import uuids
@@ -56,5 +55,7 @@ class Lockfile:
         except InputError as error:
             reason = error.reason
             if reason.endswith(RESOLVE_CONFLICT):
+                import shlex
+
                 reason += " with: " + shlex.join(["spade-logic", "lock", path])
             raise LockfileError(reason, error.place) from None

@@ -32,6 +32,8 @@ class SourceText:
             raise InputError(reason, Place(path))
         self.path = path
         self.data = data
+        self._bom = next(filter(data.startswith, _MARKED), b"")
+        self._encoding = _MARKED.get(self._bom, "utf-8")
 
     @classmethod
     def of_text(cls, path: str, text: str) -> Self:
@@ -59,17 +61,13 @@ class SourceText:
             raise InputError("it is not a regular file", Place(path))
         return cls.read(path)
 
-    @property
-    def _bom(self) -> bytes:
-        return next((mark for mark in _MARKED if self.data.startswith(mark)), b"")
-
     def decode(self, data: bytes) -> str:
         """The text that libyaml sees, so that its marks index it."""
-        return data[len(self._bom) :].decode(_MARKED.get(self._bom, "utf-8"), "replace")
+        return data[len(self._bom) :].decode(self._encoding, "replace")
 
     def encode(self, text: str) -> bytes:
         """Edited text in the file's own encoding."""
-        return self._bom + text.encode(_MARKED.get(self._bom, "utf-8"))
+        return self._bom + text.encode(self._encoding)
 
     @cached_property
     def text(self) -> str:
@@ -82,7 +80,7 @@ class SourceText:
         return None if self.encode(self.text) == self.data else self.span(at, at + 1)
 
     def mentions(self, word: str) -> bool:
-        return self.encode(word)[len(self._bom) :] in self.data
+        return word.encode(self._encoding) in self.data
 
     @cached_property
     def line_starts(self) -> Sequence[int]:
