@@ -1,4 +1,5 @@
 import shutil
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -11,6 +12,11 @@ class Run(NamedTuple):
     code: int
     out: str
     err: str
+
+
+def pytest_configure():
+    # A background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,6 @@ import pty
 import signal
 import subprocess
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -117,10 +116,8 @@ def test_closed_pipe_ends_quietly():
 
 def test_interrupt_ends_quietly():
     os.mkfifo("p.yaml")
-    # A background job ignores SIGINT, and its children would inherit that.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     command = [*COMMAND, "check", "p.yaml"]
-    with subprocess.Popen(command, stderr=-1, preexec_fn=heed) as check, open("p.yaml", "w"):
+    with subprocess.Popen(command, stderr=-1) as check, open("p.yaml", "w"):
         check.send_signal(signal.SIGINT)
         assert (check.communicate(timeout=60)[1], check.returncode) == (b"", 130)
 
