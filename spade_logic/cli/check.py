@@ -32,7 +32,7 @@ from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import counted, printable
 
 _FILES_WORTH_A_WORKER = 40
-# Freeing a large pipeline's rows takes a tenth of its check, and the process ends without it.
+# Freeing a large pipeline's rows would only cost time, since the process is about to end.
 _kept_until_exit: list[Verdict] = []
 
 
