@@ -11,7 +11,15 @@ from spade_logic.datalog.language.syntax import Atom, Clause
 from spade_logic.datalog.language.validation import validate
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import header_fields
-from spade_logic.rulebook.definitions import Columns, Example, Form, Relation, Rule, column_names
+from spade_logic.rulebook.definitions import (
+    ROW_HINTS,
+    Columns,
+    Example,
+    Form,
+    Relation,
+    Rule,
+    column_names,
+)
 from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example
 from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, hint_conditions
@@ -78,6 +86,7 @@ class Declarations:
                     header_fields.locator(header, "at", header.words("at"), columns),
                     "from" in header,
                     self._scopes.is_private(key),
+                    header_fields.known(header, "rows", header.words("rows"), ROW_HINTS),
                 )
 
     def _read_rules(self, file: RuleFile) -> None:

@@ -20,6 +20,7 @@ KINDS = (
     "number",
     "value",
 )
+ROW_HINTS = ("one", "keyed", "occasional", "rare")
 Template = tuple[tuple[str, str, str], ...]
 """Runs of literal text, each followed by a variable (or "") and the style to show it in."""
 
@@ -44,6 +45,8 @@ class Relation(NamedTuple):
     from_manifests: bool = False
     private: bool = False
     """Only its own file, and queries, can see it."""
+    rows: tuple[str, ...] = ()
+    """What the schema says about how many rows an input has; see ROW_HINTS."""
 
     @property
     def signature(self) -> str:

@@ -13,7 +13,7 @@ FIELDS = {
     "rule": ("group", "level", *_WORDING),
     "finding": ("level", *_WORDING),
     "hint": ("for", "when", "at", "each", "nearest", "fix", "guess"),
-    "input": ("at", "from"),
+    "input": ("at", "from", "rows"),
     "public": (),
     "open": (),
     "relation": (),

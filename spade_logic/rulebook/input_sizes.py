@@ -25,13 +25,6 @@ _VALUES_BY_COLUMN = {
     "Digest": _TEXTS,
     "Place": SOME,
 }
-_ONE_ROW = {"pipeline", "pipeline_id", "lockfile", "blocks_folder", "manifests_given"}
-_ONE_PER_KEY = {"has_type", "has_id", "position", "written", "uuid", "binding", "pin", "kind"}
-_ONE_PER_KEY |= {"numeral", "trimmed", "uri", "type_digest"}
-_OCCASIONAL = {"explicit", "aimed", "reference_key"}
-_USUALLY_EMPTY = {"pin", "secret_trait", "url_password", "look_alike", "json_fault", "ignored"}
-_USUALLY_EMPTY |= {"notation", "aliasing", "manifest_notation", "manifest_aliasing"}
-_USUALLY_EMPTY |= {"unparsed_code", "unparsed_lock_entry"}
 
 
 def input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dict[str, Size]:
@@ -41,7 +34,7 @@ def input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dic
 
 
 def _size(relation: Relation) -> Size:
-    name, static = relation.name, relation.from_manifests
+    hints, static = set(relation.rows), relation.from_manifests
     if relation.role != "input":
         return Size(1, (1,) * len(relation.columns), RARE, static=True)
     distinct = [
@@ -49,9 +42,9 @@ def _size(relation: Relation) -> Size:
         for column, kind in relation.columns.items()
     ]
     about_types = static or (_TYPES in distinct and "Block" not in relation.columns)
-    keys = 1 if name in _ONE_ROW else _TYPES if about_types else max(distinct, default=1)
-    each_key = 1 if name in _ONE_PER_KEY | _ONE_ROW else SOME if SOME in distinct else _PER_KEY
+    keys = 1 if "one" in hints else _TYPES if about_types else max(distinct, default=1)
+    each_key = 1 if hints & {"one", "keyed"} else SOME if SOME in distinct else _PER_KEY
     rows = min(prod(distinct), keys * each_key)
-    share = RARE if name in _USUALLY_EMPTY else 0.3 if name in _OCCASIONAL else 1
+    share = RARE if "rare" in hints else 0.3 if "occasional" in hints else 1
     values = tuple(min(rows, each) for each in distinct)
     return Size(rows, values, share, static, keyed_input=values[:1] == (MANY,))
