@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["spade_logic"]):
     import spade_logic
     from spade_logic.checking.checker import check_pipeline
     from spade_logic.checking.project import Workspace
-    from spade_logic.checking.settings import Options, read_settings
+    from spade_logic.checking.settings import FORMATS, Options, read_settings
     from spade_logic.datalog.engines.solvers import solvers
     from spade_logic.datalog.passes.arranging import arrange
     from spade_logic.documents.lockfile import Lockfile
@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.documents.source import Source
     from spade_logic.fixing.passes import fixed
     from spade_logic.reports.diffs import patch
-    from spade_logic.reports.formats import FORMATS, open_report
+    from spade_logic.reports.formats import open_report
     from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from kit import DEMO, EXAMPLES, UUID_A, write
 

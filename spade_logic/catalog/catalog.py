@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
-from spade_logic.catalog.loaders import Loader, already, once
 from spade_logic.documents.manifest import Manifest
 from spade_logic.support.errors import InputError, Place, UsageError
+
+Loader = Callable[[], Manifest]
 
 
 class ManifestError(InputError):
@@ -54,7 +55,7 @@ class Catalog:
 
 
 def of_manifests(manifests: Mapping[str, Manifest], given: bool = False) -> Catalog:
-    return Catalog({name: already(each) for name, each in manifests.items()}, given)
+    return Catalog({name: partial(manifests.__getitem__, name) for name in manifests}, given)
 
 
 def registry_path() -> str:
@@ -72,16 +73,24 @@ class Library:
     def __init__(self) -> None:
         self._opened: dict[str, Mapping[str, Loader]] = {}
 
-    def catalog(self, paths: Sequence[str]) -> Catalog:
-        """The blocks at these paths, the earlier winning; with none, those Spade installed."""
-        loaders = {} if paths else dict(self._open("", _installed))
+    def catalog(self, paths: Sequence[str], own_blocks: str = "") -> Catalog:
+        """The blocks at these paths, the earlier winning; with none, those Spade installed.
+
+        `own_blocks` is the blocks/ folder of a collection under development, which wins over all.
+        """
+        only_own = own_blocks and not os.path.exists(registry_path())
+        loaders = {} if paths or only_own else dict(self._open("", _installed))
         for path in reversed(paths):
             loaders.update(self._open(os.path.realpath(path), partial(_at, path)))
+        if own_blocks:
+            from spade_logic.catalog.folders import read_own_blocks
+
+            loaders.update(self._open(own_blocks + os.sep, partial(read_own_blocks, own_blocks)))
         return Catalog(loaders)
 
     def _open(self, key: str, read: Callable[[], dict[str, Loader]]) -> Mapping[str, Loader]:
         if key not in self._opened:
-            self._opened[key] = {name: once(loader) for name, loader in read().items()}
+            self._opened[key] = {name: cache(loader) for name, loader in read().items()}
         return self._opened[key]
 
 

@@ -1,9 +1,9 @@
 """The blocks of a collection's folder, or of a folder of collections."""
 
 import os
+from collections.abc import Callable, Iterable
 from functools import partial
 
-from spade_logic.catalog.loaders import Loader, already
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
@@ -12,22 +12,35 @@ from spade_logic.support.errors import InputError, UsageError
 _LAYOUTS = (("blocks",), ("*", "blocks"), ("*", "*", "blocks"), ("blocks", "*", "*", "blocks"), ())
 
 
-def manifest_files(folder: str) -> list[str]:
+def manifest_files(folder: str, layouts: Iterable[tuple[str, ...]] = _LAYOUTS) -> list[str]:
     from glob import escape, glob
 
-    for layout in _LAYOUTS:
-        files = sorted(
-            filter(os.path.isfile, glob(os.path.join(escape(folder), *layout, "*.yaml")))
-        )
-        if files:
-            return files
+    for layout in layouts:
+        files = glob(os.path.join(escape(folder), *layout, "*.yaml"))
+        if found := sorted(filter(os.path.isfile, files)):
+            return found
     return []
 
 
-def read_folder(folder: str) -> dict[str, Loader]:
+def read_folder(folder: str) -> dict[str, Callable[[], Manifest]]:
+    """Raises unless at least one manifest loads, since the caller has then named a wrong folder."""
+    found, broken = _read(manifest_files(folder))
+    if not found:
+        layout = "a collection keeps them in blocks/*.yaml"
+        raise next(iter(broken.values()), UsageError(f"no block manifests in {folder}: {layout}"))
+    return _loaders(found, broken)
+
+
+def read_own_blocks(folder: str) -> dict[str, Callable[[], Manifest]]:
+    """The manifests right in this folder. All of them may be unfinished."""
+    return _loaders(*_read(manifest_files(folder, [()])))
+
+
+def _read(files: Iterable[str]) -> tuple[dict[str, list[Manifest]], dict[str, InputError]]:
+    """The manifests by id, and the error of each file that does not load."""
     found: dict[str, list[Manifest]] = {}
     broken: dict[str, InputError] = {}
-    for file in manifest_files(folder):
+    for file in files:
         try:
             manifest = read_manifest(Source.read(file))
             if "blocks" in manifest.given or "bindings" in manifest.given:
@@ -37,21 +50,24 @@ def read_folder(folder: str) -> dict[str, Loader]:
             found.setdefault(manifest.id, []).append(manifest)
         except InputError as error:
             broken[file] = error
-    if not found:
-        layout = "a collection keeps them in blocks/*.yaml"
-        raise next(iter(broken.values()), UsageError(f"no block manifests in {folder}: {layout}"))
-    loaders = {name: already(_in_use(manifests)) for name, manifests in found.items()}
+    return found, broken
+
+
+def _loaders(
+    found: dict[str, list[Manifest]], broken: dict[str, InputError]
+) -> dict[str, Callable[[], Manifest]]:
     # A broken manifest cannot say its id, so it answers to the id that its neighbours suggest.
     prefixes = {
         os.path.dirname(manifest.source.path): name.partition(".")[0]
         for name, manifests in found.items()
         for manifest in manifests
     }
+    loaders: dict[str, Callable[[], Manifest]] = {}
     for file, failure in broken.items():
         parent, name = os.path.split(file)
         prefix = prefixes.get(parent) or os.path.basename(os.path.dirname(os.path.abspath(parent)))
         loaders.setdefault(f"{prefix}.{name.removesuffix('.yaml')}", partial(_fail, failure))
-    return loaders
+    return loaders | {name: partial(_in_use, versions) for name, versions in found.items()}
 
 
 def _in_use(manifests: list[Manifest]) -> Manifest:

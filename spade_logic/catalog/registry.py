@@ -2,10 +2,10 @@
 
 import os
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-from spade_logic.catalog.loaders import Loader
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
@@ -15,7 +15,7 @@ _QUERY = """SELECT block_id, collection_version, installed_path
 _BUSY_SECONDS = 3
 
 
-def read_registry(path: str) -> dict[str, Loader]:
+def read_registry(path: str) -> dict[str, Callable[[], Manifest]]:
     try:
         rows = _rows(path)
     except sqlite3.Error as error:

@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from spade_logic.catalog.loaders import Loader
 from spade_logic.documents.fields import as_list, as_mapping, as_text
 from spade_logic.documents.manifest import Manifest, Port, manifest_at
 from spade_logic.documents.reader import read_document
@@ -30,7 +29,7 @@ class _SnapshotSource(Source):
         return read_outline(Source.of_text(self.path, re.sub(r"(?i)(?<=\\u)d", "0", self.text)))
 
 
-def read_snapshot(path: str) -> dict[str, Loader]:
+def read_snapshot(path: str) -> dict[str, Callable[[], Manifest]]:
     source = _SnapshotSource.read(path)
     root = as_mapping(source, (), _parsed(source))
     if MARKER not in root:

@@ -7,7 +7,13 @@ from functools import cache
 from spade_logic.catalog.folders import manifest_files
 from spade_logic.checking.discovery import Candidate, Entry, is_inside, without_excluded
 from spade_logic.checking.recognition import has_lockfile, is_yaml, pipelines_of
-from spade_logic.checking.settings import FILE_NAME, Options, find_settings, read_settings
+from spade_logic.checking.settings import (
+    FILE_NAME,
+    Options,
+    find_own_blocks,
+    find_settings,
+    read_settings,
+)
 from spade_logic.documents.lockfile import SUFFIX, lockfile_path
 from spade_logic.support.errors import UsageError
 from spade_logic.support.git import git_lines
@@ -35,6 +41,9 @@ class Commit:
         @cache
         def affects_folder(folder: str) -> bool:
             settings = find_settings(folder)
+            own_blocks = find_own_blocks(folder)
+            if own_blocks and self._changes_blocks(own_blocks):
+                return True
             return affects_project(settings) or self._lost_settings(folder, settings)
 
         paths = {path for path in self._changed if _may_be_pipeline(path)}

@@ -7,6 +7,7 @@ from functools import cached_property
 from spade_logic.catalog.catalog import Catalog, Library, ManifestError, registry_path
 from spade_logic.checking.settings import (
     Options,
+    find_own_blocks,
     find_settings,
     folder_of,
     nearby,
@@ -60,11 +61,17 @@ class Project:
     @property
     def has_blocks(self) -> bool:
         """Whether anything says where manifests come from."""
-        return bool(self._catalog or self.options.blocks) or os.path.exists(registry_path())
+        named = self._catalog or self.options.blocks or self._own_blocks
+        return bool(named) or os.path.exists(registry_path())
+
+    @property
+    def _own_blocks(self) -> str:
+        """Spade itself sees only the blocks that are installed."""
+        return "" if self.only_spade else self.options.own_blocks
 
     @cached_property
     def catalog(self) -> Catalog:
-        return self._catalog or self._library.catalog(self.options.blocks)
+        return self._catalog or self._library.catalog(self.options.blocks, self._own_blocks)
 
     @cached_property
     def all_types(self) -> Model:
@@ -132,7 +139,7 @@ class Workspace:
         self._catalog = catalog
         self._for_queries = for_queries
         self._by_folder: dict[str, Project] = {}
-        self._by_settings: dict[str | None, Project] = {}
+        self._by_settings: dict[tuple[str | None, str], Project] = {}
         self._by_options: dict[Options, Project] = {}
         self._books: dict[tuple[str, ...], Rulebook] = {}
         self._library = Library()
@@ -142,15 +149,15 @@ class Workspace:
 
     def project_in(self, folder: str) -> Project:
         if folder not in self._by_folder:
-            settings = find_settings(folder)
-            if settings not in self._by_settings:
-                self._by_settings[settings] = self._open(settings)
-            self._by_folder[folder] = self._by_settings[settings]
+            found = find_settings(folder), find_own_blocks(folder)
+            if found not in self._by_settings:
+                self._by_settings[found] = self._open(*found)
+            self._by_folder[folder] = self._by_settings[found]
         return self._by_folder[folder]
 
-    def _open(self, settings_path: str | None) -> Project:
+    def _open(self, settings_path: str | None, own_blocks: str) -> Project:
         settings = read_settings(settings_path) if settings_path else Options()
-        options = self.options.over(settings)
+        options = self.options.over(settings)._replace(own_blocks=own_blocks)
         if settings_path:
             _check_names(settings, nearby(settings_path), self._book(options))
         return self.project_with(options)

@@ -8,6 +8,7 @@ from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place, UsageError
 
 FILE_NAME = "spade-logic.toml"
+FORMATS = ("spade", "full", "concise", "json", "sarif", "github")
 _LISTS = ("blocks", "rules", "select", "ignore", "exclude")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 
@@ -20,6 +21,9 @@ class Options(NamedTuple):
     levels: tuple[tuple[str, str], ...] = ()
     strict: bool = False
     engine: str = "compiled"
+    format: str = ""
+    own_blocks: str = ""
+    """The blocks/ folder of the collection that the pipeline lies in, if any."""
 
     def over(self, settings: "Options") -> "Options":
         """`blocks` and `select` replace what the settings say; `rules` and `ignore` add to it."""
@@ -31,6 +35,8 @@ class Options(NamedTuple):
             settings.levels + self.levels,
             self.strict or settings.strict,
             self.engine,
+            self.format or settings.format,
+            self.own_blocks,
         )
 
 
@@ -54,6 +60,21 @@ def find_settings(folder: str) -> str | None:
     return os.path.join(folder, FILE_NAME)
 
 
+def find_own_blocks(folder: str) -> str:
+    """The blocks/ folder of the nearest collection in or above a folder, within its repository."""
+    folder = os.path.abspath(folder)
+    while True:
+        blocks = os.path.join(folder, "blocks")
+        if os.path.isdir(blocks):
+            from spade_logic.checking.recognition import is_collection
+
+            if is_collection(folder):
+                return nearby(blocks)
+        if os.path.lexists(os.path.join(folder, ".git")) or folder == os.path.dirname(folder):
+            return ""
+        folder = os.path.dirname(folder)
+
+
 def read_settings(path: str) -> Options:
     return settings_of(_source(path))
 
@@ -67,9 +88,8 @@ def settings_of(source: Source) -> Options:
         return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
 
     levels = tuple(table.get("levels", {}).items())
-    return Options(
-        located(blocks), located(rules), select, ignore, levels, table.get("strict", False)
-    )
+    single = {key: table[key] for key in ("strict", "format") if key in table}
+    return Options(located(blocks), located(rules), select, ignore, levels, **single)
 
 
 def read_exclude(path: str) -> tuple[str, ...]:
@@ -126,10 +146,12 @@ def _fault(key: str, value: Any) -> str:
         return "" if valid and not empty else f"{key} must be a string or a list of strings"
     if key == "strict":
         return "" if isinstance(value, bool) else "strict must be true or false"
+    if key == "format":
+        return "" if value in FORMATS else f"format must be one of {', '.join(FORMATS)}"
     if key == "levels":
         valid = isinstance(value, dict) and all(v in ("error", "warning") for v in value.values())
         return "" if valid else 'levels must be a table that gives rules "error" or "warning"'
     from spade_logic.support.nearest import did_you_mean
 
-    known = [*_LISTS, "levels", "strict"]
+    known = [*_LISTS, "levels", "strict", "format"]
     return f"unknown setting {key}{did_you_mean(key, known) or '; use ' + ', '.join(known)}"

@@ -20,18 +20,20 @@ from spade_logic.checking.discovery import (
 )
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
+from spade_logic.checking.settings import FORMATS, folder_of
 from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
-from spade_logic.reports.formats import FORMATS, open_report
+from spade_logic.reports.formats import open_report
 from spade_logic.reports.report import Outcome, Rendered, Report
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import counted, printable
 
 _FILES_WORTH_A_WORKER = 40
+_BESIDE_A_PATCH = ("spade", "full")
 # Freeing a large pipeline's rows would only cost time, since the process is about to end.
 _kept_until_exit: list[Verdict] = []
 
@@ -42,7 +44,11 @@ def declare(parser: Parser) -> None:
     parser.rules()
     parser.selection()
     parser.engine()
-    parser.add_argument("--format", choices=FORMATS, help="default: full on a terminal, else spade")
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        help="default: the setting, else full on a terminal, else spade",
+    )
     parser.flag("--statistics", "print the number of findings of each rule, in their place")
     parser.flag("--strict", "fail on warnings too")
     parser.flag("--locked", "fail if a short code has no binding, and write no lockfile")
@@ -72,7 +78,7 @@ def execute(parsed: Namespace) -> int:
 def _refuse_conflicts(parsed: Namespace) -> None:
     if parsed.unsafe_fixes and not (parsed.fix or parsed.diff):
         raise UsageError("--unsafe-fixes goes with --fix or --diff")
-    if parsed.diff and parsed.format not in (None, "spade", "full"):
+    if parsed.diff and parsed.format not in (None, *_BESIDE_A_PATCH):
         raise UsageError(f"--diff and --format {parsed.format} both need stdout")
     if parsed.statistics and (parsed.diff or parsed.format in ("sarif", "github")):
         rival = "--diff" if parsed.diff else f"--format {parsed.format}"
@@ -87,14 +93,22 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--fix rewrites files; with --no-write or -, use --diff")
 
 
-def _open_report(parsed: Namespace, several: bool, only_spade: bool) -> Report:
+def _open_report(parsed: Namespace, several: bool, workspace: Workspace) -> Report:
     if parsed.statistics:
         from spade_logic.reports.statistics import StatisticsReport
 
         return StatisticsReport(several, as_json=parsed.format == "json")
+    only_spade = workspace.options.select == ("spade",)
+    name = parsed.format or ("" if only_spade else _format_setting(parsed, workspace))
     for_a_person = parsed.hook or (sys.stderr.isatty() and not only_spade)
-    name = parsed.format or ("full" if for_a_person else "spade")
-    return open_report(name, several, wants_colour())
+    return open_report(name or ("full" if for_a_person else "spade"), several, wants_colour())
+
+
+def _format_setting(parsed: Namespace, workspace: Workspace) -> str:
+    """A run has one format, so it takes the setting that applies to its first path."""
+    path = "" if parsed.hook else parsed.stdin_filename or next(iter(parsed.paths), "")
+    name = workspace.project_in(path if os.path.isdir(path) else folder_of(path)).options.format
+    return "" if parsed.diff and name not in _BESIDE_A_PATCH else name
 
 
 class _Run:
@@ -103,7 +117,7 @@ class _Run:
         several = parsed.hook or means_several(parsed.paths)
         self.workspace = Workspace(options(parsed), one_file=not several)
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
-        self.report = _open_report(parsed, several, self.workspace.options.select == ("spade",))
+        self.report = _open_report(parsed, several, self.workspace)
         self.checked = 0
 
     def check_this_collection(self) -> int:

@@ -20,6 +20,7 @@ from spade_logic.checking.recognition import is_yaml
 from spade_logic.checking.settings import (
     FILE_NAME,
     Options,
+    find_own_blocks,
     find_settings,
     nearby,
     read_settings,
@@ -85,7 +86,7 @@ class _Past:
         self._workspace = workspace
         self._revision = revision
         self._label = label
-        self._projects: dict[tuple[str | None, str | None], Project] = {}
+        self._projects: dict[tuple[str | None, str | None, str], Project] = {}
         self._contents: dict[str, bytes] = {}
 
     def diffs(self, paths: Sequence[str]) -> Iterator[FileDiff]:
@@ -147,14 +148,15 @@ class _Past:
 
     def _project(self, pipeline: str) -> Project:
         folder = os.path.dirname(pipeline)
-        key = self._settings_path(folder), find_settings(folder)
+        key = self._settings_path(folder), find_settings(folder), find_own_blocks(folder)
         if key not in self._projects:
-            options = self._workspace.options.over(self._settings(*key))
+            options = self._workspace.options.over(self._settings(*key[:2]))
             blocks, rules = (
                 tuple(map(self._revision.copy_of, paths))
                 for paths in (options.blocks, options.rules)
             )
-            options = options._replace(blocks=blocks, rules=rules)
+            own_blocks = key[2] and self._revision.copy_of(key[2])
+            options = options._replace(blocks=blocks, rules=rules, own_blocks=own_blocks)
             self._projects[key] = self._workspace.project_with(options)
         return self._projects[key]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
 from spade_logic.catalog.folders import manifest_files
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.settings import Options, find_settings, read_settings
+from spade_logic.checking.settings import Options, find_own_blocks, find_settings, read_settings
 from spade_logic.rulebook.rule_files import files_under
 from spade_logic.support.errors import SpadeLogicError
 
@@ -24,7 +24,9 @@ def stamp(path: str) -> Stamp:
 class Opened:
     """A project, or the reason why it does not open."""
 
-    def __init__(self, options: Options, folder: str, settings: str | None) -> None:
+    def __init__(
+        self, options: Options, folder: str, settings: str | None, own_blocks: str
+    ) -> None:
         self.project: Project | None = None
         self.without_blocks: Project | None = None
         """The project even if its blocks do not open, which is enough to check a collection."""
@@ -33,6 +35,7 @@ class Opened:
         # Files are stamped before they are read, so that a write in between shows as a change.
         self._stamps = {settings: stamp(settings)} if settings else {}
         try:
+            options = options._replace(own_blocks=own_blocks)
             self._options = options.over(read_settings(settings)) if settings else options
             self._stamps.update({path: stamp(path) for path in self._listed()})
             project = self.without_blocks = Workspace(options).project_in(folder)
@@ -55,14 +58,14 @@ class Opened:
 class Projects:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._by_settings: dict[str | None, Opened] = {}
+        self._by_settings: dict[tuple[str | None, str], Opened] = {}
 
     def current(self, folder: str) -> Opened:
-        """It lists no folder, so it is cheap enough for every keystroke."""
-        settings = find_settings(folder)
-        opened = self._by_settings.get(settings)
+        """Cheap enough for every keystroke: it looks for no new manifest or rule file."""
+        found = find_settings(folder), find_own_blocks(folder)
+        opened = self._by_settings.get(found)
         if opened is None or opened.touched():
-            opened = self._by_settings[settings] = Opened(self._options, folder, settings)
+            opened = self._by_settings[found] = Opened(self._options, folder, *found)
         return opened
 
     def drop_outgrown(self) -> None:
@@ -75,9 +78,10 @@ def _inputs(options: Options) -> Iterator[str]:
     """The files that these options name, and the folders whose stamps show a new one."""
     if not options.blocks:
         yield from (registry_path(), os.path.realpath(registry_path()) + "-wal")
-    files = [file for root in options.blocks for file in manifest_files(root)]
+    blocks = [*options.blocks, *filter(None, [options.own_blocks])]
+    files = [file for root in blocks for file in manifest_files(root)]
     files += [file for root in options.rules for file in files_under(root) if file.endswith(".dl")]
-    yield from (*options.blocks, *options.rules, *files, *map(os.path.dirname, files))
+    yield from (*blocks, *options.rules, *files, *map(os.path.dirname, files))
 
 
 def _manifest_paths(catalog: Catalog) -> Iterator[str]:

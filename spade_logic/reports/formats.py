@@ -2,8 +2,6 @@
 
 from spade_logic.reports.report import Report
 
-FORMATS = ("spade", "full", "concise", "json", "sarif", "github")
-
 
 def open_report(name: str, several: bool, colour: bool) -> Report:
     if name == "spade":

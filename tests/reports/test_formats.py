@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from kit import FILE, UUID_A, lock, pipeline, write
 
-from spade_logic.reports.formats import FORMATS
+from spade_logic.checking.settings import FORMATS
 
 pytestmark = pytest.mark.usefixtures("demo")
 WRONG_TYPE = pipeline('{id: "@a", name: demo.fetch, args: {uri: 5}}')
