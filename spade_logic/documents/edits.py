@@ -25,13 +25,17 @@ class Splice:
         growth = (len(text) - (end - start) for start, end, text in self.edits)
         self._growth = list(accumulate(growth, initial=0))
 
-    def applied(self, source: Source) -> Source:
+    def on(self, text: str) -> str:
         parts: list[str] = []
         done = 0
         for start, end, replacement in self.edits:
-            parts += source.text[done:start], replacement
+            parts += text[done:start], replacement
             done = end
-        return Source(source.path, source.encode("".join([*parts, source.text[done:]])))
+        return "".join([*parts, text[done:]])
+
+    def applied(self, source: Source) -> Source:
+        """The edited file, in its own encoding."""
+        return Source(source.path, source.encode(self.on(source.text)))
 
     def moved(self, offset: int) -> int:
         """The new offset of the character that was at `offset`."""

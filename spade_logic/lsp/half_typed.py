@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from spade_logic.documents.edits import Edit, Splice
 from spade_logic.documents.source import Source
 
 _CLOSERS = {"[": "]", "{": "}"}
@@ -59,12 +60,7 @@ class Mended:
 
 
 def _inserted(text: str, insertions: list[tuple[int, str]]) -> str:
-    parts: list[str] = []
-    done = 0
-    for at, inserted in insertions:
-        parts += text[done:at], inserted
-        done = at
-    return "".join([*parts, text[done:]])
+    return Splice(Edit(at, at, inserted) for at, inserted in insertions).on(text)
 
 
 class _Scanner:
