@@ -86,7 +86,7 @@ def test_ways_to_report(run):
         ("length(T) > 3", '1:11: syntax error: unexpected ">"; compare a variable'),
         ("len_(B, block(B, _)) > 3", '1:9: syntax error: unexpected "block"; a column holds no'),
         ("block(B, T) kind(T, K)", '1:13: syntax error: unexpected "kind"; is an & missing?'),
-        ('block(B, T) & regex(T, "[a")', '1:15: bad regular expression "[a": missing ]'),
+        ('block(B, T) & regex(T, "[a")', '1:15: bad regular expression "[a": unterminated'),
         ("~block(B, _)", "1:1: unsafe variable B"),
         ("block(B, B) <= kind(B, _); block(B, _)", "1:1: block is already a relation"),
         ("a(B) <= block(B, _)", "1:1: a query ends with a goal"),

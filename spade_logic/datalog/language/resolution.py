@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import count
 
+from spade_logic.datalog.language.patterns import compiled
 from spade_logic.datalog.language.syntax import (
     ANY,
     SPLIT,
@@ -21,7 +22,6 @@ from spade_logic.datalog.language.syntax import (
     shown_name,
     variables,
 )
-from spade_logic.datalog.language.text_functions import searcher
 from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.support.errors import RuleError
 from spade_logic.support.nearest import did_you_mean
@@ -92,7 +92,7 @@ def _check_pattern(pattern: str, atom: Atom) -> None:
     if "\b" in pattern:
         raise RuleError(r'"\b" is a backspace; for a word boundary, write r"\b"', atom.place)
     try:
-        searcher(pattern)
+        compiled(pattern)
     except RuleError as error:
         raise RuleError(error.reason, atom.place) from None
 

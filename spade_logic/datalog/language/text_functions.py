@@ -1,10 +1,7 @@
 """Tests and functions on text. `values` lists them for the engines."""
 
-from collections.abc import Callable
-from functools import lru_cache
-
-from spade_logic.support.errors import LimitError, RuleError
-from spade_logic.support.text import quote
+from spade_logic.datalog.language.patterns import compiled
+from spade_logic.support.errors import LimitError
 
 LONGEST_JOINED_TEXT = 10_000
 
@@ -16,26 +13,7 @@ def matches(text: str, pattern: str) -> bool:
 
 
 def regex(text: str, pattern: str) -> bool:
-    return searcher(pattern)(_utf8(text)) is not None
-
-
-@lru_cache(maxsize=256)
-def searcher(pattern: str) -> Callable[[bytes], object]:
-    """RE2 takes linear time. Python's `re` can run away where no limit would stop it."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors, options.never_capture = False, True
-    try:
-        search: Callable[[bytes], object] = re2.compile(_utf8(pattern), options).search
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace")
-        raise RuleError(f"bad regular expression {quote(pattern)}: {reason}") from None
-    return search
-
-
-def _utf8(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+    return compiled(pattern).occurs_in(text)
 
 
 def length(text: object, _: object) -> int | None:
