@@ -1,5 +1,8 @@
 """What a check reports."""
 
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from spade_logic.documents.edits import Edit
@@ -54,3 +57,28 @@ class Finding(NamedTuple):
     @property
     def column(self) -> int:
         return self.place.column
+
+
+def with_missing_args_together(findings: Iterable[Finding]) -> list[Finding]:
+    """For people, a block's missing args are one report. Spade and programs get one for each."""
+    together: list[Finding] = []
+    for (rule, *_), run in groupby(
+        findings, lambda finding: (finding.rule, finding.place, finding.block)
+    ):
+        same = list(run)
+        together += [_as_one(same)] if rule == "missing-arg" and len(same) > 1 else same
+    return together
+
+
+def _as_one(missing: list[Finding]) -> Finding:
+    """Each arg's own hints go on one line, and the hints that several share follow once."""
+    start = missing[0].readable.partition(' "')[0]
+    names = ", ".join(each.readable.removeprefix(f"{start} ") for each in missing)
+    uses = Counter(hint for each in missing for hint in each.hints)
+    own = ("; ".join(hint for hint in each.hints if uses[hint] == 1) for each in missing)
+    return missing[0]._replace(
+        readable=f"{start}s {names}",
+        hints=(*filter(None, own), *(hint for hint in uses if uses[hint] > 1)),
+        related=tuple(dict.fromkeys(place for each in missing for place in each.related)),
+        fixes=tuple(dict.fromkeys(fix for each in missing for fix in each.fixes)),
+    )

@@ -1,20 +1,25 @@
 """Advice for when a code gets a new UUID, and an old one may have been meant to stay."""
 
 import functools
+import json
 import os
 import shlex
 from contextlib import suppress
 
 from spade_logic.documents.lockfile import SUFFIX, Lockfile
 from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
-from spade_logic.support.errors import InputError
+from spade_logic.support.cache import recall, remember
+from spade_logic.support.errors import InputError, SpadeLogicError
+from spade_logic.support.git import git
 
 
 def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[str]:
     """Given the lockfile as it was. A folder is listed once for all calls with the same `run`."""
+    types = _remembered_types(pipeline)
     if lockfile.source.data:
-        return _after_rename(pipeline, lockfile)
+        return _after_rename(pipeline, lockfile, types)
     return _after_move(pipeline, lockfile.source.path, run)
 
 
@@ -27,16 +32,42 @@ def way_out_of_conflict(lockfile: str, pipeline: str) -> str | None:
     return None
 
 
-def _after_rename(pipeline: Pipeline, lockfile: Lockfile) -> list[str]:
-    """A code that is renamed by hand leaves one binding unused, and needs a new one."""
+def _after_rename(pipeline: Pipeline, lockfile: Lockfile, types: dict[str, str]) -> list[str]:
+    """A code that is renamed by hand leaves one binding unused, and needs a new one.
+
+    A block that has been replaced by one of another type does so too, and has no cache to keep.
+    """
     unused = lockfile.bindings.keys() - set(pipeline.codes)
-    ids = {name: None for _, name, _ in pipeline.blocks if name[:1] == "@"}
-    new = [code for code in ids if code not in lockfile.bindings]
+    new = {name: type_name for _, name, type_name in pipeline.blocks if name[:1] == "@"}
+    new = {code: type_name for code, type_name in new.items() if code not in lockfile.bindings}
     if len(unused) != 1 or not new:
         return []
-    old, name = unused.pop(), new[0] if len(new) == 1 else "@NEW"
+    old = unused.pop()
+    old_type = types.get(old) or _committed_types(pipeline.source.path).get(old)
+    alike = [code for code, type_name in new.items() if old_type in (None, type_name)]
+    if not alike:
+        return []
+    name = alike[0] if len(alike) == 1 else "@NEW"
     command = shlex.join(["spade-logic", "rename", pipeline.source.path, old, name])
     return [f"{old} is no longer used. If you renamed it, keep its UUID and cache with: {command}"]
+
+
+def _remembered_types(pipeline: Pipeline) -> dict[str, str]:
+    """The type that each code last had. A lockfile does not say, so the user's cache keeps it."""
+    path = os.path.realpath(pipeline.source.path)
+    types: dict[str, str] = json.loads(recall(path, "block types") or "{}")
+    types |= {name: type_name for _, name, type_name in pipeline.blocks}
+    remember(path, "block types", json.dumps(types).encode())
+    return types
+
+
+def _committed_types(path: str) -> dict[str, str]:
+    """The same from Git's index, for codes that were bound on another machine."""
+    folder, name = os.path.split(path)
+    with suppress(SpadeLogicError):
+        text = git("cat-file", "blob", f":./{name}", folder=folder or os.curdir)
+        return {each[1]: each[2] for each in Pipeline(read_document(Source(path, text))).blocks}
+    return {}
 
 
 def _after_move(pipeline: Pipeline, path: str, run: object) -> list[str]:

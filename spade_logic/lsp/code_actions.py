@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol import converters, types
 
-from spade_logic.checking.findings import Finding, Fix
+from spade_logic.checking.findings import Finding, Fix, with_missing_args_together
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile_text import rebinding_edits
 from spade_logic.fixing.guard import vetted
@@ -46,7 +46,7 @@ def _standing(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[F
         return []
     text, starred = checked.page.source.text, without_secrets(checked.page.source).text
     by_edits: dict[tuple[Edit, ...], tuple[Fix, list[Finding]]] = {}
-    for finding in vetted(checked.verdict, near):
+    for finding in with_missing_args_together(vetted(checked.verdict, near)):
         for fix in finding.fixes:
             if all(text[at : end + 1] == starred[at : end + 1] for at, end, _ in fix.edits):
                 by_edits.setdefault(fix.edits, (fix, []))[1].append(finding)

@@ -7,7 +7,7 @@ from pygls.uris import to_fs_path
 
 from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.discovery import Candidate, open_candidate
-from spade_logic.checking.findings import Finding
+from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
@@ -31,7 +31,8 @@ class Checked(NamedTuple):
     @property
     def findings(self) -> list[Finding]:
         """Without fixes. A collection's are shown on the manifests that they are in."""
-        path, found = self.page.source.path, self.verdict.hinted_findings
+        path = self.page.source.path
+        found = with_missing_args_together(self.verdict.hinted_findings)
         return [each for each in found if each.place.path == path] if self.of_collection else found
 
     @property

@@ -1,6 +1,6 @@
 """Findings for a person at a terminal: the message, the source, and what to do."""
 
-from spade_logic.checking.findings import Finding
+from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.masking import Masked
@@ -17,7 +17,7 @@ _STYLES = {"error": "1;31", "warning": "1;33", "frame": "1;34", "hint": "1;36", 
 
 class FullReport(Report):
     def render(self, verdict: Verdict) -> Rendered:
-        findings = offered(verdict)
+        findings = with_missing_args_together(offered(verdict))
         page = _Page(verdict, self.colour)
         lines = [line for finding in findings for line in page.finding(finding)]
         errors = sum(verdict.fails(finding.level) for finding in findings)
