@@ -1,4 +1,4 @@
-"""Bring the generated parts of the manual up to date. With --check, fail if any is stale.
+"""generate.py [--check] [PAGE...]: bring the manual's generated parts up to date, or check them.
 
 A `<!-- generated: NAME -->` region is rewritten from the rules. Each command in a `console` block
 is run in a copy of examples/, after the blocks marked `<!-- file: NAME -->` above it are saved.
@@ -24,6 +24,7 @@ from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REGION = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.S)
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```\n", re.S)
 
@@ -129,7 +130,8 @@ def current(text):
 
 def main():
     stale = False
-    for page in ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")):
+    named = [Path(each).resolve() for each in sys.argv[1:] if each != "--check"]
+    for page in named or PAGES:
         written = page.read_text("utf-8")
         wanted = current(written)
         if wanted != written and "--check" in sys.argv:

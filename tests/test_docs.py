@@ -2,27 +2,32 @@ import re
 import subprocess
 import sys
 
+import pytest
 from kit import ROOT
 
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
-def test_generated_pages_and_command_outputs_are_current():
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_generated_text_and_command_outputs_are_current(page):
     done = subprocess.run(
-        [sys.executable, ROOT / "docs/generate.py", "--check"], capture_output=True
+        [sys.executable, ROOT / "docs/generate.py", "--check", page], capture_output=True
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     links = [
         (page, link)
-        for page in pages
+        for page in PAGES
         for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.slow
 def test_python_examples_run(monkeypatch):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)

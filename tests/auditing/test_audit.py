@@ -71,6 +71,7 @@ def test_survivors_have_their_place_and_runaways_are_stopped(run):
 
 
 @pytest.mark.usefixtures("demo")
+@pytest.mark.slow
 def test_comparison_names_the_inputs_that_differ(run):
     run("rules", "--copy", "copy")
     rule = Path("copy/safety/null-arg.dl")

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from kit import ROOT
 
 from spade_logic.auditing.figures import figures
@@ -16,43 +17,40 @@ from spade_logic.rulebook.rule_files import open_rulebook
 GRAPH_FILES = ("shared/wiring.dl", "shared/graph.dl", "shared/contexts.dl", "spade/cycle.dl")
 
 
-def audit_of_copy(run):
-    code, out, err = run("audit", "--rules=copy", "--format=json")
-    record = json.loads(out)
-    assert (code, err) == (not record["passed"], "")
-    return record
-
-
-def test_copy_passes_with_the_same_golden_files(run):
-    run("rules", "--copy", "copy")
-    code, out, _ = run("audit", "--rules=copy", "--update")
-    assert (code, "Updated" in out) == (0, False), out
-
-
 def test_every_report_is_pinned_without_a_machine_path():
     for path in {golden_path(each.place.path) for each in headings(open_rulebook().examples)}:
         assert not re.search(rf"{re.escape(str(ROOT))}|/tmp\w*/", Path(path).read_text("utf-8"))
 
 
-def test_deleting_the_version_7_clause_fails(run):
+def test_a_copy_has_the_same_rules_and_golden_files(run):
+    def contents(root):
+        files = (each for each in Path(root).rglob("*") if each.is_file())
+        return {each.relative_to(root): each.read_bytes() for each in files}
+
+    run("rules", "--copy", "copy")
+    assert contents("copy") == contents(ROOT / "rules")
+
+
+@pytest.mark.slow
+def test_an_audit_of_an_edited_copy_reports_each_edit(run):
     run("rules", "--copy", "copy")
     rule = Path("copy/spade/invalid-binding.dl")
     text, count = re.subn(r'invalid_binding\(.*\n.*!= "version 7".*\n\)\n', "", rule.read_text())
     rule.write_text(text)
-    (failure,) = audit_of_copy(run)["examples"]["failures"]
-    assert count == 1
-    assert any(line[0] == "-" and "version 4" in line for line in failure["details"])
-
-
-def test_deleted_rule_files_leave_only_their_names_behind(run):
-    run("rules", "--copy", "copy")
     Path("copy/safety/null-arg.dl").unlink()
     Path("copy/spade/unknown-output.dl").unlink()
-    record = audit_of_copy(run)
+
+    code, out, err = run("audit", "--rules=copy", "--format=json")
+
+    record = json.loads(out)
+    assert (count, code, err, record["passed"]) == (1, 1, "", False)
     assert {"no finding is called unknown_output", "no rule is called unknown-output"} <= {
         each["message"].partition(";")[0] for each in record["static"]
     }
-    assert not [each for each in record["examples"]["failures"] if "/safety/n" in each["path"]]
+    failures = record["examples"]["failures"]
+    assert not [each for each in failures if "/safety/n" in each["path"]]
+    (failure,) = [each for each in failures if "invalid-binding" in each["path"]]
+    assert any(line[0] == "-" and "version 4" in line for line in failure["details"])
 
 
 def test_rules_stay_plain():

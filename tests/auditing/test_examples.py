@@ -92,6 +92,7 @@ def test_update_writes_a_golden_file_once(run):
 
 @pytest.mark.parametrize(("old", "new"), CHANGES)
 @pytest.mark.parametrize("kind", ["golden", "example"])
+@pytest.mark.slow
 def test_any_visible_change_fails(run, kind, old, new):
     rule = INLINE if kind == "example" else RULE
     write("r.dl", rule)

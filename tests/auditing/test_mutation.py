@@ -24,6 +24,7 @@ def expected(*rules):
     )[0]
 
 
+@pytest.mark.slow
 def test_rules_compiled_for_mutation_pass_every_example_unchanged():
     scope, every = expected()
     mutator = Mutator(scope.book)
@@ -34,6 +35,7 @@ def test_rules_compiled_for_mutation_pass_every_example_unchanged():
 
 
 @pytest.mark.parametrize("name", ["spade/batch.dl", "spade/unclosed-map.dl", "shared/wiring.dl"])
+@pytest.mark.slow
 def test_mutant_is_caught_if_and_only_if_the_edited_file_fails_an_example(run, name):
     scope, every = expected()
     source = Source.read(str(ROOT / "rules" / name))

@@ -37,6 +37,7 @@ def edited(run, path, old, new):
     file.write_text(file.read_text().replace(old, new, 1))
 
 
+@pytest.mark.slow
 def test_the_built_in_theorems_hold(run):
     code, record = audit(run, "--max-blocks=3", "--select=cycle")
     outcomes = list(results(record).values())
@@ -83,6 +84,7 @@ def test_a_bad_theorem_is_refused_with_its_place(run, text, error):
     assert error in done.err
 
 
+@pytest.mark.slow
 def test_a_rule_that_adds_nothing_is_named(run):
     write("self.dl", RULE)
     code, record = audit(run, "--rules=self.dl", "--max-blocks=2")
@@ -121,6 +123,7 @@ def test_a_rule_that_adds_nothing_is_named(run):
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_is_separated_by_a_smallest_pipeline(run, path, old, new, blocks, shown):
     edited(run, path, old, new)
     code, record = audit(run, "--against=copy", "--max-blocks=4")
@@ -130,6 +133,7 @@ def test_an_edit_is_separated_by_a_smallest_pipeline(run, path, old, new, blocks
     assert shown in "\n".join(smallest["only_ours"] + smallest["only_theirs"])
 
 
+@pytest.mark.slow
 def test_an_edit_is_seen_without_bounds(run):
     edited(run, "spade/missing-arg.dl", "& ~argument(", '& (Type != "known.dump") & ~argument(')
     done = run("audit", "--against=copy")
@@ -137,6 +141,7 @@ def test_an_edit_is_seen_without_bounds(run):
     assert "name: known.dump" in done.out
 
 
+@pytest.mark.slow
 def test_a_fix_that_writes_another_value_is_seen(run):
     edited(run, "spade/unknown-output.dl", "output = Near", "output = Output")
     misspelt = chain(2).replace('["@b0"]', '[{block: "@b0", output: frist}]')
@@ -159,6 +164,7 @@ def test_a_fix_that_writes_another_value_is_seen(run):
         ("shared/wiring.dl", "& brings(Block, Turn, _)", "& turn(Block, _, _, Turn)"),
     ],
 )
+@pytest.mark.slow
 def test_an_equivalent_edit_is_proved_so(run, path, old, new):
     edited(run, path, old, new)
     done = run("audit", "--against=copy", "--max-blocks=3")
@@ -166,6 +172,7 @@ def test_an_equivalent_edit_is_proved_so(run, path, old, new):
     assert "They are equal on every pipeline of up to 3 blocks of" in done.out
 
 
+@pytest.mark.slow
 def test_each_survivor_gets_an_example_that_catches_it_or_a_proof(run):
     write("self.dl", RULE.replace("_)\n", '_) & ~kind("demo.none", _) & ~is_map(Block)\n', 1))
     arguments = "--rules=self.dl", "--mutate", "--min-caught=0"
@@ -179,6 +186,7 @@ def test_each_survivor_gets_an_example_that_catches_it_or_a_proof(run):
     assert (code, {each["message"] for each in record["mutation"]["survivors"]}) == (0, equal)
 
 
+@pytest.mark.slow
 def test_an_edit_about_collections_is_not_called_equal(run):
     edited(
         run,

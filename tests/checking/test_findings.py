@@ -152,6 +152,7 @@ def test_suggestions_hold_among_thousands_of_names():
     )
 
 
+@pytest.mark.slow
 def test_findings_depend_on_neither_the_engine_nor_the_other_known_types():
     project = Workspace(Options(blocks=(str(DEMO),))).project_in(".")
     shared, other = (spade_logic.Checker(blocks=DEMO, engine=e) for e in ("compiled", "pydatalog"))

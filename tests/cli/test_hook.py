@@ -76,6 +76,7 @@ def _repository(tmp_path_factory, monkeypatch):
         ("my flows/b.yaml", "name: p\nblocks: [", "my flows/b.yaml:"),
     ],
 )
+@pytest.mark.slow
 def test_a_commit_of_one_file_that_breaks_a_pipeline_fails(path, text, said):
     if text is None:
         os.remove(path)

@@ -41,7 +41,7 @@ EDGES = '+ n("a"); + n("b"); + n("c"); + e("a", 1); + e("a", 2); + e("b", 2)\n'
         (EDGES + "(r[] == min_(N)) <= n(K) & (N == len_(V, e(K, V)))", {(0,)}),
         (EDGES + "+ r(3); r(N) <= r(V) & (N == len_(K, e(K, V)))", {(3,), (0,)}),
     ],
-    ids=lambda value: str(value)[-40:],
+    ids=lambda value: value[-40:] if isinstance(value, str) else "",
 )  # fmt: skip
 def test_meaning(text, rows, engine):
     assert set(evaluated(text, engine).rows("r")) == rows

@@ -98,6 +98,7 @@ def fits(atom, row, values):
     )
 
 
+@pytest.mark.slow
 def test_every_step_of_every_examples_proof_follows_from_its_clause():
     project = Workspace(Options(blocks=(str(DEMO),))).project_in(".")
     examples, proved = Examples(project), set()

@@ -74,6 +74,7 @@ def solved(text):
     }
 
 
+@pytest.mark.slow
 def test_clingo_finds_what_we_find_in_every_example():
     subjects = example_subjects()
     project = subjects[0].project

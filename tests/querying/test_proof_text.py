@@ -66,6 +66,7 @@ def proofs():
     return found
 
 
+@pytest.mark.slow
 def test_each_proof_fits_a_screen_and_reaches_the_files(proofs):
     for text in (text for texts in proofs.values() for text in texts):
         assert len(text.splitlines()) <= 22, text
@@ -112,6 +113,7 @@ def test_built_ins_show_as_written(run):
     ]
 
 
+@pytest.mark.slow
 def test_a_long_cycle_shows_as_a_path():
     ring = (f'{{id: "@b{n}", name: demo.step, inputs: ["@b{n + 1}"]}}' for n in range(9_999))
     text = pipeline(*ring, '{id: "@b9999", name: demo.step, inputs: ["@b0"]}')

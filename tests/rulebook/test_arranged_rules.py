@@ -1,5 +1,7 @@
 """The passes leave every relation of the built-in rules with the rows that its clauses give."""
 
+import pytest
+
 from spade_logic.auditing.cases import Examples
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
@@ -9,6 +11,7 @@ from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.rule_files import open_rulebook
 
 
+@pytest.mark.slow
 def test_each_relation_equals_its_clauses_as_written():
     book = open_rulebook(())
     as_written = solvers(stratify([*book.clauses, *book.generated]), "compiled")

@@ -36,6 +36,7 @@ def sources_of(book):
     return [Source.read(file.path) for file in book.files]
 
 
+@pytest.mark.slow
 def test_rules_on_top_equal_rules_from_scratch():
     on_top = open_rulebook([str(EXAMPLES / "policies"), str(write("r.dl", HIDDEN_RULE))])
     built_in = {file.path for file in on_top.files if file.built_in}

@@ -76,6 +76,7 @@ def test_nothing_passes_silently(run, options, message):
     assert (code, err.startswith(f"Error: {message}")) == (2, True)
 
 
+@pytest.mark.slow
 def test_deleting_a_clause_from_a_copy_changes_the_verdict(run):
     write("p.yaml", pipeline(FILE.replace("demo.file", "demo.fetch")))
     run("rules", "--copy", "copy")
@@ -86,6 +87,7 @@ def test_deleting_a_clause_from_a_copy_changes_the_verdict(run):
     assert run("rules", "--copy", "copy").code == 2
 
 
+@pytest.mark.slow
 def test_the_cache_never_changes_a_result(run, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     rule = write("r.dl", RULE)

@@ -148,6 +148,7 @@ def enumerated(space):
 
 
 @pytest.mark.parametrize("space", SPACES)
+@pytest.mark.slow
 def test_the_goals_have_both_outcomes(space):
     _, fewest = enumerated(space)
     assert "left out" not in fewest
@@ -156,6 +157,7 @@ def test_the_goals_have_both_outcomes(space):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("space", SPACES)
+@pytest.mark.slow
 def test_the_search_agrees_with_enumeration(space, seed):
     project, fewest = enumerated(space)
     _, _, bounds, helpers, _ = SPACES[space]
