@@ -14,7 +14,7 @@ from spade_logic.checking.settings import (
     place_of_word,
     read_settings,
 )
-from spade_logic.datalog.engines.model import Emptiness, Model, Reader
+from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.source import Source
 from spade_logic.facts.manifests import MANIFEST_FACTS, Known
@@ -51,7 +51,6 @@ class Project:
         self._ignored = {interface.IGNORED: [(name,) for name in book.rules if name not in chosen]}
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
         self._static, self._dynamic = book.solvers(options.engine)
-        self._emptiness = Emptiness(book.empty_without)
         self.pipeline_rules = [rule for rule in self.rules if "collection" not in rule.groups]
         self.collection_rules = [rule for rule in self.rules if "collection" in rule.groups]
         findings = (form.relation for rule in self.rules for form in rule.forms)
@@ -104,7 +103,7 @@ class Project:
         return self.types_model(found, self.catalog.given) if alone else self.all_types
 
     def model(self, read: Reader, types: Model | None) -> Model:
-        model = Model(self._dynamic, read, types, emptiness=self._emptiness)
+        model = Model(self._dynamic, read, types)
         model.update(types or {})  # All at once is far quicker than each on demand.
         return model
 

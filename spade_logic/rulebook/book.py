@@ -28,7 +28,6 @@ class Rulebook:
         seeing_unused_types: frozenset[str],
         selective: frozenset[str],
         closures: dict[str, str],
-        empty_without: dict[str, list[str]],
         parts: dict[str, object],
     ) -> None:
         self.rules = rules
@@ -40,8 +39,6 @@ class Rulebook:
         self.selective = selective
         """The relations that depend on which rules are selected."""
         self.closures = closures
-        self.empty_without = empty_without
-        """For a relation, those that have no rows unless it has."""
         self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
         """What a check does not need."""
         self.built_in_only = True

@@ -8,7 +8,6 @@ from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.arranging import arrange
-from spade_logic.datalog.passes.emptiness import empty_without
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
@@ -62,7 +61,6 @@ def build(
         seeing_unused_types(clauses, declared.relations, static),
         _selective_relations(strata),
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
-        empty_without(strata, static),
         {
             "files": files,
             "relations": declared.relations,

@@ -9,7 +9,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-from spade_logic.datalog.engines.compiled import CompiledStratum, ImportedStratum
+from spade_logic.datalog.engines.runtime import CompiledStratum, ImportedStratum
 from spade_logic.datalog.passes.strata import beneath
 from spade_logic.documents import short_codes
 from spade_logic.documents.source import Source

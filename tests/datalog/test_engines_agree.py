@@ -5,12 +5,11 @@ import pytest
 from kit import ENGINES, program
 
 from spade_logic.datalog.engines import clingo as export
-from spade_logic.datalog.engines import codegen, loops, representatives
-from spade_logic.datalog.engines.model import Emptiness, Limits, Model
+from spade_logic.datalog.engines import loops
+from spade_logic.datalog.engines.model import Limits, Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.passes import sharing
 from spade_logic.datalog.passes.arranging import arrange
-from spade_logic.datalog.passes.emptiness import empty_without
 from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
 
@@ -158,8 +157,7 @@ def on_clingo(clauses):
 
 @pytest.mark.parametrize("seed", range(80))
 @pytest.mark.parametrize("generate", [generated_program, descending_program, closure_program])
-def test_generated_program(generate, seed, monkeypatch):
-    monkeypatch.setattr(codegen, "_SMALL", seed % 16)
+def test_generated_program(generate, seed):
     text, relations = generate(random.Random(seed))
     clauses = program(text)
     expected = {(name, row) for name, row in on_clingo(clauses) if name in relations}
@@ -169,7 +167,7 @@ def test_generated_program(generate, seed, monkeypatch):
         (arrange_unseen(clauses, rare), "compiled"),
         *((arrange(clauses), e) for e in ENGINES),
     ]:
-        model = Model(solvers(strata, engine), emptiness=Emptiness(empty_without(strata, set())))
+        model = Model(solvers(strata, engine))
         assert {(name, row) for name in relations for row in model.rows(name)} == expected, text
 
 
@@ -212,7 +210,6 @@ def local_program(rng):
 @pytest.mark.parametrize("seed", [*range(79), 1056])  # In the last, two sharings read each other.
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
-    monkeypatch.setattr(representatives, "_FEW_ROWS", -100 * (seed % 2))
     monkeypatch.setattr(loops, "_CROWD", seed % 3)
     rng = random.Random(seed)
     text, relations = local_program(rng)

@@ -83,7 +83,6 @@ def test_work_stays_linear(text, rows):
     [
         ("r(A) <= colour(A, _) & edge(A, B) & odd(B)", ["odd"]),
         ("all(1, A) <= edge(A, _); all(2, A) <= colour(A, _); r(A) <= all(2, A)", ["colour"]),
-        ("+ t(1); none(C) <= t(C) & (C > 1); r(A) <= edge(A, B) & colour(B, C) & none(C)", []),
     ],
 )
 def test_what_no_row_needs_is_not_read(text, read):

@@ -1,18 +1,13 @@
 """The compiled engine: a stratum as one Python function."""
 
 import marshal
-from collections.abc import Iterator, Sequence
 from types import CodeType
 
-from spade_logic.datalog.engines.compiled import CompiledStratum
-from spade_logic.datalog.engines.loops import Loops
-from spade_logic.datalog.engines.source import Source, key_of
-from spade_logic.datalog.language.syntax import Atom, Clause, Condition
-from spade_logic.datalog.passes.joins import evaluation_order, first_after_static
+from spade_logic.datalog.engines.loops import Loops, Source, key_of
+from spade_logic.datalog.engines.runtime import CompiledStratum
+from spade_logic.datalog.language.syntax import Atom, Clause
+from spade_logic.datalog.passes.joins import evaluation_order
 from spade_logic.datalog.passes.strata import Gate, Stratum
-
-# A relation of at most this many rows is quicker to scan than most static ones.
-_SMALL = 64
 
 
 def compile_stratum(stratum: Stratum) -> CompiledStratum:
@@ -34,35 +29,13 @@ def compile_stratum(stratum: Stratum) -> CompiledStratum:
 
 def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:
     """Write a clause's loops. Returns the expression for its rows."""
-    source.emit("found = ()")
-    for order in _orders(clause, stratum, source):
-        declaration = len(source.lines)
-        source.emit("found = ")
-        loops = Loops(source, clause.collected, "found")
-        loops.join(order)
-        source.lines[declaration] += "{}" if loops.may_repeat else "[]"
-        loops.finish("found[{}] = None" if loops.may_repeat else "found.append({})")
+    declaration = len(source.lines)
+    source.emit("found = ")
+    loops = Loops(source, clause.collected, "found")
+    loops.join(evaluation_order(clause, stratum))
+    source.lines[declaration] += "{}" if loops.may_repeat else "[]"
+    loops.finish("found[{}] = None" if loops.may_repeat else "found.append({})")
     return _folded(clause, source)
-
-
-def _orders(clause: Clause, stratum: Stratum, source: Source) -> Iterator[Sequence[Condition]]:
-    """Each order in which to write the body, inside the branch that chooses it.
-
-    Starting from a static relation suits a large input, but not a small one.
-    """
-    usual = evaluation_order(clause, stratum)
-    first = first_after_static(clause, stratum)
-    if first is None:
-        yield usual
-        return
-    depth = source.depth
-    source.open(f"if {source.table(next(a.relation for a in clause.atoms if not a.negated))}")
-    source.open(f"if len({source.table(first.relation)}) <= {_SMALL}")
-    yield (first, *evaluation_order(clause, stratum, first))
-    source.depth = depth + 1
-    source.open("else")
-    yield usual
-    source.depth = depth
 
 
 def _folded(clause: Clause, source: Source) -> str:
@@ -86,10 +59,9 @@ def _write_base(stratum: Stratum, source: Source) -> None:
         if clause.aggregate:
             source.emit(f"for row in {_solved(clause, stratum, source)}: {rows}[row] = None")
         else:
-            for order in _orders(clause, stratum, source):
-                loops = Loops(source, clause.collected, rows)
-                loops.join(order)
-                loops.finish(f"{rows}[{{}}] = None")
+            loops = Loops(source, clause.collected, rows)
+            loops.join(evaluation_order(clause, stratum))
+            loops.finish(f"{rows}[{{}}] = None")
 
 
 class _Recursion:

@@ -1,6 +1,6 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sized
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -29,20 +29,6 @@ _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
 
 
-class Emptiness(dict[str, dict[str, Rows]]):
-    """For a relation, all those that are empty if it is, each with its lack of rows."""
-
-    def __init__(self, directly: Mapping[str, Sequence[str]]) -> None:
-        self._directly = directly
-
-    def __missing__(self, relation: str) -> dict[str, Rows]:
-        emptied: dict[str, Rows] = {relation: ()}
-        for other in self._directly.get(relation, ()):
-            emptied |= self[other]
-        self[relation] = emptied
-        return emptied
-
-
 class Model(dict[Any, Any]):
     """A relation comes from its solver, else from `read`, else from `parent`, else is empty.
 
@@ -57,13 +43,11 @@ class Model(dict[Any, Any]):
         read: Reader | None = None,
         parent: "Model | None" = None,
         limits: Limits = DEFAULT_LIMITS,
-        emptiness: Emptiness | None = None,
     ) -> None:
         self.solvers = solvers
         self.read = read
         self.parent = parent
         self.limits = limits
-        self._emptiness = emptiness
         self.steps = 0
         self.notes: dict[object, Any] = {}
         """What solvers keep from one call to the next."""
@@ -98,10 +82,6 @@ class Model(dict[Any, Any]):
         if self.steps > self.limits.steps:
             raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
 
-    def note_empty(self, relation: str) -> None:
-        """What rests on the relation then needs no evaluation."""
-        self.update({relation: ()} if self._emptiness is None else self._emptiness[relation])
-
     def _store(self, key: object, value: Sized) -> None:
         self[key] = value
         if len(value) >= _LARGE and key not in self._large:
@@ -115,7 +95,6 @@ class Model(dict[Any, Any]):
             self.update(solver(self))
         elif type(key) is tuple:
             self._store(key, self._index(*key))
-            return self[key]
         elif self.read and (rows := self.read(key)) is not None:
             self._store(key, rows)
         elif self.parent is not None:
@@ -123,16 +102,9 @@ class Model(dict[Any, Any]):
         else:
             # Not kept: a model that starts from a copy of this one may have rows for it.
             return ()
-        rows = self[key]
-        if not rows:
-            self.note_empty(key)
-        return rows
+        return self[key]
 
     def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> Any:
-        if relation not in self:
-            lazy_index = getattr(self.solvers.get(relation), "lazy_index", None)
-            if lazy_index and (index := lazy_index(self, columns)) is not None:
-                return index
         rows = self[relation]
         if self.parent is not None and self.parent.get(relation) is rows:
             return self.parent[relation, columns, grouped]

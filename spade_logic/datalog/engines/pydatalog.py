@@ -5,15 +5,15 @@ made-up names. Finished relations and tests are its primitives: that keeps its f
 mixed comparisons and its unsound corners of negation out of the result.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from spade_logic.datalog.engines.gates import Waiting
 from spade_logic.datalog.engines.matching import matches, unify
 from spade_logic.datalog.engines.model import Model, Solver
-from spade_logic.datalog.engines.pydatalog_library import Logic, pyEngine
+from spade_logic.datalog.engines.runtime import Waiting
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,
@@ -28,6 +28,11 @@ from spade_logic.datalog.language.values import Row, Rows, Value, fold
 from spade_logic.datalog.passes.joins import evaluation_order
 from spade_logic.datalog.passes.strata import Gate, Stratum
 from spade_logic.support.errors import LimitError
+
+# Where pyDatalog has no bytecode yet, Python warns of a bad escape in its source.
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    from pyDatalog import Logic
+    from pyDatalog import pyEngine as pyEngine
 
 # pyDatalog takes some hundred times longer over a step than compiled code does.
 # It also keeps about a kilobyte for each, so only recursion, which needs them, gets many.

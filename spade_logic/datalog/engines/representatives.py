@@ -6,7 +6,6 @@ inputs that are checked against it in the same process.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.language.values import Row, Rows, Value
@@ -14,8 +13,6 @@ from spade_logic.datalog.signatures import Numbering, Sharing, Signer
 
 # Past this many numbered signatures, the next model starts afresh.
 _MOST_REMEMBERED = 50_000
-# Writing out so few rows is quicker than looking them up one by one.
-_FEW_ROWS = 100
 
 _Tails = dict[int, list[Row]]
 """For each signature, a relation's rows less their key."""
@@ -36,8 +33,6 @@ class SharedSolver:
 
     def __call__(self, model: Model) -> Mapping[str, Rows]:
         name, classes = self._relation, self._classes(model)
-        if name in model:
-            return {}
         tails = classes.tails(model, name)
         if not any(map(tails.get, classes.representatives)):
             return {name: ()}
@@ -48,24 +43,10 @@ class SharedSolver:
         model.spend(0, rows)
         return {name: rows}
 
-    def lazy_index(self, model: Model, columns: tuple[int, ...]) -> "_Index | None":
-        """A way to look up the rows of a few keys without writing out those of all."""
-        if columns[0] or self._relation not in self.group.sharing.copied:
-            return None
-        classes = self._classes(model)
-        tails = classes.tails(model, self._relation)
-        rows = sum(map(len, map(tails.__getitem__, classes.signatures.values())))
-        few = rows < _FEW_ROWS + len(classes.signatures) // 2
-        return None if few else _Index(classes, tails, columns[1:])
-
     def _classes(self, model: Model) -> "_Classes":
-        """On first use, this also gives the model every relation that is known to be empty."""
         group = self.group
         if group not in model.notes:
             model.notes[group] = _Classes(group, model)
-            for name in model.notes[group].known_empty():
-                if getattr(model.solvers.get(name), "group", None) is group:
-                    model.note_empty(name)
         classes: _Classes = model.notes[group]
         return classes
 
@@ -76,7 +57,6 @@ class _Memory:
     def __init__(self) -> None:
         self.numbering = Numbering()
         self.tails: dict[tuple[Group, str], _Tails] = defaultdict(dict)
-        self.empty: dict[Group, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
 
 
 def _signer(model: Model) -> tuple[Signer, _Memory]:
@@ -96,13 +76,8 @@ class _Classes:
         self._group = group
         self._sample: Model | None = None
         signer, self._memory = _signer(model)
-        self._empty = self._memory.empty[group]
         self.signatures = signer.signatures(model, group.sharing.readings)
         self.representatives = dict(zip(self.signatures.values(), self.signatures, strict=True))
-
-    def known_empty(self) -> set[str]:
-        each = [self._empty[number] for number in self.representatives]
-        return set.intersection(*each) if each else set(self._group.solvers)
 
     def tails(self, model: Model, relation: str) -> _Tails:
         known = self._memory.tails[self._group, relation]
@@ -113,8 +88,6 @@ class _Classes:
                     by_key[row[0]].append(row[1:])
             for number, tails in zip(self.representatives, by_key.values(), strict=True):
                 known[number] = tails
-                if not tails:
-                    self._empty[number].add(relation)
         return known
 
     def _sampled_rows(self, model: Model, relation: str) -> Rows:
@@ -135,28 +108,3 @@ class _Classes:
                 wanted = keys | {row[link[1]] for row in inputs[link[0]]}
             inputs[relation] = [row for row in model[relation] if row[0] in wanted]
         return inputs
-
-
-class _Index:
-    """Stands in for either of a model's indexes, on the key's column and maybe others."""
-
-    def __init__(self, classes: _Classes, tails: _Tails, others: tuple[int, ...]) -> None:
-        self._signature = classes.signatures.get
-        self._grouped: dict[object, list[Row]] = {}
-        self._bare_key = not others
-        for number in classes.representatives:
-            for tail in tails[number]:
-                values = tuple(tail[at - 1] for at in others)
-                self._grouped.setdefault((number, values), []).append(tail)
-
-    def get(self, values: Any, default: Rows = ()) -> Rows:
-        key, others = (values, ()) if self._bare_key else (values[0], values[1:])
-        tails = self._grouped.get((self._signature(key), others))
-        return [(key, *tail) for tail in tails] if tails else default
-
-    def __contains__(self, values: Any) -> bool:
-        key, others = (values, ()) if self._bare_key else (values[0], values[1:])
-        return (self._signature(key), others) in self._grouped
-
-    def __len__(self) -> int:
-        return len(self._grouped)

@@ -5,7 +5,7 @@ from functools import partial
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.representatives import Group, SharedSolver
-from spade_logic.datalog.engines.searches import search
+from spade_logic.datalog.engines.runtime import search
 from spade_logic.datalog.passes.strata import Stratum
 
 

@@ -1,27 +1,24 @@
-"""All the passes, from validated clauses to the strata that an engine evaluates."""
+"""Takes validated clauses through all the passes, to the strata that an engine evaluates.
+
+The last pass is here too: join ordering, with projections pushed in front of wide joins.
+"""
 
 from collections.abc import Iterable, Mapping, Set
+from itertools import accumulate, pairwise
 
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.syntax import (
+    Atom,
+    Clause,
+    Condition,
+)
 from spade_logic.datalog.passes.closures import narrow_closures
-from spade_logic.datalog.passes.inlining import inline
-from spade_logic.datalog.passes.program import Program
-from spade_logic.datalog.passes.projection import order_and_project
+from spade_logic.datalog.passes.joins import START, Joins
+from spade_logic.datalog.passes.program import Program, shared_variables
 from spade_logic.datalog.passes.sharing import share
 from spade_logic.datalog.passes.sizes import GROWTH, Sizes
-from spade_logic.datalog.passes.static_parts import check_static_parts_first, join_static_parts
 from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
 from spade_logic.datalog.passes.transitivity import find_closures, with_plain_edges
-from spade_logic.datalog.passes.unions import split_unions
-
-PASSES = (
-    inline,
-    split_unions,
-    narrow_closures,
-    join_static_parts,
-    order_and_project,
-    check_static_parts_first,
-)
+from spade_logic.datalog.passes.unfolding import inline, specialise
 
 
 def arrange(
@@ -36,8 +33,44 @@ def arrange(
     """
     written = list(with_plain_edges(stratify(clauses)))
     closures = {**(closures or {}), **find_closures(written)}
-    program = Program(written, PASSES, closures, sizes or {}, rare)
+    passes = inline, specialise, narrow_closures, order_and_project
+    program = Program(written, passes, closures, sizes or {}, rare)
     for stratum in written:
         program.add(stratum, growth=10 * GROWTH if stratum.relations[0] in closures else 1)
     refuse_deep_chains(program.strata)
     return share(program)
+
+
+# A helper relation is not free, so it must be expected to divide the rows by this much.
+_WORTH_A_HELPER = 2
+# Before a join with fewer matches for each row than this, repeats cost little.
+_WIDE_JOIN = 10
+
+
+def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Clause:
+    joins = Joins(clause.body, clause.collected, program.sizes)
+    body = list(joins.cheapest().order)
+    if stratum.recursive or sum(not atom.negated for atom in clause.atoms) < 2:
+        return clause._replace(body=tuple(body))
+    flows = list(accumulate(body, joins.following, initial=START))
+    for at, (before, after) in enumerate(pairwise(flows)):
+        if after.rows < before.rows * _WIDE_JOIN or not before.distinct:
+            continue
+        live = shared_variables(body[:at], body[at:], clause)
+        if before.rows > before.size(live).rows * _WORTH_A_HELPER:
+            shorter = (program.define(clause, live, body[:at]), *body[at:])
+            return order_and_project(clause._replace(body=shorter), stratum, program)
+        body[at] = _projected(body[at], [*body[:at], *body[at + 1 :]], clause, program)
+    return clause._replace(body=tuple(body))
+
+
+def _projected(
+    atom: Condition, others: list[Condition], clause: Clause, program: Program
+) -> Condition:
+    """The atom without its unused columns, where very many rows differ only in those."""
+    assert isinstance(atom, Atom)
+    live = shared_variables([atom], others, clause)
+    whole = program.sizes.get(atom.relation)
+    if whole and whole.rows > program.size(live, [atom]).rows * GROWTH:
+        return program.define(clause, live, [atom])
+    return atom

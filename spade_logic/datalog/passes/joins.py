@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 from math import prod, sqrt
 from typing import NamedTuple
 
@@ -206,11 +205,3 @@ def evaluation_order(
     if first is None:
         return others
     return Joins(clause.body, clause.collected, stratum.sizes).starting_with(first).order[1:]
-
-
-def first_after_static(clause: Clause, stratum: Stratum) -> Atom | None:
-    """If an ordered body starts by scanning static relations, the first atom that is not one."""
-    joins = [atom for atom in clause.atoms if not atom.negated]
-    static = [a for a in joins if size_of(a.relation, 0, stratum.sizes or {}).static]
-    leading = list(takewhile(static.__contains__, joins))
-    return joins[len(leading)] if variables(*leading) and len(leading) < len(joins) else None

@@ -1,4 +1,4 @@
-"""A program in the making, which the passes rewrite one clause at a time."""
+"""The program that the passes rewrite, one clause at a time, with what they know of its sizes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import reduce
@@ -16,7 +16,6 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.passes.joins import START, Joins
 from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, united
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
-from spade_logic.datalog.passes.usage import Usage
 
 Item = TypeVar("Item")
 Pass = Callable[[Clause, Stratum, "Program"], Clause]
@@ -157,3 +156,23 @@ def shared_variables(
 
 def without(items: Iterable[Item], removed: Sequence[Item]) -> list[Item]:
     return [item for item in items if item not in removed]
+
+
+class Usage:
+    """`wanted` are the relations that are always asked for; `rare` ones are usually empty."""
+
+    def __init__(self, strata: Sequence[Stratum], wanted: Set[str], rare: Set[str]) -> None:
+        self._rare = set(rare)
+        for stratum in strata:
+            if all(map(self.rare_atoms, stratum.clauses)):
+                self._rare.update(stratum.relations)
+        self.everyday = set(wanted)
+        for stratum in reversed(strata):
+            if not self.everyday.isdisjoint(stratum.relations):
+                for clause in stratum.clauses:
+                    reached = self.rare_atoms(clause) or clause.atoms
+                    self.everyday.update(atom.relation for atom in reached)
+
+    def rare_atoms(self, clause: Clause) -> list[Atom]:
+        """If there are any, the clause usually gets no further than them."""
+        return [a for a in clause.atoms if a.relation in self._rare and not a.negated]
