@@ -28,7 +28,12 @@ def test_a_copy_has_the_same_rules_and_golden_files(run):
         return {each.relative_to(root): each.read_bytes() for each in files}
 
     run("rules", "--copy", "copy")
-    assert contents("copy") == contents(ROOT / "rules")
+    # The comparison is a program of its own, which only `diff` runs.
+    assert contents("copy") == {
+        path: data
+        for path, data in contents(ROOT / "rules").items()
+        if path.parts[0] != "comparison"
+    }
 
 
 @pytest.mark.slow
