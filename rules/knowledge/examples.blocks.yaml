@@ -96,6 +96,17 @@ block_types:
   known.stale:
     version: "2"
     inputs: {method: {type: string}}
+  known.bumped:
+    version: "2"
+    inputs: {method: {type: string}, size: {type: number}}
+  known.revised:
+    version: "2"
+    inputs: {method: {type: string}, shape: {type: string, description: "Now any shape."}}
+    outputs: {log: {type: json}}
+  known.rewired:
+    version: "2"
+    inputs: {method: {type: string}}
+    outputs: {log: {type: file}}
   known.described:
     inputs:
       method: {type: string, description: "One of fast, exact. Defaults to auto."}

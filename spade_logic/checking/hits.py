@@ -11,12 +11,16 @@ from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Form, Rule
 from spade_logic.support.errors import Place
 
+_MOST_EDITIONS = 3
+
 
 class Hit(NamedTuple):
     rule: Rule
     form: Form
     rows: Sequence[Values]
     """One row, or those that differ only in the form's `each` columns."""
+    editions: Sequence[str] = ()
+    """If it rests on facts about other manifests than the installed ones, their editions."""
 
     @property
     def key(self) -> Row:
@@ -25,7 +29,12 @@ class Hit(NamedTuple):
 
     def message(self, subject: Subject, exact: bool) -> str:
         exact = exact and "spade" in self.rule.groups
-        return fill(self.form.message, self.rows, self.form.columns, subject, exact)
+        text = fill(self.form.message, self.rows, self.form.columns, subject, exact)
+        if not self.editions:
+            return text
+        names = [edition.replace("@", " ") for edition in self.editions]
+        named = ", ".join(names[:_MOST_EDITIONS]) + " and others" * (len(names) > _MOST_EDITIONS)
+        return f"{text} (going by facts about {named}; the installed manifest differs)"
 
     def block(self, subject: Subject) -> tuple[int, str, str] | None:
         root = self.form.at.root if self.form.at else ""
@@ -68,7 +77,24 @@ def in_spades_order(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
     return [by_key[line[3:]] for line in ordered if line[3:] in by_key]
 
 
-def hits_of(subject: Subject) -> Iterator[Hit]:
+def hits_of(subject: Subject) -> list[Hit]:
+    """A hit that rests on facts about another version of a block is only a warning."""
+    hits, model = list(_stated_hits(subject)), subject.model
+    if not hits or subject.project.only_spade or not model.rows(interface.UNCONFIRMED):
+        return hits
+    unconfirmed = set(model.rows(interface.UNCONFIRMED))
+    carried = {block: str(edition) for block, edition in model.rows(interface.CARRIED_TO)}
+    in_use = sorted(set(carried.values()))
+    for at, hit in enumerate(hits):
+        if hit.key in unconfirmed:
+            own = carried.get(hit.key[1])
+            level = subject.project.levels.get(hit.rule.name, "warning")
+            editions = [own] if own else in_use
+            hits[at] = hit._replace(rule=hit.rule._replace(level=level), editions=editions)
+    return hits
+
+
+def _stated_hits(subject: Subject) -> Iterator[Hit]:
     for rule in subject.rules:
         for form in rule.forms:
             rows = subject.model.rows(form.relation)

@@ -15,6 +15,7 @@ from spade_logic.checking.settings import (
     read_settings,
 )
 from spade_logic.datalog.engines.model import Model, Reader
+from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.source import Source
 from spade_logic.facts.manifests import MANIFEST_FACTS, Known
@@ -43,6 +44,8 @@ class Project:
         if not chosen:
             raise UsageError("no rule is left to check: select and ignore cancel out")
         levels = {rule: level for name, level in options.levels for rule in book.named([name])}
+        self.levels = levels
+        """The rules whose level the settings give."""
         self.rules: list[Rule] = [
             _at_level(rule, levels[name]) if name in levels else rule
             for name, rule in book.rules.items()
@@ -78,7 +81,10 @@ class Project:
         return self.types_model(self.catalog.everything, self.catalog.given)
 
     def types_model(self, manifests: Mapping[str, Manifest], given: bool = False) -> Model:
-        return Model(self._static, MANIFEST_FACTS.reader(Known(manifests, given)))
+        return Model(self._static, MANIFEST_FACTS.reader(Known(manifests, given, self._editions)))
+
+    def _editions(self) -> set[str]:
+        return {str(name) for name, _ in Model(self._static).rows(interface.BLOCK_SIGNATURE)}
 
     def deferred_types(self) -> Model:
         """A model that opens the catalog only if a rule asks for a manifest's facts."""
@@ -103,9 +109,24 @@ class Project:
         return self.types_model(found, self.catalog.given) if alone else self.all_types
 
     def model(self, read: Reader, types: Model | None) -> Model:
-        model = Model(self._dynamic, read, types)
+        def read_input(relation: str) -> Rows | None:
+            if relation == interface.EXACT_FAULT and types is not None:
+                return self._exact_faults(read, types)
+            return read(relation)
+
+        model = Model(self._dynamic, read_input, types)
         model.update(types or {})  # All at once is far quicker than each on demand.
         return model
+
+    def _exact_faults(self, read: Reader, types: Model) -> Rows:
+        """Evaluates the rules again, without the inputs that carry facts over to a new version."""
+        carried = {name for name, _ in types.rows(interface.CARRIED)}
+        if not carried or carried.isdisjoint(name for _, name in read(interface.HAS_TYPE) or ()):
+            return ()
+        if interface.EXACT_FAULT not in types.notes:
+            left_out = dict.fromkeys((interface.DIGEST_AT, interface.PORT_DIGEST), ())
+            types.notes[interface.EXACT_FAULT] = Model(self._static, left_out.get, types)
+        return Model(self._dynamic, read, types.notes[interface.EXACT_FAULT]).rows(interface.FAULT)
 
     def with_selection(self, model: Model) -> Model:
         """The model in which a rule that is left out hides nothing and stops nothing."""

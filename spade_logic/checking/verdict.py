@@ -95,7 +95,7 @@ def judge(subject: Subject) -> Verdict:
     source = subject.source if isinstance(subject, PipelineSubject) else None
     verdict = Verdict(subject.path, source)
     verdict.subject = subject
-    verdict.every_hit = list(hits_of(subject))
+    verdict.every_hit = hits_of(subject)
     verdict.hits = hits = unhidden(verdict.every_hit, subject)
     if (
         isinstance(subject, PipelineSubject)

@@ -13,7 +13,7 @@ from spade_logic.checking.settings import find_settings, read_settings
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, write_lines
 from spade_logic.documents.manifest import Manifest, Port
-from spade_logic.facts.signatures import digest
+from spade_logic.facts.manifests import digest
 from spade_logic.reports.tables import table_text
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.nearest import did_you_mean

@@ -1,19 +1,21 @@
 """The facts of a set of block manifests."""
 
 import re
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, Port
 from spade_logic.facts.notations import MANIFEST_NOTATIONS
-from spade_logic.facts.signatures import digest
 from spade_logic.facts.table import FactTable
 
 
 class Known(NamedTuple):
     manifests: Mapping[str, Manifest]
     given: bool = False
+    editions: Callable[[], Iterable[str]] = tuple
+    """Gives the names, such as "gdal.slope@0.1.0", that facts tie to a digest."""
 
     def ports(self, side: str) -> Iterator[tuple[str, int, Port]]:
         for name, manifest in self.manifests.items():
@@ -82,9 +84,49 @@ def described_default(known: Known) -> Rows:
     return [(name, port.name, *found) for name, _, port in ports if (found := default(port))]
 
 
+def digest(name: str, manifest: Manifest) -> str:
+    """A checksum of a block's interface. Users write it down, so it must never change."""
+    heading = [name, manifest.version, manifest.own_version, manifest.kind]
+    return _checksum(heading, manifest.inputs, manifest.outputs)
+
+
+def _checksum(parts: list[str], inputs: Iterable[Port], outputs: Iterable[Port]) -> str:
+    """Descriptions count, because a block may gain an allowed value and keep its version."""
+    for ports in inputs, outputs:
+        parts = [*parts, "", *(" ".join(field.split()) for port in ports for field in port)]
+    text = "\n".join(parts).encode(errors="replace")
+    return f"{zlib.crc32(text):08x}"
+
+
 @fact
 def type_digest(known: Known) -> Rows:
     return [(name, digest(name, manifest)) for name, manifest in known.manifests.items()]
+
+
+@fact
+def digest_at(known: Known) -> Rows:
+    """The version that was raised is the manifest's, or only its collection's."""
+    rows = {}
+    for edition in known.editions():
+        name, _, version = edition.partition("@")
+        if manifest := known.manifests.get(name):
+            for own in "", manifest.own_version:
+                earlier = manifest._replace(version=version, own_version=own)
+                rows[name, edition, digest(name, earlier)] = None
+    return list(rows)
+
+
+@fact
+def port_digest(known: Known) -> Rows:
+    """An input and an output of one name count as one port."""
+    rows = []
+    for name, manifest in known.manifests.items():
+        sides: dict[str, tuple[list[Port], list[Port]]] = {}
+        for side, ports in enumerate((manifest.inputs, manifest.outputs)):
+            for port in ports:
+                sides.setdefault(port.name, ([], []))[side].append(port)
+        rows += [(name, port, _checksum([manifest.kind], *both)) for port, both in sides.items()]
+    return rows
 
 
 @fact

@@ -20,9 +20,18 @@ RULE_GROUP = _relation("rule_group", "rule", "text")
 BUILT_IN = _relation("built_in", "rule")
 IGNORED = _relation("ignored", "rule")
 
+# Read and written to tell which findings rest on facts about another version.
+BLOCK_SIGNATURE = _relation("block_signature", "text", "text")
+DIGEST_AT = _relation("digest_at", "type", "text", "text")
+PORT_DIGEST = _relation("port_digest", "type", "text", "text")
+CARRIED = _relation("carried", "type", "text")
+EXACT_FAULT = _relation("exact_fault", "finding", "value", "value")
+
 # Read for a verdict.
 HIDDEN = _relation("hidden", "finding", "value", "value")
 BATCH_LINE = _relation("batch_line", "value", "number", "finding", "value", "value")
+UNCONFIRMED = _relation("unconfirmed", "finding", "value", "value")
+CARRIED_TO = _relation("carried_to", "block", "text")
 WITHHOLDS_LOCKFILE = _relation("withholds_lockfile")
 
 # Read to tell a fault that a guess brings from one that it only uncovers.

@@ -11,7 +11,7 @@ from real_blocks import REAL, needs_real
 
 import spade_logic
 from spade_logic.catalog.snapshot import read_snapshot
-from spade_logic.facts.signatures import digest
+from spade_logic.facts.manifests import digest
 
 ARG_RULES = ("arg-value", "arg-type", "null-arg", "exponent-number")
 DECLARED = {str: "string", int: "number", bool: "boolean"}
@@ -104,7 +104,7 @@ SLOPE = pipeline('{id: "@a", name: gdal.slope, args: {scale: 1, slope_format: ra
         ("0.1.0", "'percent'", "'radians'", []),
     ],
 )
-def test_facts_apply_only_to_the_signature_they_were_read_for(run, installed, old, new, expected):
+def test_facts_give_errors_only_for_the_manifest_they_describe(run, installed, old, new, expected):
     text = Path(REAL, "gdal", "blocks", "slope.yaml").read_text("utf-8")
     install("spade", ("gdal.slope", installed, text.replace(old, new)))
     from_registry = spade_logic.check_text(SLOPE, select="arg-value").findings
