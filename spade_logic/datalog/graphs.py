@@ -1,15 +1,20 @@
 """Directed graphs: their cycles, a topological order, and what reaches what."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count, repeat
-from operator import lt
-from typing import Generic, TypeVar
+from operator import itemgetter, lt
+from typing import Any, Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
 
 # How many targets one pass of `Digraph.connected` follows, each as one bit for every node.
 _TARGETS_AT_ONCE = 4096
+
+
+def node_in(column: int, by_file: bool) -> Callable[[Any], Any]:
+    """Picks a node out of a row. In rows of many files, it is a pair that starts with the file."""
+    return itemgetter(0, column) if by_file else itemgetter(column)
 
 
 def components(successors: Mapping[Node, Sequence[Node]]) -> Iterator[list[Node]]:

@@ -1,12 +1,13 @@
 """Telling which keys have equal inputs, so that one of them can stand for the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spade_logic.datalog.language.values import Rows, Value
+from spade_logic.datalog.graphs import node_in
+from spade_logic.datalog.language.values import Row, Rows
 
 
 class Reading(NamedTuple):
@@ -17,6 +18,12 @@ class Reading(NamedTuple):
     columns: tuple[int, ...]
     link: tuple[str, int] | None
     """The relation and column that name a key's neighbours, if they play a part."""
+    by_file: bool = False
+    """Whether rows start with a file column. A key is then a pair: a file and a name in it."""
+
+    @property
+    def key_of(self) -> Callable[[Row], Any]:
+        return node_in(int(self.by_file), self.by_file)
 
 
 class Sharing(NamedTuple):
@@ -27,7 +34,7 @@ class Sharing(NamedTuple):
     """Those of them whose rows name no neighbour, and so hold for every key with the signature."""
 
 
-Signatures = dict[Value, int]
+Signatures = dict[Any, int]
 """Keys with the same number have the same rows, but for the names of their neighbours."""
 
 
@@ -69,23 +76,19 @@ class Signer:
 
         The iterators are lazy, so a row sees the number that its key's previous row left.
         """
-        of_neighbour, relation, columns, link = reading
+        of_neighbour, relation, columns, link, by_file = reading
         rows = model[link[0] if link else relation]
-        keys = list(_column(rows, 0))
+        keys = list(map(reading.key_of, rows))
         content: list[Iterator[object]] = [map(signatures.get, keys)]
         if link and of_neighbour:
-            theirs = self.signatures(model, (Reading(False, relation, columns, None),))
-            content.append(map(theirs.get, _column(rows, link[1])))
+            theirs = self.signatures(model, (reading._replace(of_neighbour=False, link=None),))
+            content.append(map(theirs.get, map(node_in(link[1], by_file), rows)))
         else:
-            content += [_column(rows, at) for at in columns]
+            content += [map(itemgetter(at), rows) for at in columns]
         if link and not of_neighbour:
             # A neighbour is known by how far its key had come when it first named it.
             first_named: dict[object, int | None] = {}
-            pairs = map(itemgetter(0, link[1]), rows)
+            pairs = zip(keys, map(itemgetter(link[1]), rows), strict=True)
             content.append(map(first_named.setdefault, pairs, map(signatures.get, keys)))
         numbers = map(self._numbering.by_reading[reading].__getitem__, zip(*content, strict=True))
         signatures.update(zip(keys, numbers, strict=True))
-
-
-def _column(rows: Rows, at: int) -> Iterator[Value]:
-    return map(itemgetter(at), rows)

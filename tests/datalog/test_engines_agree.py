@@ -8,8 +8,10 @@ from spade_logic.datalog.engines import clingo as export
 from spade_logic.datalog.engines import loops
 from spade_logic.datalog.engines.model import Limits, Model
 from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.values import FILES, in_order
 from spade_logic.datalog.passes import sharing
 from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
 
@@ -171,6 +173,45 @@ def test_generated_program(generate, seed):
         assert {(name, row) for name in relations for row in model.rows(name)} == expected, text
 
 
+def assert_files_stay_apart(strata, files, relations, engine):
+    """One model of all these files' inputs gives each file the rows that it has alone."""
+    static = set()
+    for stratum in strata:
+        static.update(stratum.relations if stratum.reads <= static else ())
+    alone = solvers(strata, "compiled")
+    shared = Model({name: solver for name, solver in alone.items() if name in static})
+    tables = {FILES: [(file,) for file in range(len(files))]}
+    for file, inputs in enumerate(files):
+        for name, rows in inputs.items():
+            tables.setdefault(name, []).extend((file, *row) for row in rows)
+    together = Model(solvers([*with_file_column(strata, static)], engine), tables.get, shared)
+    models = [Model(alone, inputs.get) for inputs in files]
+    for name in set(relations) - static:
+        expected = {(file, *row) for file, model in enumerate(models) for row in model.rows(name)}
+        assert in_order(together.rows(name)) == in_order(expected), name
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("generate", [generated_program, descending_program, closure_program])
+def test_a_file_column_keeps_files_apart(generate, seed):
+    rng = random.Random(seed)
+    text, relations = generate(rng)
+    clauses = program(text)
+    derived = {each.head.relation for each in clauses if each.body}
+    tables = {}
+    for each in clauses:
+        if each.head.relation not in derived:
+            tables.setdefault(each.head.relation, {})[each.head.terms] = None
+    tables = {name: rows for name, rows in tables.items() if rng.random() < 0.7}
+    files = [
+        {name: [row for row in rows if rng.random() < share] for name, rows in tables.items()}
+        for share in (0.6, 0, 1, 0.6)
+    ]
+    sizes = {name: Size(MANY, (MANY,) * len(min(rows, key=len))) for name, rows in tables.items()}
+    strata = arrange([each for each in clauses if each.head.relation not in tables], sizes=sizes)
+    assert_files_stay_apart(strata, files, set(relations) - set(tables), ENGINES[seed % 8 == 0])
+
+
 KEYED = {"t": (MANY, 3), "link": (MANY, 3, MANY), "tag": (MANY, 3)}
 
 
@@ -224,6 +265,18 @@ def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
         model = Model(every, inputs.get, static)
         found = {(name, row) for name in reversed(relations) for row in model.rows(name)}
         assert found == {each for each in on_clingo(clauses) if each[0] in relations}, text
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_keys_share_their_work_across_files(seed, monkeypatch):
+    monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
+    monkeypatch.setattr(loops, "_CROWD", seed % 3)
+    rng = random.Random(seed)
+    text, relations = local_program(rng)
+    sizes = {name: Size(MANY, distinct, keyed_input=True) for name, distinct in KEYED.items()}
+    clauses = program("+ t(0, 0); + tag(0, 0); + link(0, 0, 0)\n" + text)[3:]
+    files = [keyed_rows(rng) for _ in range(4)]
+    assert_files_stay_apart(arrange(clauses, sizes=sizes), files, relations, "compiled")
 
 
 def test_a_thousand_alike_keys_are_solved_as_one():

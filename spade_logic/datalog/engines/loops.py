@@ -32,8 +32,9 @@ def key_of(items: Sequence[str]) -> str:
 
 
 class Source:
-    def __init__(self, relations: Sequence[str], keyed_inputs: Set[str]) -> None:
-        self.keyed_inputs = keyed_inputs
+    def __init__(self, relations: Sequence[str], keys: Mapping[str, range]) -> None:
+        self.keys = keys
+        """The key columns of each input that usually has few rows for one key."""
         self.lines: list[str] = []
         self.depth = 1
         self.constants: dict[Any, str] = {}
@@ -167,8 +168,9 @@ class Loops:
     def _each_match(self, atom: Atom, known: Mapping[int, str]) -> None:
         """One index on an input's first column serves all lookups, except for a crowded value."""
         source = self._source
-        by_key = atom.relation in source.keyed_inputs and 0 in known and len(known) > 1
-        indexed = {0: known[0]} if by_key else known
+        key = source.keys.get(atom.relation)
+        by_key = key is not None and known.keys() > set(key)
+        indexed = {at: known[at] for at in key} if key and by_key else known
         source.emit(f"bucket = {self._matches(atom.relation, indexed)}")
         if by_key:
             source.open(f"if len(bucket) > {_CROWD}")

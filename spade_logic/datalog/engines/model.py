@@ -5,7 +5,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from spade_logic.datalog.graphs import Digraph
+from spade_logic.datalog.graphs import Digraph, node_in
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.support.errors import LimitError
 
@@ -53,7 +53,7 @@ class Model(dict[Any, Any]):
         """What solvers keep from one call to the next."""
         self._large: list[object] = []
         """The keys of the large inputs and indexes, in the order in which they were first made."""
-        self._graphs: dict[tuple[str, int, int], Digraph[Value]] = {}
+        self._graphs: dict[object, Digraph[Any]] = {}
 
     def rows(self, relation: str) -> Rows:
         rows: Rows = self[relation]
@@ -67,12 +67,13 @@ class Model(dict[Any, Any]):
         index: Mapping[object, Rows] = self[relation, tuple(known), True]
         return index.get(values[0] if len(values) == 1 else values, ())
 
-    def graph(self, relation: str, tail: int, head: int) -> Digraph[Value]:
+    def graph(self, relation: str, tail: int, head: int, by_file: bool = False) -> Digraph[Any]:
         """The relation's rows as arrows from one column to another."""
         key = relation, tail, head
         if key not in self._graphs:
             rows = self[relation]
-            self._graphs[key] = Digraph(*([*map(itemgetter(at), rows)] for at in (tail, head)))
+            ends = ([*map(node_in(at, by_file), rows)] for at in (tail, head))
+            self._graphs[key] = Digraph(*ends)
         return self._graphs[key]
 
     def spend(self, steps: int, growing: Sized) -> None:

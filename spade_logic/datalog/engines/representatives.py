@@ -6,9 +6,11 @@ inputs that are checked against it in the same process.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import compress
 
 from spade_logic.datalog.engines.model import Model, Solver
-from spade_logic.datalog.language.values import Row, Rows, Value
+from spade_logic.datalog.graphs import node_in
+from spade_logic.datalog.language.values import Row, Rows
 from spade_logic.datalog.signatures import Numbering, Sharing, Signer
 
 # Past this many numbered signatures, the next model starts afresh.
@@ -39,7 +41,10 @@ class SharedSolver:
         if name not in self.group.sharing.copied:
             return self.group.solvers[name](model)
         keys = classes.signatures.items()
-        rows = [(key,) + tail for key, number in keys for tail in tails[number]]  # noqa: RUF005
+        if classes.by_file:
+            rows = [key + tail for key, number in keys for tail in tails[number]]
+        else:
+            rows = [(key,) + tail for key, number in keys for tail in tails[number]]  # noqa: RUF005
         model.spend(0, rows)
         return {name: rows}
 
@@ -75,6 +80,8 @@ class _Classes:
     def __init__(self, group: Group, model: Model) -> None:
         self._group = group
         self._sample: Model | None = None
+        first = group.sharing.readings[0]
+        self.by_file, self._key_of = first.by_file, first.key_of
         signer, self._memory = _signer(model)
         self.signatures = signer.signatures(model, group.sharing.readings)
         self.representatives = dict(zip(self.signatures.values(), self.signatures, strict=True))
@@ -82,10 +89,10 @@ class _Classes:
     def tails(self, model: Model, relation: str) -> _Tails:
         known = self._memory.tails[self._group, relation]
         if not known.keys() >= self.representatives.keys():
-            by_key: dict[Value, list[Row]] = {key: [] for key in self.representatives.values()}
+            by_key: dict[object, list[Row]] = {key: [] for key in self.representatives.values()}
             for row in self._sampled_rows(model, relation):
-                if row[0] in by_key:
-                    by_key[row[0]].append(row[1:])
+                if (key := self._key_of(row)) in by_key:
+                    by_key[key].append(row[1 + self.by_file :])
             for number, tails in zip(self.representatives, by_key.values(), strict=True):
                 known[number] = tails
         return known
@@ -102,9 +109,10 @@ class _Classes:
         """Those of the representatives and their neighbours. Only the former's rows come right."""
         keys = set(self.representatives.values())
         inputs: dict[str, Rows] = {}
-        for of_neighbour, relation, _, link in sorted(self._group.sharing.readings):
+        for of_neighbour, relation, _, link, by_file in sorted(self._group.sharing.readings):
             wanted = keys
             if of_neighbour and link:
-                wanted = keys | {row[link[1]] for row in inputs[link[0]]}
-            inputs[relation] = [row for row in model[relation] if row[0] in wanted]
+                wanted = keys | set(map(node_in(link[1], by_file), inputs[link[0]]))
+            rows = model[relation]
+            inputs[relation] = [*compress(rows, map(wanted.__contains__, map(self._key_of, rows)))]
         return inputs

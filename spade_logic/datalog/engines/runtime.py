@@ -11,22 +11,25 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Row, Rows, Value, fold
+from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Row, Rows, fold
 
 
 class Waiting:
-    """`edge` is a relation with its later and earlier columns, or None for the order of `<`."""
+    """Holds the candidate rows of a descending recursion until their step's turn comes.
 
-    def __init__(self, model: Model, edge: tuple[str, int, int] | None) -> None:
+    `edge` has the fields of the `Edge` that orders the steps, or is None for the order of `<`.
+    """
+
+    def __init__(self, model: Model, edge: tuple[str, int, int, bool] | None) -> None:
         self._model = model
         self._edge = edge
-        self._ranks: Mapping[Value, int | None] | None = None
+        self._ranks: Mapping[object, int | None] | None = None
         self._candidates: dict[tuple[Any, int], dict[Row, None]] = {}
         self._turns: list[tuple[Any, int]] = []
 
     def hold(self, gate: int, candidate: Row) -> None:
         """A candidate's first column is its step. One on or behind a cycle never gets a turn."""
-        turn = self._rank(candidate[0]), gate
+        turn = self._rank(candidate), gate
         if turn in self._candidates:
             self._candidates[turn][candidate] = None
             self._model.spend(0, self._candidates[turn])
@@ -40,21 +43,32 @@ class Waiting:
             turn = heappop(self._turns)
             yield turn[1], self._candidates.pop(turn)
 
-    def _rank(self, step: Value) -> object:
+    def _rank(self, candidate: Row) -> object:
+        step = candidate[0]
         if self._edge is None:
             return isinstance(step, str), step
         if self._ranks is None:
             self._ranks = self._model.graph(*self._edge).ranks
-        return self._ranks.get(step, -1)
+        # With a file column, the file comes next in a candidate, as it is first in the head.
+        return self._ranks.get((candidate[1], step) if self._edge[3] else step, -1)
 
 
-def search(relation: str, finds: str, edge: str, pairs: str, model: Model) -> Mapping[str, Rows]:
-    """Given the relation's name and the fields of its `GraphSearch`, this is a solver."""
-    if finds == "paths":
-        asked = model[pairs]
-        return {relation: list(model.graph(edge, 0, 1).connected(asked)) if asked else ()}
-    cycles = model.graph(edge, 0, 1).cycles
-    return {relation: [(node, number) for number, cycle in enumerate(cycles) for node in cycle]}
+def search(
+    relation: str, finds: str, edge: str, pairs: str, by_file: bool, model: Model
+) -> Mapping[str, Rows]:
+    """The solver of a relation that a graph algorithm finds, given the fields of its search."""
+    asked = model[pairs] if finds == "paths" else None
+    if asked is not None and not asked:
+        return {relation: ()}
+    graph = model.graph(edge, 0 + by_file, 1 + by_file, by_file)
+    if asked is None:
+        cycles = enumerate(graph.cycles)
+        found = [(node, number) for number, cycle in cycles for node in cycle]
+        return {relation: [(*node, number) for node, number in found] if by_file else found}
+    if not by_file:
+        return {relation: list(graph.connected(asked))}
+    paths = graph.connected(((file, start), (file, end)) for file, start, end in asked)
+    return {relation: [(*start, end) for start, (_, end) in paths]}
 
 
 OPERATIONS = {**ARITHMETIC, **TESTS}

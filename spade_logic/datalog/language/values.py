@@ -15,6 +15,8 @@ Row = tuple[Value, ...]
 Rows = Collection[Row]
 
 LARGEST_NUMBER = 1e300
+FILES = "#files"
+"""In a model of many files, the input relation that has a row for each file."""
 
 
 def number(value: int | float) -> int | float:

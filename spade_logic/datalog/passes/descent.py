@@ -21,6 +21,8 @@ class Edge(NamedTuple):
     relation: str
     later: int
     earlier: int
+    by_file: bool = False
+    """Whether the relation starts with a file column, and so orders each file's values apart."""
 
 
 class Descent(NamedTuple):

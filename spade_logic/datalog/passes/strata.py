@@ -24,6 +24,8 @@ class GraphSearch(NamedTuple):
     finds: Literal["cycles", "paths"]
     edge: str
     pairs: str = ""
+    by_file: bool = False
+    """Whether all these relations start with a file column, and each file is searched apart."""
 
 
 class Gate(NamedTuple):
@@ -58,6 +60,8 @@ class Stratum(NamedTuple):
     """Those of its relations and of what it reads. Set once its bodies have been put in order."""
     sharing: Sharing | None = None
     """Set where it is solved once for all the keys with equal inputs."""
+    by_file: bool = False
+    """Set where each relation that is not static starts with a file column."""
 
     @property
     def gates(self) -> list[Gate]:
