@@ -1,8 +1,10 @@
 """Checking one pipeline or one collection, from its bytes to its verdict."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
+from spade_logic.checking.batches import Deferred
 from spade_logic.checking.findings import UNLOCKED_CODE, Finding
 from spade_logic.checking.loading import bind_codes, has_folder, load_pipeline
 from spade_logic.checking.project import Project
@@ -31,6 +33,16 @@ def check_pipeline(
     locking: Locking = READ_ONLY,
     lockfile: Lockfile | None = None,
 ) -> Verdict:
+    return start_check(project, given, locking, lockfile).finish()
+
+
+def start_check(
+    project: Project,
+    given: Source | Document,
+    locking: Locking = READ_ONLY,
+    lockfile: Lockfile | None = None,
+) -> Deferred[Verdict]:
+    """Load the pipeline and bind its codes. The rules can then run in a batch with other files."""
     if not project.pipeline_rules:
         raise UsageError("no selected rule is about pipelines; select spade, for example")
     source = given if isinstance(given, Source) else given.source
@@ -41,13 +53,20 @@ def check_pipeline(
         subject = load_pipeline(project, document, lockfile)
         if subject.unbound and locking.write and not locking.required and has_folder(source.path):
             subject, wrote, notes = _bound(subject)
-        verdict = judge(subject)
-        if locking.required:
-            verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
     except (InputError, LimitError) as error:
-        verdict = unreadable(source.path, error, source)
-    verdict.wrote, verdict.notes = wrote, notes
-    return verdict
+        return Deferred(None, (), partial(unreadable, source.path, error, source))
+
+    def finish() -> Verdict:
+        try:
+            verdict = judge(subject)
+            if locking.required:
+                verdict.notices += [_unlocked(code, subject) for code in subject.unbound]
+        except (InputError, LimitError) as error:
+            verdict = unreadable(source.path, error, source)
+        verdict.wrote, verdict.notes = wrote, notes
+        return verdict
+
+    return Deferred(subject, project.verdict_relations, finish)
 
 
 def _bound(unbound: PipelineSubject) -> tuple[PipelineSubject, str | None, list[str]]:

@@ -60,6 +60,13 @@ class Project:
         self.one_file = one_file and book.seeing_unused_types.isdisjoint(findings)
         """Whether a pipeline's own manifests are enough. Many files share one model of them all."""
 
+    @cached_property
+    def verdict_relations(self) -> list[str]:
+        """The relations that a pipeline's verdict reads from its model."""
+        findings = [form.relation for rule in self.pipeline_rules for form in rule.forms]
+        selects_all = len(self.rules) == len(self.book.rules)
+        return [*findings, interface.UNCONFIRMED, *[interface.HIDDEN] * selects_all]
+
     @property
     def has_blocks(self) -> bool:
         """Whether anything says where manifests come from."""

@@ -8,7 +8,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from itertools import chain
 
-from spade_logic.checking.checker import Locking, check_collection, check_pipeline
+from spade_logic.checking.batches import Deferred
+from spade_logic.checking.checker import Locking, check_collection, start_check
 from spade_logic.checking.discovery import (
     Entry,
     collections_among,
@@ -143,18 +144,26 @@ class _Run:
             raise none_found(parsed.paths, entries)
         return code
 
-    def check(self, project: Project, document: Document) -> Outcome:
-        locking = self.locking
-        if document.source.path == self.parsed.stdin_filename:
+    def check(self, project: Project, document: Document) -> Outcome | Deferred[Outcome]:
+        locking, path = self.locking, document.source.path
+        if path == self.parsed.stdin_filename:
             locking = locking._replace(write=False)  # The text may never be saved.
         if self.parsed.fix or self.parsed.diff:
             from spade_logic.cli.fix import check_and_fix
 
-            return check_and_fix(project, document, locking, self.report, self.parsed)
-        verdict = check_pipeline(project, document, locking)
+            outcome = check_and_fix(project, document, locking, self.report, self.parsed)
+            return self.amended(outcome, path)
+        subject, wanted, finish = start_check(project, document, locking)
+        return Deferred(subject, wanted, lambda: self.amended(self._outcome(finish()), path))
+
+    def _outcome(self, verdict: Verdict) -> Outcome:
         if not self.report.several:
             _kept_until_exit[:] = [verdict]
         return self.report.outcome(verdict)
+
+    def amended(self, outcome: Outcome, path: str) -> Outcome:
+        """The outcome for one pipeline, with anything that this kind of run adds to it."""
+        return outcome
 
     def _check_collection(self, folder: str) -> Outcome:
         verdict = check_collection(self.workspace.project_in(folder), folder)
@@ -191,9 +200,9 @@ class _HookRun(_Run):
     def check_commit(self) -> int:
         return self.print([], self._commit.pipelines(self.workspace.options))
 
-    def check(self, project: Project, document: Document) -> Outcome:
-        rendered, code = outcome = super().check(project, document)
-        lockfile = self._commit.untracked_lockfile(document.source.path)
+    def amended(self, outcome: Outcome, path: str) -> Outcome:
+        rendered, code = outcome
+        lockfile = self._commit.untracked_lockfile(path)
         if lockfile is None or (self.parsed.no_write and not self.parsed.locked):
             return outcome
         error = f"Error: Git does not track {lockfile}; git add it, and commit again"

@@ -4,8 +4,11 @@ import gc
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any, TypeVar
 
+from spade_logic.checking.batches import FEWEST_FILES, MOST_FILES, Deferred, in_batches
 from spade_logic.checking.discovery import (
     Candidate,
     Skipped,
@@ -50,7 +53,9 @@ class Pipelines:
         self.exit_code = 0
 
     def each(
-        self, work: Callable[[Project, Document], Result], in_workers: bool = False
+        self,
+        work: Callable[[Project, Document], Result | Deferred[Result]],
+        in_workers: bool = False,
     ) -> Iterator[Result]:
         worth = _FILES_WORTH_A_WORKER if in_workers else None
         found = False
@@ -74,14 +79,20 @@ def _error_of(_path: str, error: InputError, _source: Source | None) -> InputErr
 def for_each(
     entries: Sequence[Candidate | Skipped],
     workspace: Workspace,
-    work: Callable[[Project, Document], Result],
+    work: Callable[[Project, Document], Result | Deferred[Result]],
     failed: Callable[[str, InputError, Source | None], Failure],
     files_worth_a_worker: int | None,
 ) -> Iterator[Result | Failure]:
     """`work` for each pipeline, or `failed` if it does not load. What is skipped gets a note."""
     uncollected = 0
 
-    def attempt(entry: Candidate | Skipped) -> Result | Failure | Skipped:
+    def finish(job: Deferred[Result], path: str, source: Source) -> Result | Failure:
+        try:
+            return job.finish()
+        except InputError as error:
+            return failed(path, error, source)
+
+    def attempt(entry: Candidate | Skipped) -> Any:
         nonlocal uncollected
         if isinstance(entry, Skipped):
             return entry
@@ -95,18 +106,26 @@ def for_each(
             opened = open_candidate(entry, source)
             if isinstance(opened, Skipped):
                 return opened
-            return work(workspace.project_of(entry.path), opened)
+            job = work(workspace.project_of(entry.path), opened)
         except InputError as error:
             return failed(entry.path, error, source)
+        if isinstance(job, Deferred):
+            return Deferred(job.subject, job.wanted, partial(finish, job, entry.path, source))
+        return job
 
-    outcomes: Iterable[Result | Failure | Skipped] = map(attempt, entries)
+    outcomes: Iterable[Result | Failure | Skipped] = in_batches(map(attempt, entries))
     piped = any(isinstance(entry, Candidate) and entry.piped for entry in entries)
     if files_worth_a_worker and len(entries) >= files_worth_a_worker and not piped:
-        from spade_logic.support.workers import spread, with_progress
+        from spade_logic.support.workers import cores, spread, with_progress
 
+        # The first few files run before the workers start, and load what all of them need.
+        size = min(MOST_FILES, len(entries) // (2 * cores()) + 1)
+        starts = [0, *range(FEWEST_FILES, len(entries), size), len(entries)]
+        shares = [entries[start:end] for start, end in pairwise(starts)]
+        worth = max(1, round(files_worth_a_worker * len(shares) / len(entries)))
+        done = spread(lambda share: list(in_batches(map(attempt, share))), shares, worth)
         # On a terminal the bar comes first, and the results after it.
-        spread_out = spread(attempt, entries, files_worth_a_worker)
-        outcomes = list(with_progress(spread_out, len(entries), "file"))
+        outcomes = list(with_progress(chain.from_iterable(done), len(entries), "file"))
     for outcome in outcomes:
         if not isinstance(outcome, Skipped):
             yield outcome

@@ -85,6 +85,11 @@ class Rulebook:
         """What the join planner expects of each relation."""
         return dict(self._part("sizes"))
 
+    @cached_property
+    def batch_solvers(self) -> dict[str, Solver]:
+        """The solvers of the relations that are not static, compiled with a file column."""
+        return dict(self._part("batch_solvers"))
+
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """Those of the static relations, and those of the rest."""
         every = self.compiled

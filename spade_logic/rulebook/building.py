@@ -3,11 +3,11 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
@@ -44,16 +44,24 @@ def build(
     findings = {name for name, each in declared.relations.items() if each.role == "finding"}
     clauses = [*declared.clauses, *generated]
     sizes = input_sizes(declared.relations.values(), clauses)
-    added = (each.head.relation for each in clauses if each.place.path not in built_in)
-    changed = resting_on(added, clauses)
+    of_user = (each.head.relation for each in clauses if each.place.path not in built_in)
+    changed = resting_on(of_user, clauses)
     # Findings that are built apart from the rest would share less work with it.
     if base and changed.isdisjoint(findings & base.relations.keys()):
-        strata, compiled = _on_top(base, clauses, changed, findings)
+        kept, added = _on_top(base, clauses, changed, findings)
     else:
-        strata = arrange(clauses, sizes=sizes, rare=findings)
-        compiled = solvers(strata, "compiled")
+        kept, added = [], arrange(clauses, sizes=sizes, rare=findings)
+    strata = [*kept, *added]
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
     static = static_relations(strata, declared.relations)
+    compiled = solvers(added, "compiled")
+    batch_solvers = solvers([*with_file_column(added, static)], "compiled")
+    if base and kept:
+        names = [name for stratum in kept for name in stratum.relations]
+        compiled = {name: base.compiled[name] for name in names} | compiled
+        outdated = base.compiled.keys() - names
+        still = {name: each for name, each in base.batch_solvers.items() if name not in outdated}
+        batch_solvers = still | batch_solvers
     return Rulebook(
         declared.rules,
         compiled,
@@ -69,6 +77,7 @@ def build(
             "clauses": declared.clauses,
             "generated": generated,
             "strata": strata,
+            "batch_solvers": batch_solvers,
             "sizes": {name: sizes[name] for name in declared.relations if name in sizes},
         },
     )
@@ -76,7 +85,8 @@ def build(
 
 def _on_top(
     base: Rulebook, clauses: Sequence[Clause], changed: set[str], findings: set[str]
-) -> tuple[list[Stratum], dict[str, Solver]]:
+) -> tuple[list[Stratum], list[Stratum]]:
+    """The strata of `base` that still hold, and those that the changed relations need."""
     own = [clause for clause in clauses if clause.head.relation in changed]
     sizes = {name: size for name, size in base.sizes.items() if name not in changed}
     added = arrange(own, base.closures, sizes, findings)
@@ -87,8 +97,7 @@ def _on_top(
             kept.append(stratum)
         else:
             outdated.update(stratum.relations)
-    compiled = {name: base.compiled[name] for stratum in kept for name in stratum.relations}
-    return [*kept, *added], compiled | solvers(added, "compiled")
+    return kept, added
 
 
 def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from spade_logic.datalog.engines.runtime import CompiledStratum, ImportedStratum
+from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.strata import beneath
 from spade_logic.documents import short_codes
 from spade_logic.documents.source import Source
-from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.building import build
 from spade_logic.rulebook.interface import HIDDEN
 from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, rule_files
@@ -29,26 +30,22 @@ def precompile(folder: str) -> None:
     files = [_Movable(file) for file in rule_files(BUILT_IN_RULES) if file.endswith(".dl")]
     sources = [Source.read(file) for file in files]
     book = build(sources, set(files))
+    # Asking a copy keeps the unpickled strata out of the book.
+    strata = copy(book).strata
+    findings = (form.relation for rule in book.rules.values() for form in rule.forms)
+    # Only hints, queries and Spade's layout read these.
+    rarely_needed = book.compiled.keys() - beneath([*findings, HIDDEN], strata)
+    batch_solvers = solvers([*with_file_column(strata, book.static)], "compiled")
+    book.pickled_parts["batch_solvers"] = _SourcePickler("batch", rarely_needed).write(
+        batch_solvers, folder
+    )
     for name, part in book.pickled_parts.items():
         Path(folder, name).write_bytes(part)
-    rarely_needed = _rarely_needed(book)
     book.pickled_parts = prebuilt.PrebuiltParts()
-    pickled = io.BytesIO()
-    pickler = _SourcePickler(pickled, rarely_needed)
-    pickler.dump(book)
-    prebuilt.write_prebuilt(folder, PREBUILT_RULES, ingredients(sources), pickled.getvalue())
-    for module, functions in pickler.modules.items():
-        listed = (f"{text}\nSOLVERS.append(solve)\n" for text in functions)
-        Path(folder, f"{module}.py").write_text("".join([_HEADING, *listed]), "utf-8")
+    pickled = _SourcePickler("single", rarely_needed).write(book, folder)
+    prebuilt.write_prebuilt(folder, PREBUILT_RULES, ingredients(sources), pickled)
     made_from = [grammar(short_codes.GRAMMAR).encode()]
     prebuilt.write_prebuilt(folder, short_codes.GRAMMAR, made_from, short_codes.terminal())
-
-
-def _rarely_needed(book: Rulebook) -> set[str]:
-    """The relations that only hints, queries and Spade's layout read."""
-    findings = (form.relation for rule in book.rules.values() for form in rule.forms)
-    # Asking a copy keeps the unpickled strata out of the book.
-    return book.compiled.keys() - beneath([*findings, HIDDEN], copy(book).strata)
 
 
 class _Movable(str):
@@ -61,17 +58,28 @@ class _Movable(str):
 class _SourcePickler(pickle.Pickler):
     """Bytecode suits one Python only. So solvers leave as source, which the installer compiles."""
 
-    def __init__(self, stream: io.BytesIO, rarely_needed: set[str]) -> None:
-        super().__init__(stream, protocol=5)
+    def __init__(self, name: str, rarely_needed: set[str]) -> None:
+        self._stream = io.BytesIO()
+        super().__init__(self._stream, protocol=5)
+        self._name = name
         self._rarely_needed = rarely_needed
-        self.modules: dict[str, list[str]] = {"usual_solvers": [], "other_solvers": []}
+        self._modules: dict[str, list[str]] = {}
+
+    def write(self, value: object, folder: str) -> bytes:
+        """Write the modules of the value's solvers, and return its pickle."""
+        self.dump(value)
+        for module, functions in self._modules.items():
+            listed = (f"{text}\nSOLVERS.append(solve)\n" for text in functions)
+            Path(folder, f"{module}.py").write_text("".join([_HEADING, *listed]), "utf-8")
+        return self._stream.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
         if not isinstance(value, CompiledStratum):
             return NotImplemented
         # The constants of a solver include the names of the relations that it solves.
         named = (each for each in value.constants if isinstance(each, str))
-        module = "usual_solvers" if self._rarely_needed.isdisjoint(named) else "other_solvers"
-        self.modules[module].append(value.text)
-        number, constants = len(self.modules[module]) - 1, marshal.dumps(value.constants, 4)
+        module = f"{self._name}_{'usual' if self._rarely_needed.isdisjoint(named) else 'other'}"
+        functions = self._modules.setdefault(module, [])
+        functions.append(value.text)
+        number, constants = len(functions) - 1, marshal.dumps(value.constants, 4)
         return ImportedStratum, (sys.intern(_PACKAGE + module), number, constants)

@@ -1,12 +1,12 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from spade_logic.datalog.graphs import Digraph, node_in
-from spade_logic.datalog.language.values import Row, Rows, Value
+from spade_logic.datalog.language.values import FILES, Row, Rows, Value
 from spade_logic.support.errors import LimitError
 
 
@@ -15,6 +15,12 @@ class Limits(NamedTuple):
     """In one derived relation."""
     steps: int = 30_000_000
     """Rows visited by joins that match more than one."""
+
+    def check(self, rows: int, steps: int) -> None:
+        if rows > self.rows:
+            raise LimitError(f"stopped at the limit of {self.rows:,} rows in one relation")
+        if steps > self.steps:
+            raise LimitError(f"stopped at the limit of {self.steps:,} join steps")
 
 
 Solver = Callable[["Model"], Mapping[str, Rows]]
@@ -78,10 +84,7 @@ class Model(dict[Any, Any]):
 
     def spend(self, steps: int, growing: Sized) -> None:
         self.steps += steps
-        if len(growing) > self.limits.rows:
-            raise LimitError(f"stopped at the limit of {self.limits.rows:,} rows in one relation")
-        if self.steps > self.limits.steps:
-            raise LimitError(f"stopped at the limit of {self.limits.steps:,} join steps")
+        self.limits.check(len(growing), self.steps)
 
     def _store(self, key: object, value: Sized) -> None:
         self[key] = value
@@ -112,6 +115,40 @@ class Model(dict[Any, Any]):
         if not rows:
             return {}
         return _group(rows, columns) if grouped else set(map(itemgetter(*columns), rows))
+
+
+def solve_together(
+    models: Sequence[Model], wanted: Iterable[str], solvers: Mapping[str, Solver], limits: Limits
+) -> None:
+    """Give each model its rows of the wanted relations, from one model of all their inputs.
+
+    The models have one parent. `solvers` are their own, compiled with a file column.
+    """
+    files, static = [(number,) for number in range(len(models))], models[0].parent
+
+    def read(relation: str) -> Rows | None:
+        if relation == FILES:
+            return files
+        rows: list[Row] = []
+        for file, model in zip(files, models, strict=True):
+            own = model.read and model.read(relation)
+            if own is None:
+                return None
+            if own:
+                rows += map(file.__add__, own)
+                limits.check(len(rows), 0)
+        return rows
+
+    whole = Model(solvers, read, static, limits)
+    solved = {name: whole[name] for name in wanted if name in solvers}
+    found: list[dict[str, list[Row]]] = [{} for _ in models]
+    for name, rows in solved.items():
+        for row in rows:
+            found[row[0]].setdefault(name, []).append(row[1:])
+    none = dict.fromkeys(solved, ())
+    for model, own in zip(models, found, strict=True):
+        model.update(none)
+        model.update(own)
 
 
 def _group(rows: Rows, columns: tuple[int, ...]) -> Mapping[object, Rows]:

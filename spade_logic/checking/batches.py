@@ -1,0 +1,77 @@
+"""Evaluates the rules for many small pipelines in one model.
+
+Most of the time for a small pipeline goes on starting some hundreds of solvers, and a batch starts
+each once. A batch only fills the pipelines' own models in advance. Whatever it leaves out, each
+model works out alone, so no result depends on which files were batched.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
+
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.model import Limits, solve_together
+from spade_logic.support.errors import SpadeLogicError
+
+Result = TypeVar("Result")
+
+MOST_FILES = 125
+FEWEST_FILES = 8
+# Sizes are in bytes of YAML. A larger pipeline gains nothing from a batch.
+_LARGEST_PIPELINE = 50_000
+_LARGEST_BATCH = 500_000
+_BYTES_PER_REFERENCE = 10
+# Far below those of one file, so that a file which is near its limits is always evaluated alone.
+_LIMITS = Limits(rows=200_000, steps=1_000_000)
+
+
+class Deferred(NamedTuple, Generic[Result]):
+    """Work on a loaded pipeline. `finish` does it, and will read the `wanted` relations."""
+
+    subject: PipelineSubject | None
+    wanted: Sequence[str]
+    finish: Callable[[], Result]
+
+
+def in_batches(jobs: Iterable[Result | Deferred[Result]]) -> Iterator[Result]:
+    """The result of each job, in order. Jobs that are deferred wait until they fill a batch."""
+    waiting: deque[Result | Deferred[Result]] = deque()
+    size = 0
+    for job in jobs:
+        waiting.append(job)
+        size += _size(job.subject) if isinstance(job, Deferred) and job.subject else 0
+        del job  # A large pipeline must be freed before the next one loads.
+        if not size or size > _LARGEST_BATCH or len(waiting) >= MOST_FILES:
+            yield from _finished(waiting)
+            size = 0
+    yield from _finished(waiting)
+
+
+def _size(subject: PipelineSubject) -> int:
+    """References count too, because aliases can make many of them from a short text."""
+    text = len(subject.source.data) + len(subject.lockfile.source.data)
+    return text + _BYTES_PER_REFERENCE * len(subject.pipeline.references)
+
+
+def _finished(waiting: deque[Result | Deferred[Result]]) -> Iterator[Result]:
+    _evaluate([job for job in waiting if isinstance(job, Deferred)])
+    while waiting:
+        job = waiting.popleft()
+        yield job.finish() if isinstance(job, Deferred) else job
+
+
+def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
+    """Pipelines go in one model only if they have the same rules and block types."""
+    batches: dict[object, tuple[Sequence[str], list[PipelineSubject]]] = {}
+    for subject, wanted, _ in jobs:
+        if subject and _size(subject) <= _LARGEST_PIPELINE:
+            key = subject.project, id(subject.model.parent), id(wanted)
+            batches.setdefault(key, (wanted, []))[1].append(subject)
+    for wanted, subjects in batches.values():
+        project = subjects[0].project
+        if len(subjects) >= FEWEST_FILES and project.options.engine != "pydatalog":
+            # After an error, each file is evaluated alone, and only the one at fault fails.
+            with suppress(SpadeLogicError):
+                models = [subject.model for subject in subjects]
+                solve_together(models, wanted, project.book.batch_solvers, _LIMITS)
