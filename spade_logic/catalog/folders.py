@@ -1,7 +1,9 @@
 """The blocks of a collection's folder, or of a folder of collections."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
 from spade_logic.documents.manifest import Manifest, read_manifest
@@ -10,6 +12,9 @@ from spade_logic.support.errors import InputError, UsageError
 
 # Nearest first: a collection, its blocks/ folder, many collections, and Spade's installed layout.
 _LAYOUTS = (("blocks",), ("*", "blocks"), ("*", "*", "blocks"), ("blocks", "*", "*", "blocks"), ())
+# The first of these that a collection has tells its language. Go and R state no version.
+_LANGUAGE_MARKS = ("Cargo.toml", "go.mod", "pyproject.toml", "package.json", "DESCRIPTION", "R")
+_DEFAULT_VERSION = "0.1.0"
 
 
 def manifest_files(folder: str, layouts: Iterable[tuple[str, ...]] = _LAYOUTS) -> list[str]:
@@ -71,9 +76,39 @@ def _loaders(
 
 
 def _in_use(manifests: list[Manifest]) -> Manifest:
-    chosen = max(manifests, key=lambda manifest: manifest.version)
-    others = {manifest.version for manifest in manifests} - {chosen.version}
-    return chosen._replace(other_versions=tuple(sorted(others)))
+    """As in Spade, the greatest version of the collection, compared as text."""
+    by_version = {_collection_version(each) or each.version: each for each in reversed(manifests)}
+    *others, version = sorted(by_version)
+    chosen = by_version[version]
+    differing = "" if version == chosen.version else version
+    return chosen._replace(other_versions=tuple(others), collection_version=differing)
+
+
+def _collection_version(manifest: Manifest) -> str:
+    """The version under which Spade installs the manifest's collection; "" if nothing tells it."""
+    blocks = os.path.dirname(os.path.abspath(manifest.source.path))
+    root, name = os.path.split(blocks)
+    if name != "blocks":
+        return ""
+    collection, version = os.path.split(root)
+    if os.path.basename(collection) == manifest.id.partition(".")[0] and version[:1].isdigit():
+        return version  # Spade installs into COLLECTION/VERSION.
+    paths = (os.path.join(root, name) for name in _LANGUAGE_MARKS)
+    path = next(filter(os.path.exists, paths), "")
+    return path and (_stated_version(path) or _DEFAULT_VERSION)
+
+
+def _stated_version(path: str) -> str:
+    """Spade parses no TOML: it takes the first line that starts with the key."""
+    with suppress(InputError, ValueError, RecursionError, TypeError, KeyError):
+        if path.endswith(".toml"):
+            line = re.search(r"(?m)^[ \t]*version[^=\n]*=(.*)", Source.read_regular(path).text)
+            return line[1].strip().strip('"') if line else ""
+        if path.endswith(".json"):
+            import json
+
+            return str(json.loads(Source.read_regular(path).data)["version"])
+    return ""
 
 
 def _fail(error: InputError) -> Manifest:

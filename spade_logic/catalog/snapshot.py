@@ -69,13 +69,20 @@ def _load(source: Source, name: str, value: object) -> Manifest:
         id=name,
         other_versions=tuple(as_text(source, (*listed, at), each) for at, each in others),
         own_version=as_text(source, (*path, "own_version"), fields.get("own_version")),
+        collection_version=as_text(
+            source, (*path, "collection_version"), fields.get("collection_version")
+        ),
     )
 
 
 def signature(manifest: Manifest) -> dict[str, object]:
+    versions = {
+        "own_version": manifest.own_version,
+        "collection_version": manifest.collection_version,
+    }
     return {
         "version": manifest.version,
-        **({"own_version": manifest.own_version} if manifest.own_version else {}),
+        **{key: version for key, version in versions.items() if version},
         "other_versions": list(manifest.other_versions),
         "kind": manifest.kind,
         "network": manifest.network,

@@ -36,7 +36,13 @@ class Manifest(NamedTuple):
     other_versions: tuple[str, ...] = ()
     own_version: str = ""
     """What the file states, where `version` is an installed collection's and differs from it."""
+    collection_version: str = ""
+    """What a pin names, where `version` is the file's own and its collection's differs from it."""
     writing: Writing = Writing()
+
+    @property
+    def installed_version(self) -> str:
+        return self.collection_version or self.version
 
 
 def read_manifest(source: Source) -> Manifest:

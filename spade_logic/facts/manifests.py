@@ -132,10 +132,10 @@ def port_digest(known: Known) -> Rows:
 @fact
 def type_version(known: Known) -> Rows:
     return [
-        (name, version, "in use" if version == manifest.version else "unused", rank)
+        (name, version, "in use" if version == manifest.installed_version else "unused", rank)
         for name, manifest in known.manifests.items()
         for rank, version in enumerate(
-            sorted({manifest.version, *manifest.other_versions}, key=_age)
+            sorted({manifest.installed_version, *manifest.other_versions}, key=_age)
         )
     ]
 
