@@ -36,6 +36,8 @@ EDGES = '+ n("a"); + n("b"); + n("c"); + e("a", 1); + e("a", 2); + e("b", 2)\n'
         (EDGES + 'r(N) <= (N == len_(V, e("z", V))) & (N < 1)', {(0,)}),
         (EDGES + "r(K, N) <= n(K) & (N == sum_(V, e(K, V)))", {("a", 3), ("b", 2), ("c", 0)}),
         (EDGES + "r(K, N) <= n(K) & (N == max_(V, e(K, V)))", {("a", 2), ("b", 2)}),
+        (EDGES + "r(K) <= e(K, N) & (N > 1) & (N == len_(V, e(K, V)))", {("a",)}),
+        (EDGES + "r(K, N) <= e(K, N) & (N == min_(V, e(K, V)))", {("a", 1), ("b", 2)}),
         (EDGES + "r(K, N) <= N == len_(V, e(K, V))", {("a", 2), ("b", 1)}),
         (EDGES + "r(N) <= (N == len_(K, e(K, M))) & (M == max_(V, e(_, V)))", {(2,)}),
         (EDGES + "(r[] == min_(N)) <= n(K) & (N == len_(V, e(K, V)))", {(0,)}),

@@ -101,8 +101,9 @@ class _Lowering:
             linked.update(variables(*(c for c in ready if not linked.isdisjoint(variables(c)))))
         moved = [c for c in self.body if c in ready and not linked.isdisjoint(variables(c))]
         rest = [condition for condition in self.body if condition not in moved]
-        inner = (c for each in self.waiting if isinstance(each, Total) for c in each.body)
-        wanted = self._outside([*rest, *inner])
+        totals = [each for each in self.waiting if isinstance(each, Total)]
+        wanted = self._outside([*rest, *(c for each in totals for c in each.body)])
+        wanted.update(variables_in([each.result for each in totals]))
         kept = [each for each in dict.fromkeys(variables(*moved)) if each in wanted]
         given = self._define(self._helper("given", kept, place), moved)
         self.body = [given, *rest]
