@@ -38,6 +38,7 @@ class Setup(TypedDict, total=False):
     select: str | Iterable[str]
     ignore: str | Iterable[str]
     strict: bool
+    inspect: bool
     engine: Literal["auto", "compiled", "pydatalog"]
 
 
@@ -235,6 +236,7 @@ def _workspace(setup: Setup, for_queries: bool, one_file: bool = False) -> Works
         select=_strings(setup.get("select", ())),
         ignore=_strings(setup.get("ignore", ())),
         strict=setup.get("strict", False),
+        inspect=setup.get("inspect", False),
         engine="pydatalog" if engine == "pydatalog" else "compiled",
     )
     if "manifests" not in setup:

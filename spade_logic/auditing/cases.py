@@ -6,19 +6,24 @@ from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import yaml
+
 from spade_logic.auditing.faults import selectable
 from spade_logic.catalog.catalog import Catalog, of_manifests, open_catalog
 from spade_logic.checking.collection_subject import CollectionSubject
-from spade_logic.checking.loading import STRING, load_pipeline
+from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.datalog.engines.model import Reader
 from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import read_manifest
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
+from spade_logic.facts.headers import Header
+from spade_logic.facts.sources import SOURCE_FACTS
 from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
 from spade_logic.rulebook.definitions import Example
 from spade_logic.support.errors import InputError, RuleError, UsageError
@@ -64,7 +69,7 @@ class Examples:
 
     def _variant(self, catalog: Catalog) -> Project:
         # What the user selects plays no part: an example is about its own rule.
-        options = self._project.options._replace(select=(), ignore=(), levels=())
+        options = self._project.options._replace(select=(), ignore=(), levels=(), inspect=False)
         return Project(options, self._project.book, catalog)
 
     def _selecting(self, project: Project, example: Example) -> Project:
@@ -94,9 +99,10 @@ class Examples:
                 return CollectionSubject(self._selecting(self.demo_project, example), folder)
         document = read_document(Source.of_text(STRING, example.pipeline))
         lockfile = Lockfile(Source.of_text("example.lock.yaml", example.lockfile))
-        used = {block[2] for block in Pipeline(document).blocks}
+        pipeline = Pipeline(document)
+        used = {block[2] for block in pipeline.blocks}
         project = self._selecting(self._project_for(example, used, files), example)
-        return load_pipeline(project, document, lockfile, all_types=True)
+        return PipelineSubject(project, pipeline, lockfile, project.all_types, _sources(example))
 
     def _project_for(self, example: Example, used: set[str], files: Mapping[str, str]) -> Project:
         project = self._given_project if example.manifests_given else self.demo_project
@@ -116,6 +122,20 @@ def _files(example: Example) -> dict[str, str]:
     source = Source.of_text(STRING, example.files)
     files = as_mapping(source, (), read_document(source).root)
     return {name: as_text(source, (name,), content) for name, content in files.items()}
+
+
+def _sources(example: Example) -> Reader:
+    """The example gives each URI its files, and each file the fields of a `Header`."""
+    try:
+        written = yaml.safe_load(example.sources) or {}
+        sources = {
+            uri: {file: Header(**fields) for file, fields in files.items()}
+            for uri, files in written.items()
+        }
+        return {name: facts(sources) for name, facts in SOURCE_FACTS.relations.items()}.get
+    except (yaml.YAMLError, TypeError, AttributeError):
+        fields = ", ".join(Header._fields)
+        raise InputError(f"sources: gives each URI its files, and each file its {fields}") from None
 
 
 def _lay_out(files: Mapping[str, str], folder: str) -> None:

@@ -10,6 +10,7 @@ from spade_logic.support.errors import InputError, Place, UsageError
 FILE_NAME = "spade-logic.toml"
 FORMATS = ("spade", "full", "concise", "json", "sarif", "github")
 _LISTS = ("blocks", "rules", "select", "ignore", "exclude")
+_SWITCHES = ("strict", "inspect")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 
 
@@ -20,6 +21,7 @@ class Options(NamedTuple):
     ignore: tuple[str, ...] = ()
     levels: tuple[tuple[str, str], ...] = ()
     strict: bool = False
+    inspect: bool = False
     engine: str = "compiled"
     format: str = ""
     own_blocks: str = ""
@@ -34,6 +36,7 @@ class Options(NamedTuple):
             self.ignore if self.select else settings.ignore + self.ignore,
             settings.levels + self.levels,
             self.strict or settings.strict,
+            self.inspect or settings.inspect,
             self.engine,
             self.format or settings.format,
             self.own_blocks,
@@ -88,7 +91,7 @@ def settings_of(source: Source) -> Options:
         return tuple(nearby(os.path.join(folder, os.path.expanduser(each))) for each in paths)
 
     levels = tuple(table.get("levels", {}).items())
-    single = {key: table[key] for key in ("strict", "format") if key in table}
+    single = {key: table[key] for key in (*_SWITCHES, "format") if key in table}
     return Options(located(blocks), located(rules), select, ignore, levels, **single)
 
 
@@ -144,8 +147,8 @@ def _fault(key: str, value: Any) -> str:
         valid = all(isinstance(each, str) and "\0" not in each for each in _listed(value))
         empty = key == "select" and value == []
         return "" if valid and not empty else f"{key} must be a string or a list of strings"
-    if key == "strict":
-        return "" if isinstance(value, bool) else "strict must be true or false"
+    if key in _SWITCHES:
+        return "" if isinstance(value, bool) else f"{key} must be true or false"
     if key == "format":
         return "" if value in FORMATS else f"format must be one of {', '.join(FORMATS)}"
     if key == "levels":
@@ -153,5 +156,5 @@ def _fault(key: str, value: Any) -> str:
         return "" if valid else 'levels must be a table that gives rules "error" or "warning"'
     from spade_logic.support.nearest import did_you_mean
 
-    known = [*_LISTS, "levels", "strict", "format"]
+    known = [*_LISTS, "levels", *_SWITCHES, "format"]
     return f"unknown setting {key}{did_you_mean(key, known) or '; use ' + ', '.join(known)}"

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.project import Project
-from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.datalog.language.values import Value
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile
@@ -77,8 +77,14 @@ def steps(at: Locator, values: Values) -> Path:
 
 class PipelineSubject(Subject):
     def __init__(
-        self, project: Project, pipeline: Pipeline, lockfile: Lockfile, types: Model | None
+        self,
+        project: Project,
+        pipeline: Pipeline,
+        lockfile: Lockfile,
+        types: Model | None,
+        inspected: Reader | None = None,
     ) -> None:
+        """`inspected` gives the facts of `--inspect`, in place of those on the disk."""
         self.pipeline = pipeline
         self.lockfile = lockfile
         self.source = pipeline.source
@@ -88,7 +94,12 @@ class PipelineSubject(Subject):
         self.ids.update({code: uuids.provisional(code) for code in self.unbound})
         self.names = BlockNames(pipeline, self.ids)
         read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.names))
-        super().__init__(project, pipeline.source.path, project.model(read, types))
+        if project.options.inspect and types is not None:
+            from spade_logic.facts.sources import inspect_sources
+
+            inspected = inspect_sources(pipeline, types.rows(interface.FETCHING_ARG))
+        both: Reader = (lambda name: inspected(name) or read(name)) if inspected else read
+        super().__init__(project, pipeline.source.path, project.model(both, types))
 
     @property
     def rules(self) -> list[Rule]:

@@ -37,6 +37,9 @@ class Parser(argparse.ArgumentParser):
     def rules(self) -> None:
         self.repeated("--rules", "PATH", "a rule file, or a folder of them")
 
+    def inspect(self) -> None:
+        self.flag("--inspect", "read the headers of the local files that the pipeline fetches")
+
     def selection(self) -> None:
         self.repeated("--select", "NAMES", "only these rules or groups, separated by commas")
         self.repeated("--ignore", "NAMES", "not these rules or groups")
@@ -58,6 +61,7 @@ def options(parsed: argparse.Namespace) -> Options:
         select=names(given.get("select", ())),
         ignore=names(given.get("ignore", ())),
         strict=given.get("strict", False),
+        inspect=given.get("inspect", False),
         engine="pydatalog" if given.get("engine") == "pydatalog" else "compiled",
     )
 

@@ -42,6 +42,7 @@ _kept_until_exit: list[Verdict] = []
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.selection()
     parser.engine()

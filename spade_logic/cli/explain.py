@@ -23,6 +23,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH")
     parser.add_argument("goal", nargs="?", metavar="GOAL")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.selection()
     parser.engine()

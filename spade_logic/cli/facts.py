@@ -17,6 +17,7 @@ from spade_logic.support.text import to_json
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.engine()
     parser.formats("datalog", "json", "csv", "sqlite", "clingo")

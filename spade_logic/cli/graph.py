@@ -11,6 +11,7 @@ from spade_logic.querying.graph import Graph
 def declare(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.selection()
     parser.engine()

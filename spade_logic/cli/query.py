@@ -21,6 +21,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument("goal", metavar="GOAL", help="conditions joined by &, after any clauses")
     parser.add_argument("paths", nargs="*", metavar="PATH", help="none, to ask about block types")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.engine("auto")
     parser.formats(*_WRITERS)

@@ -22,6 +22,7 @@ from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.blocks()
+    parser.inspect()
     parser.rules()
     parser.selection()
     parser.engine("auto")

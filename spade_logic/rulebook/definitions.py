@@ -110,6 +110,8 @@ class Example(NamedTuple):
     pipeline: str
     lockfile: str
     files: str
+    sources: str
+    """What `--inspect` is taken to have found."""
     manifests_given: bool
     select: tuple[str, ...]
     ignore: tuple[str, ...]

@@ -24,6 +24,7 @@ def read_example(header: Header, rule: str) -> Example:
         IMPLIED_START + pipeline if pipeline.startswith("- ") else pipeline,
         lockfile,
         files,
+        _document(header, "sources"),
         header.text("manifests") == "given",
         header.words("select"),
         header.words("ignore"),

@@ -8,7 +8,7 @@ from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
 
 _WORDING = ("message", "alone", "at", "each")
-_EXAMPLE = ("lockfile", "files", "manifests", "select", "ignore", "expect", "answers")
+_EXAMPLE = ("lockfile", "files", "sources", "manifests", "select", "ignore", "expect", "answers")
 FIELDS = {
     "rule": ("group", "level", *_WORDING),
     "finding": ("level", *_WORDING),

@@ -27,6 +27,9 @@ PORT_DIGEST = _relation("port_digest", "type", "text", "text")
 CARRIED = _relation("carried", "type", "text")
 EXACT_FAULT = _relation("exact_fault", "finding", "value", "value")
 
+# Read to tell which sources to inspect.
+FETCHING_ARG = _relation("fetching_arg", "type", "arg", "text")
+
 # Read for a verdict.
 HIDDEN = _relation("hidden", "finding", "value", "value")
 BATCH_LINE = _relation("batch_line", "value", "number", "finding", "value", "value")
