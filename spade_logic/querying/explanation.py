@@ -10,11 +10,11 @@ from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Atom, Bindings
-from spade_logic.datalog.language.values import in_order
+from spade_logic.datalog.language.values import Value, in_order
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
 from spade_logic.datalog.proofs.search import Fact, Search
-from spade_logic.datalog.proofs.why_not import Obstacle, obstacles
+from spade_logic.datalog.proofs.why_not import Obstacle, generalised, obstacles
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import names_in, notes_on, sorts_named
 from spade_logic.support.errors import Place
@@ -86,16 +86,33 @@ class Explanation:
                 return []
             asked.add(question)
             found: list[Reason] = []
-            for obstacle in obstacles(self.search, atom.relation, known):
+            for obstacle in obstacles(self.search, atom.relation, known, self._absent_types):
                 failing, causes = obstacle.condition, []
-                wanted = self.depth is not None or not found
-                if wanted and isinstance(failing, Atom) and not failing.negated:
-                    causes = reasons(failing, obstacle.attempts[0], levels - 1)
+                if isinstance(failing, Atom) and not failing.negated:
+                    obstacle = generalised(self.search, obstacle, failing)
+                    if self.depth is not None or not found:
+                        causes = reasons(failing, obstacle.attempts[0], levels - 1)
                 found.append(Reason(obstacle, causes))
             return found
 
         depth = _WHY_NOT_DEPTH if self.depth is None else self.depth or _DEEPEST_WHY_NOT
         return reasons(atom, bindings, 1 + min(depth, _DEEPEST_WHY_NOT))
+
+    @cached_property
+    def _absent_types(self) -> set[Value]:
+        """The block types and editions that facts are about, but that the project does not have.
+
+        A row about one, such as a type that exists only for the rules' examples, is no near miss.
+        """
+        project = self.subject.project
+        tables = (
+            self.search.lookups.rows(name, {})
+            for name, relation in self.relations.items()
+            if relation.role == "open" and [*relation.columns][:1] in (["Edition"], ["Type"])
+        )
+        types = {row[0]: str(row[0]).partition("@")[0] for rows in tables for row in rows}
+        installed = project.catalog.names if project.has_blocks else ()
+        return {each for each, name in types.items() if "." in name and name not in installed}
 
     def origin(self, fact: Fact) -> Place:
         """Where an input fact is written."""

@@ -4,7 +4,7 @@ An attempt starts from the values that were asked about, and takes plain facts b
 them. So the blame falls on the last real decision, whatever the order in which a body is written.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,14 +44,32 @@ class Obstacle(NamedTuple):
     """The conditions that hold before it."""
 
 
-def obstacles(search: Search, relation: str, known: Mapping[int, Value]) -> list[Obstacle]:
-    """One for each clause whose head could have these values; the nearest miss comes first."""
-    found = []
+def obstacles(
+    search: Search, relation: str, known: Mapping[int, Value], irrelevant: Set[Value] = frozenset()
+) -> list[Obstacle]:
+    """One for each clause whose head could have these values; the nearest miss comes first.
+
+    A row with an `irrelevant` value is never among the closest, and is tried only if no other is.
+    """
+    found, irrelevant = [], irrelevant - set(known.values())
     for clause in search.clauses.get(relation, ()):
         given = unify([clause.head.terms[at] for at in known], tuple(known.values()), {})
         if given is not None:
-            found.append(_obstacle(search, clause, _for_body(clause, given)))
+            found.append(_obstacle(search, clause, _for_body(clause, given), irrelevant))
     return sorted(found, key=lambda each: (len(each.clause.body) - len(each.met), -len(each.met)))
+
+
+def generalised(search: Search, obstacle: Obstacle, atom: Atom) -> Obstacle:
+    """Drops the values in which the attempts differ, if the derived atom fails for any values.
+
+    The atom's own clauses then find the values that come nearest, in place of the first tried.
+    """
+    first, *others = obstacle.attempts
+    common = {name: it for name, it in first.items() if all(o.get(name) == it for o in others)}
+    is_derived = atom.relation in search.clauses.keys() - search.lookups.closures.keys()
+    if not others or not is_derived or next(search.ways(atom, common), None):
+        return obstacle
+    return obstacle._replace(attempts=[common], rows=[])
 
 
 def _for_body(clause: Clause, given: Bindings) -> Bindings:
@@ -62,7 +80,7 @@ def _for_body(clause: Clause, given: Bindings) -> Bindings:
     return without_total(given)
 
 
-def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
+def _obstacle(search: Search, clause: Clause, given: Bindings, irrelevant: Set[Value]) -> Obstacle:
     if search.cycle_before(clause, given):
         return Obstacle(clause, None, [given], [], list(clause.body))
     start = clause, frozenset((name, type(value)) for name, value in given.items())
@@ -81,8 +99,10 @@ def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
             continue
         if len(trail) > furthest:
             furthest, attempts = len(trail), []
-        if len(trail) == furthest and len(attempts) < _SHOWN and way[0] not in attempts:
-            attempts.append(way[0])
+        if len(trail) == furthest and way[0] not in attempts:
+            tied = [*attempts, way[0]]
+            attempts = [each for each in tied if irrelevant.isdisjoint(each.values())][:_SHOWN]
+            attempts = attempts or tied[:1]
         if len(trail) < len(ordered):
             trail.append(search.ways(ordered[len(trail)], way[0]))
     if furthest == len(ordered):
@@ -90,7 +110,9 @@ def _obstacle(search: Search, clause: Clause, given: Bindings) -> Obstacle:
         rows = list(islice(search.lookups.rows(clause.head.relation, keys), 1))
         return Obstacle(clause, None, attempts, rows, ordered)
     condition = ordered[furthest]
-    rows = _closest_rows(search, condition, attempts[0]) if isinstance(condition, Atom) else []
+    rows = []
+    if isinstance(condition, Atom):
+        rows = _closest_rows(search, condition, attempts[0], irrelevant)
     return Obstacle(clause, condition, attempts, rows, ordered[:furthest])
 
 
@@ -120,13 +142,16 @@ def _in_order_of_blame(search: Search, clause: Clause, given: Bindings) -> list[
     return ordered
 
 
-def _closest_rows(search: Search, atom: Atom, bindings: Bindings) -> list[Row]:
+def _closest_rows(
+    search: Search, atom: Atom, bindings: Bindings, irrelevant: Set[Value]
+) -> list[Row]:
     """The rows that match, or else those that match in all known columns but one."""
     known = known_columns(atom, bindings)
     relaxed = [
         {at: value for at, value in known.items() if at != spared} for spared in reversed(known)
     ]
     for columns in [known] if atom.negated else filter(None, relaxed):
-        if rows := list(islice(search.lookups.rows(atom.relation, columns), _SHOWN)):
+        near = filter(irrelevant.isdisjoint, search.lookups.rows(atom.relation, columns))
+        if rows := list(islice(near, _SHOWN)):
             return rows
     return []
