@@ -8,7 +8,6 @@ from spade_logic.auditing.rivals import Rivals, Sides
 from spade_logic.auditing.separation import Separation, separate
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
-from spade_logic.reports.snippets import without_secrets
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.text import counted
@@ -70,7 +69,7 @@ def _by_topics(differing: Sequence[tuple[Case, Sides]]) -> list[Record]:
 def _text(case: Case) -> str:
     subject: Subject = case.subject
     if isinstance(subject, PipelineSubject):
-        return without_secrets(subject.source).text
+        return subject.source.mask.starred()
     return case.example.files if case.example else ""
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.templates import shown
 from spade_logic.checking.verdict import judge
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.language.values import Row, in_order
@@ -14,7 +15,6 @@ from spade_logic.documents import uuids
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
 from spade_logic.reports.batch import spade_lines
-from spade_logic.reports.snippets import without_secrets
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, shorten
@@ -35,14 +35,16 @@ class Observation:
         self.verdict = judge(subject)
         self._skipped_lines = skipped_lines
         self._source = subject.source if isinstance(subject, PipelineSubject) else None
-        self._masked: dict[str, Source] = {}
 
     def everything(self, relations: Iterable[str]) -> set[Seen]:
         """The findings, Spade's output, the lockfile, and the rows of these relations."""
         seen = {(each.rule, "\n".join(self._lines(each))) for each in self.verdict.findings}
         seen |= {(SPADE, "\n".join(self.spade_lines())), (LOCKFILE, self.lockfile_line())}
         for name in relations:
-            seen |= {(name, f"{name}({row_text(row)})") for row in self.subject.model.rows(name)}
+            rows = (
+                tuple(shown(self.subject, v) for v in row) for row in self.subject.model.rows(name)
+            )
+            seen |= {(name, f"{name}({row_text(row)})") for row in rows}
         return seen
 
     def finding_lines(self, rules: Collection[str]) -> list[str]:
@@ -98,10 +100,8 @@ class Observation:
     def _quoted(self, source: Source | None, place: Place) -> str:
         if source is None or place.line > len(source.line_starts):
             return ""
-        if source.path not in self._masked:
-            self._masked[source.path] = without_secrets(source)
         end = place.end_column - 1 if place.end_line == place.line else None
-        marked = self._masked[source.path].line(place.line)[place.column - 1 : end]
+        marked = source.starred_line(place.line)[place.column - 1 : end]
         return f"`{printable(shorten(marked, _LONGEST_QUOTE))}`" if marked else ""
 
     @cached_property

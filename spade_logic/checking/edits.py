@@ -5,9 +5,7 @@ from functools import cached_property
 
 from spade_logic.checking.findings import Fix
 from spade_logic.checking.subject import PipelineSubject, Values, steps
-from spade_logic.documents.credentials import MASK
 from spade_logic.documents.edits import Edit
-from spade_logic.documents.masking import Masked
 from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.outline import Node
 from spade_logic.documents.writer import Entries, Scalar, Writer
@@ -35,13 +33,16 @@ class Editor:
 
     def fix(self, title: str, remedy: Remedy, rows: Sequence[Values], kinds: Columns) -> Fix | None:
         """One fix that carries out the remedy for every row."""
+        fix = self._fix(Fix(title, remedy.safe, ()), remedy, rows, kinds)
+        # Edits reach programs and editors, so they must not repeat a credential.
+        if fix and any("***" in self._source.mask.text(edit.text) for edit in fix.edits):
+            return None
+        return fix
 
+    def _fix(self, fix: Fix, remedy: Remedy, rows: Sequence[Values], kinds: Columns) -> Fix | None:
         def texts(row: Values, names: Sequence[str]) -> list[str]:
             return [self._subject.name(kinds[name], row[name]) for name in names]
 
-        if any(MASK in text for row in rows for text in texts(row, remedy.values)):
-            return None  # The rules never see a credential, so this is not the real value.
-        fix = Fix(title, remedy.safe, ())
         if remedy.action == "rename":
             pairs = (texts(row, (remedy.at.root, *remedy.values)) for row in rows)
             return self._renaming(fix, {pair[0]: pair[1] for pair in pairs})
@@ -147,18 +148,13 @@ class Editor:
         return self._writing(node, value)
 
     def _writing(self, node: Node, value: Scalar | None) -> list[Edit]:
-        if value:
-            return [self._writer.replacing(node, self._writer.inline(value))]
-        written, quoted = self._source.text[node.start : node.end], quote(node.text)
-        if written == self._starred[node.start : node.end]:
-            return [self._writer.replacing(node, quoted)]
-        # Edits reach programs and editors, so they must not repeat a credential.
+        text = self._writer.inline(value) if value else quote(node.text)
+        if not self._source.mask.covers(node.start, node.end):
+            return [self._writer.replacing(node, text)]
+        # A value with a credential in it can only be put in quotes.
         marks = [Edit(node.start, node.start, '"'), Edit(node.end, node.end, '"')]
-        return marks if quoted[1:-1] == written else []
-
-    @cached_property
-    def _starred(self) -> str:
-        return Masked(self._source).text
+        written = self._source.text[node.start : node.end]
+        return marks if f'"{written}"' == text else []
 
     def _reached(self, path: Path) -> Node | None:
         """What is written at this path, unless an alias shares it or something around it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import Subject, Values
-from spade_logic.checking.templates import fill
+from spade_logic.checking.templates import fill, shown
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Form, Rule
@@ -47,8 +47,8 @@ class Hit(NamedTuple):
         """With its words and its place, but no advice."""
         rule, block, readable = self.rule, self.block(subject), self.message(subject, exact=False)
         message = self.message(subject, exact=True) if "spade" in rule.groups else readable
-        place = self.place(subject)
-        return Finding(rule.name, rule.level, message, readable, place, block[1] if block else None)
+        code = str(shown(subject, block[1])) if block else None
+        return Finding(rule.name, rule.level, message, readable, self.place(subject), code)
 
 
 def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[list[Values]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from spade_logic.checking.subject import Subject, Values
+from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.datalog.language.values import Value
 from spade_logic.documents.scalars import spelled
 from spade_logic.rulebook import interface
@@ -27,14 +27,14 @@ def fill(
             continue
         kind, value = kinds.get(name, ""), first[name]
         if not style:
-            parts.append(subject.name(kind, value))
+            parts.append(_name(subject, kind, value))
         elif style == "q":
-            parts.append(quote(subject.name(kind, value)))
+            parts.append(quote(_name(subject, kind, value)))
         elif style == "yaml":
-            parts.append(spelled(subject.name(kind, value)))
+            parts.append(spelled(_name(subject, kind, value)))
         elif style == "type":
             block = subject.block(kind, value)
-            parts.append(block[2] if block else "unknown type")
+            parts.append(str(shown(subject, block[2])) if block else "unknown type")
         elif style == "id":
             text = _identified(subject, kind, value, exact)
             parts.append(text.removeprefix("block ") if literal.endswith("block ") else text)
@@ -48,6 +48,16 @@ def fill(
     return "".join(parts)
 
 
+def shown(subject: Subject, value: Value) -> Value:
+    """A value of one of the subject's rows, with any credential in it masked."""
+    return subject.source.mask.value(value) if isinstance(subject, PipelineSubject) else value
+
+
+def _name(subject: Subject, kind: str, value: Value) -> str:
+    name = subject.name(kind, value)
+    return name if kind in ("index", "position") else str(shown(subject, name))
+
+
 def columns_read(template: Template, kinds: Columns) -> set[str]:
     """Those on which its text depends. Two styles look at more than their own column."""
     if any(style == "source" or style.startswith("loop(") for _, _, style in template):
@@ -58,21 +68,21 @@ def columns_read(template: Template, kinds: Columns) -> set[str]:
 def _identified(subject: Subject, kind: str, value: Value, exact: bool) -> str:
     block = subject.block(kind, value)
     if exact or value == "":
-        return subject.uuid(block[1] if block else str(value))
-    return subject.name(kind, value)
+        return str(shown(subject, subject.uuid(block[1] if block else str(value))))
+    return _name(subject, kind, value)
 
 
 def _listed(style: str, name: str, rows: Sequence[Values], kinds: Columns, subject: Subject) -> str:
-    def shown(column: str) -> list[str]:
+    def names(column: str) -> list[str]:
         kind = kinds.get(column, "")
-        return [subject.name(kind, row[column]) for row in rows]
+        return [_name(subject, kind, row[column]) for row in rows]
 
     if style == "words":
-        return " ".join(shown(name))
+        return " ".join(names(name))
     if style == "list":
-        return _abridged(list(dict.fromkeys(shown(name))), ", ")
-    sources, targets = map(shown, style.removeprefix("loop(").removesuffix(")").split())
-    return _abridged(_loop(list(zip(sources, targets, strict=True)), shown(name)[0]), " -> ")
+        return _abridged(list(dict.fromkeys(names(name))), ", ")
+    sources, targets = map(names, style.removeprefix("loop(").removesuffix(")").split())
+    return _abridged(_loop(list(zip(sources, targets, strict=True)), names(name)[0]), " -> ")
 
 
 def _abridged(items: list[str], separator: str) -> str:

@@ -12,7 +12,6 @@ from spade_logic.codes.commands import convert, open_pipeline
 from spade_logic.codes.converting import FORMS, converted
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
-from spade_logic.reports.snippets import without_secrets
 
 
 def declare(parser: Parser) -> None:
@@ -30,7 +29,7 @@ def execute(parsed: Namespace) -> int:
     pipeline = open_pipeline(given.path) if on_disk else Pipeline(read_document(given.read()))
     plan = converted(pipeline, sibling_lockfile(pipeline.source.path), parsed.to, will_write=False)
     if sys.stdout.isatty():
-        write_data(without_secrets(plan.pipeline.after).text)
+        write_data(plan.pipeline.after.mask.starred())
     else:
         sys.stdout.buffer.write(plan.pipeline.after.data)  # A file to use, so exact to the byte.
     for line in plan.notes:

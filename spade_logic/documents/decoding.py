@@ -9,12 +9,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from spade_logic.documents import credentials
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import STANDARD_TAG, literal_kind
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
-from spade_logic.support.text import quote, shorten
 
 
 class Field(NamedTuple):
@@ -166,15 +164,9 @@ class Decoder:
                 remedy = "quote a value that starts with {{ or [["
                 raise self._error(f"a key must be text, not a list or a mapping; {remedy}", key)
             if key.text in seen:
-                reason = f"duplicate key {self._quoted(key)}; remove or rename one of the two"
-                raise self._error(reason, key)
+                name = self._source.quoted(key.text)
+                raise self._error(f"duplicate key {name}; remove or rename one of the two", key)
             seen.add(key.text)
-
-    def _quoted(self, key: Node) -> str:
-        is_name = credentials.is_entry_name(key.text, has_value=True)
-        if not is_name and credentials.is_suspect(self._source.text, key.start):
-            return quote(credentials.MASK)
-        return quote(shorten(credentials.without_passwords(key.text)))
 
     def _scalar(self, node: Node, field: str) -> None:
         if field in ("id", "reference") and node.text[:1] == "@":

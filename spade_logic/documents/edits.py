@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from spade_logic.documents.source import Source
+from spade_logic.support.text import spliced
 
 
 class Edit(NamedTuple):
@@ -26,12 +27,7 @@ class Splice:
         self._growth = list(accumulate(growth, initial=0))
 
     def on(self, text: str) -> str:
-        parts: list[str] = []
-        done = 0
-        for start, end, replacement in self.edits:
-            parts += text[done:start], replacement
-            done = end
-        return "".join([*parts, text[done:]])
+        return spliced(text, self.edits)
 
     def applied(self, source: Source) -> Source:
         """The edited file, in its own encoding."""

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from spade_logic.documents.credentials import without_passwords
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path, Source
 from spade_logic.support.errors import InputError
-from spade_logic.support.text import quote, shorten
 
 _REMEDIES = {
     "text": "write one value, in quotes if it has brackets or a colon",
@@ -19,14 +17,13 @@ def wrong_kind(source: Source, path: Path, value: object, wanted: str) -> InputE
     kind = kind_of(value)
     if kind in ("list", "mapping"):
         found = f"a {kind}"
-    elif kind in ("null", "hidden"):
-        found = "empty" if kind == "null" else "a single value"
     else:
-        found = quote(shorten(without_passwords(str(value))))
+        found = "empty" if kind == "null" else source.quoted(str(value))
     if not path:
         name = "the document"
     else:
-        name = f"item {path[-1]} of {path[-2]}" if isinstance(path[-1], int) else path[-1]
+        key = source.mask.text(str(path[-2] if isinstance(path[-1], int) else path[-1]))
+        name = f"item {path[-1]} of {key}" if isinstance(path[-1], int) else key
     return source.error(f"{name} must be {wanted}, not {found}; {_REMEDIES[wanted]}", path)
 
 

@@ -1,159 +1,143 @@
-"""A source's text with its credentials starred out. Every offset and line break stays."""
+"""Masking a file's credentials in whatever is shown of it.
+
+Rules see true values. Every output passes a file's lines through `Mask.starred`, and the values
+in rows through `Mask.value`, before it quotes, escapes or shortens them.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
+from typing import TypeVar
 
-from spade_logic.documents import credentials
-from spade_logic.documents.credentials import Span
-from spade_logic.documents.outline import Node
-from spade_logic.documents.reader import last_read
-from spade_logic.documents.scalars import literal_kind
-from spade_logic.documents.source import Path, Source
-from spade_logic.support.errors import InputError
+from spade_logic.documents.scalars import to_number
+from spade_logic.support.credentials import MASK, credential_spans, masked
+from spade_logic.support.text import spliced
 
-# A comment can hold the rest of a value with a # in it, or an entry that was commented out.
-_COMMENT = r"(?<!\S)#(?![ \t]*spade-logic:)[^\r\n]*"
-_COMMENTED_ENTRY = r"[ \t]*#[ \t]*[\w./-]+ ?[:=]"
-_KEY = r"""(?<![\w-])([\w-]++)["']?:"""
-_DEEPER_COMMENT = r"\r?\n(?=[ \t]*#)[ \t#]{%d}(?![ \t]*spade-logic:)([^\r\n]*)"
-_PROPERTIES = r"(?:[&!]\S*\s*)*"
+Value = TypeVar("Value", bound=str | int | float)
+_WORD = r"[^\W_]+"
+_ITEM = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|[\d.]+)(:?)"""
+_SHORTEST_PIECE = 4
 
 
-class Masked:
-    """A line costs only the blocks that lie on it."""
+class Mask:
+    """A rule may take a credential out of its context, or cut it up, so its text is remembered."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._lines: dict[int, str] = {}
-        self._spans_of_block: dict[int, list[Span]] = {}
-        self._sections: dict[int, list[Path]] = {}
-        """By the position of their block, or 0."""
-        try:
-            document = last_read(source)
-            self._intact = document.intact
-            hiding = document.hiding()
-        except InputError:
-            self._intact, hiding = 0, None
-        for path in hiding.sections if hiding and self._intact else ():
-            position = source.offsets.block_of(path) if source.offsets else 0
-            self._sections.setdefault(position, []).append(path)
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._spans = credential_spans(text)
+        self._shown: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._spans)
+
+    @classmethod
+    def of_all(cls, masks: Iterable["Mask"]) -> "Mask":
+        """For rows that join several files."""
+        joined = cls("")
+        for each in filter(None, masks):
+            joined._spans += each._spans[:1]
+            joined._values.update(each._values)
+            joined._pieces.update(each._pieces)
+        return joined
+
+    def starred(self, start: int = 0, end: int | None = None) -> str:
+        """Part of the file with stars for its credentials. Offsets and line breaks stay."""
+        text = self._text[start:end]
+        first = bisect_right(self._spans, start, key=lambda span: span.end)
+        last = bisect_right(self._spans, start + len(text), key=lambda span: span.start)
+        spans = ((max(a - start, 0), b - start) for a, b, _ in self._spans[first:last])
+        return spliced(text, ((a, b, _stars(text[a:b])) for a, b in spans))
+
+    def covers(self, start: int, end: int) -> bool:
+        """Whether any of these characters is part of a credential."""
+        return self.starred(start, end) != self._text[start:end]
+
+    def row(self, row: tuple[Value, ...]) -> tuple[Value | str, ...]:
+        return tuple(map(self.value, row)) if self else row
+
+    def value(self, value: Value) -> Value | str:
+        if isinstance(value, str):
+            return self.text(value)
+        is_piece = len(str(value)) >= _SHORTEST_PIECE and str(value) in self._pieces
+        return MASK if is_piece or value in self._values else value
+
+    def text(self, text: str) -> str:
+        """The text with *** in place of each credential, or piece of one, that it holds."""
+        if not self:
+            return text
+        if text not in self._shown:
+            words = re.findall(_WORD, text.lower())
+            if _bare(text) in self._values or (words and self._pieces.issuperset(words)):
+                self._shown[text] = MASK
+            else:
+                self._shown[text] = self._without_pieces(masked(self._without_items(text)))
+        return self._shown[text]
+
+    def _without_items(self, text: str) -> str:
+        """An arg such as `passwords: [a, b]` reads as a list, with its key left behind."""
+
+        def shown(item: re.Match[str]) -> str:
+            mark = item[0][0] if item[0][0] in "\"'" else ""
+            return mark + MASK + mark if not item[1] and _bare(item[0]) in self._values else item[0]
+
+        return re.sub(_ITEM, shown, text) if text.startswith(("[", "{", "!!")) else text
 
     @cached_property
-    def text(self) -> str:
-        spans = [span for position in self._sections if position for span in self._spans(position)]
-        return _starred(self._outside_blocks, spans + _passwords(self.source.text))
-
-    def line(self, number: int) -> str:
-        if number not in self._lines:
-            source, offsets = self.source, self.source.offsets
-            written, start = source.line(number), source.line_starts[number - 1]
-            end = start + len(written)
-            spans = _passwords(written)
-            if offsets and self._sections:
-                for position in range(
-                    offsets.block_before(start) or 1, offsets.block_before(end) + 1
-                ):
-                    spans += [(a - start, b - start) for a, b in self._spans(position)]
-            self._lines[number] = _starred(self._outside_blocks[start:end], spans)
-        return self._lines[number]
+    def _values(self) -> set[object]:
+        """The values of keys such as `password`. Each is masked even if another key has it too."""
+        values: set[object] = set()
+        for written in {self._text[a:b] for a, b, is_value in self._spans if is_value}:
+            # YAML leaves out an anchor, a tag, the header of a block scalar and a comment.
+            scalar = re.sub(r"^(?:[&!|>]\S*\s+)+|\s#.*|,$", "", written)
+            values.update(map(_bare, (written, scalar, _unescaped(scalar))))
+            if (number := to_number(scalar)) is not None and number > 9:
+                values.update((number, str(number)))
+        return values - {""}
 
     @cached_property
-    def _outside_blocks(self) -> str:
-        text = self.source.text
-        spans = self._spans(0) + credentials.suspect_spans(text, self._intact)
-        return _starred(text, [*spans, *_commented_out(text)])
+    def _pieces(self) -> set[str]:
+        """Credentials and their parts, in lower case, less those that the file shows elsewhere."""
+        shown = set(re.findall(_WORD, self.starred().lower())) if self else set()
+        pieces = set()
+        for written in {self._text[start:end] for start, end, _ in self._spans}:
+            for text in {written.lower(), _unescaped(written).lower()}:
+                pieces.update([text], re.split(r"[\s,/#?]+", text), re.findall(_WORD, text))
+        return {each for each in pieces if not shown.issuperset(re.findall(_WORD, each))}
 
-    def _spans(self, position: int) -> list[Span]:
-        if position not in self._spans_of_block:
-            paths = self._sections.get(position, ())
-            self._spans_of_block[position] = [s for path in paths for s in self._section(path)]
-        return self._spans_of_block[position]
+    @cached_property
+    def _lengths(self) -> dict[str, set[int]]:
+        """Of the pieces, by their first letters."""
+        lengths: dict[str, set[int]] = {}
+        for piece in self._pieces:
+            lengths.setdefault(piece[:_SHORTEST_PIECE], set()).add(len(piece))
+        return lengths
 
-    def _section(self, path: Path) -> Iterator[Span]:
-        entry = self.source.node_at(path)
-        if entry is None:
-            yield 0, len(self.source.text)  # Better to show nothing than to guess.
-            return
-        key, value = entry
-        is_complete = _has_value(value) or credentials.is_sensitive(key.text)
-        if not credentials.is_entry_name(key.text, is_complete):
-            yield key.opening, key.end
-        yield from self._comments(key.start, value.end)
-        waiting, seen = [value], {value}
-        for node in waiting:
-            parts = node.children
-            if node.kind == "mapping":
-                parts = node.children[1::2] + [
-                    name
-                    for name, item in zip(node.children[::2], node.children[1::2], strict=True)
-                    if not credentials.is_entry_name(name.text, _has_value(item))
-                ]
-            elif node.target:
-                parts = [node.target]
-                yield from self._comments(node.target.opening, node.target.end)
-            # A value that starts with ! or & is taken for a tag or an anchor.
-            properties = re.compile(_PROPERTIES).match(self.source.text, node.opening, node.end)
-            yield (
-                node.opening,
-                properties.end() if properties and node.kind != "scalar" else node.end,
-            )
-            waiting += [part for part in parts if part not in seen]
-            seen.update(parts)
-
-    def _comments(self, start: int, end: int) -> Iterator[Span]:
-        """Those on the lines of a section, and below it while they seem to be part of it."""
-        source = self.source
-        indent, number = (
-            _indent(source.line(source.position(start)[0])),
-            source.position(end - 1)[0],
-        )
-        while number < len(source.line_starts):
-            below = source.line(number + 1)
-            is_inside = below.lstrip()[:1] in ("#", "") and _indent(below) > indent
-            if below.strip() and not (is_inside or re.match(_COMMENTED_ENTRY, below)):
-                break
-            number += 1
-        stop = source.line_starts[number] if number < len(source.line_starts) else len(source.text)
-        at = source.text.find("#", start, stop)
-        for comment in re.compile(_COMMENT).finditer(source.text, at, stop) if at >= 0 else ():
-            yield comment.start() + 1, comment.end()
+    def _without_pieces(self, text: str) -> str:
+        lowered, edits, done = text.replace("\u0130", "i").lower(), [], 0
+        for at in range(len(text) - _SHORTEST_PIECE + 1):
+            lengths = self._lengths.get(lowered[at : at + _SHORTEST_PIECE], ())
+            for end in sorted((at + each for each in lengths), reverse=True):
+                piece, around = lowered[at:end], lowered[at - 1 : at] + lowered[end : end + 1]
+                # A short word of a passphrase may well be part of another word.
+                is_chance = len(piece) < 8 and piece.isalpha() and any(map(str.isalpha, around))
+                if at >= done and piece in self._pieces and not is_chance:
+                    edits.append((at, done := end, MASK))
+        return spliced(text, edits)
 
 
-def _commented_out(text: str) -> Iterator[Span]:
-    """In a comment, all that follows a key for secrets, and the deeper comments below it."""
-    for comment in re.finditer(_COMMENT, text):
-        keys = re.finditer(_KEY, comment[0])
-        key = next((each for each in keys if credentials.is_sensitive(each[1])), None)
-        if key:
-            yield comment.start() + key.end(), comment.end()
-            column = comment.start() + key.start() - text.rfind("\n", 0, comment.start()) - 1
-            deeper, end = re.compile(_DEEPER_COMMENT % (column + 1)), comment.end()
-            while below := deeper.match(text, end):
-                yield below.span(1)
-                end = below.end()
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" -"))
-
-
-def _has_value(node: Node) -> bool:
-    return not node.plain or literal_kind(node.text) != "null"
-
-
-def _passwords(text: str) -> list[Span]:
-    return [found.span(1) for found in credentials.passwords(text)]
-
-
-def _starred(text: str, spans: Iterable[Span]) -> str:
+def _stars(text: str) -> str:
     """Each line keeps its indentation."""
-    parts: list[str] = []
-    done = 0
-    for start, end in sorted(spans):
-        start, end = max(start, done), min(end, len(text))
-        if start < end:
-            stars = re.sub(r"\S[^\r\n]*", lambda line: "*" * len(line[0]), text[start:end])
-            parts += text[done:start], stars
-            done = end
-    return "".join([*parts, text[done:]]) if parts else text
+    return re.sub(r"\S[^\r\n]*", lambda line: "*" * len(line[0]), text)
+
+
+def _bare(text: str) -> str:
+    """Without what quoting and folding add, so that a value equals its spelling in the file."""
+    return re.sub(r"""^'?!!\w+ |[\s"'\\]""", "", text).lower()
+
+
+def _unescaped(text: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        return chr(int(escape[0][2:], 16)) if escape[0][2:] else " "
+
+    return re.sub(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[nrt])", character, text)

@@ -9,7 +9,7 @@ from spade_logic.documents.reader import Document
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path
 from spade_logic.support.errors import InputError, Place
-from spade_logic.support.text import quote, shorten
+from spade_logic.support.text import quote
 
 _USUAL_KEYS = frozenset(("id", "name", "inputs", "args"))
 
@@ -68,7 +68,7 @@ class Pipeline:
             try:
                 uuids.canonical(own)
             except ValueError:
-                reason = f"the pipeline's id {quote(shorten(own))} is not a UUID"
+                reason = f"the pipeline's id {self.source.quoted(own)} is not a UUID"
                 raise self.source.error(f"{reason}; give a UUID or omit it", ("id",)) from None
         return own
 
@@ -137,9 +137,9 @@ class Pipeline:
             return uuids.canonical(written)
         except ValueError as error:
             path = next(path for name, path in self.mentions() if name == written)
-            stem = "@" + (written.strip().lstrip("@")[:40] or "name")
+            stem = "@" + (self.source.mask.text(written).strip().lstrip("@")[:40] or "name")
             code = quote(dict(short_codes.respell([stem], ()))[stem])
-            reason = f"{quote(shorten(written))} is neither a UUID ({error}) nor a short code"
+            reason = f"{self.source.quoted(written)} is neither a UUID ({error}) nor a short code"
             raise self.source.error(f"{reason}; a short code is written {code}", path) from None
 
     def _within(self, count: int, limit: int, what: str) -> None:

@@ -203,7 +203,7 @@ class _Reader:
 
     def _alias(self, event: Any) -> Any:
         is_known = self.anchors.get(event.anchor)
-        if not is_known and credentials.is_suspect(self.source.text, event.start_mark.index):
+        if not is_known and self.source.mask.covers(event.start_mark.index, event.end_mark.index):
             reason = (
                 "this starts with *, which makes it an alias, and no anchor above fits; quote it"
             )

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError, Place
+from spade_logic.support.text import quote, shorten
 
 if TYPE_CHECKING:
     from spade_logic.documents.hiding import Hiding
+    from spade_logic.documents.masking import Mask
     from spade_logic.documents.outline import Node
     from spade_logic.documents.value_offsets import ValueOffsets
 
@@ -27,6 +29,25 @@ class Source(SourceText):
     contents: tuple[Any, ...] = ()
     """The other fields of its `Document`, left by the reader. The whole would make a cycle."""
     _outlined_in_parts = 0
+
+    @cached_property
+    def mask(self) -> "Mask":
+        """What keeps the file's credentials out of anything that is shown of it."""
+        from spade_logic.documents.masking import Mask
+
+        return Mask(self.text)
+
+    def quoted(self, value: str) -> str:
+        """One of the file's values, fit for an error message."""
+        return quote(shorten(self.mask.text(value)))
+
+    def starred(self) -> "Source":
+        """The same text with stars in place of its credentials."""
+        return Source.of_text(self.path, self.mask.starred()) if self.mask else self
+
+    def starred_line(self, number: int) -> str:
+        start = self.line_starts[number - 1]
+        return self.mask.starred(start, start + len(self.line(number)))
 
     @cached_property
     def outline(self) -> "Node":

@@ -9,6 +9,7 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.datalog.language.values import Row, Rows, in_order
+from spade_logic.documents.masking import Mask
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
 from spade_logic.querying import notes
@@ -35,6 +36,8 @@ class Share(NamedTuple):
     path: str
     tables: dict[str, list[Row]]
     names: set[notes.Name]
+    mask: Mask
+    """For the credentials that the tables still hold, as rows must be joined before it is used."""
 
 
 class Answer(NamedTuple):
@@ -82,15 +85,22 @@ class Inquiry:
             if engine == "pydatalog" and self._manner.engine == "auto":
                 raise LimitError(f"{error.reason}; --engine compiled goes further") from None
             raise
-        return Share(subject.path, tables, notes.names_in(subject, self._sorts))
+        mask = subject.source.mask if any(tables.values()) else Mask("")
+        if not corpus:
+            tables, mask = {ANSWER: [*map(mask.row, tables[ANSWER])]}, Mask("")
+        return Share(
+            subject.path, tables, notes.names_in(subject, self._sorts), Mask.of_all([mask])
+        )
 
     def conclude(self, shares: Iterable[Share], workspace: Workspace) -> Answer:
         """With no shares at all, the goal must be about block types alone."""
         tables: dict[str, list[Row]] = {}
         seen: set[notes.Name] = set()
         files, (_, several, corpus) = [], self._manner
-        for path, own, names in shares:
+        masks = []
+        for path, own, names, mask in shares:
             files.append(path)
+            masks.append(mask)
             seen |= names
             for name, rows in own.items():
                 table = tables.setdefault(name, [])
@@ -104,7 +114,8 @@ class Inquiry:
         if not files:
             question.require_no_pipeline()
         whole = corpus or not files
-        rows = in_order(self._joined(question, tables, projects) if whole else tables[ANSWER])
+        found = self._joined(question, tables, projects) if whole else tables[ANSWER]
+        rows = in_order(map(Mask.of_all(masks).row, found))
         remarks = notes.notes_on(question, seen, projects, empty=not rows)
         if len(files) > 1 and not corpus and any(clause.aggregate for clause in question.clauses):
             remarks.append(_FILE_BY_FILE)

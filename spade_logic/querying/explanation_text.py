@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
 
+from spade_logic.checking.templates import shown
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation
@@ -43,8 +44,9 @@ def _lines(explanation: Explanation) -> Iterator[str]:
 
 def _answer(explanation: Explanation, fact: Fact) -> str:
     pairs = zip(explanation.relations[ANSWER].columns, fact.row, strict=True)
-    shown = ", ".join(f"{name} = {show_expression(value)}" for name, value in pairs)
-    return f"yes, with {shown}" if shown else "yes"
+    subject = explanation.subject
+    said = ", ".join(f"{name} = {show_expression(shown(subject, value))}" for name, value in pairs)
+    return f"yes, with {said}" if said else "yes"
 
 
 def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:

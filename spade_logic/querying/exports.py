@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.syntax import Test, show_expression
-from spade_logic.datalog.language.values import Row, Value, in_order
+from spade_logic.datalog.language.values import Row, Rows, Value, in_order
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import InputError, Place, UsageError
@@ -53,7 +53,9 @@ class Export:
                 # SQLite would take a column called File for the same one.
                 columns = ["pipeline_file" if "File" in own else "file"] * len(file) + own
                 table = self.tables.setdefault(name, Table(columns, {}))
-                table.rows.update({file + row: None for row in in_order(subject.model.rows(name))})
+                table.rows.update(
+                    {file + row: None for row in in_order(masked_rows(subject, name))}
+                )
 
     def _names(self, book: Rulebook) -> Sequence[str]:
         for name in self._wanted:
@@ -103,6 +105,12 @@ class Export:
             raise InputError(f"cannot write the database: {error}", Place(path)) from None
 
 
+def masked_rows(subject: PipelineSubject, relation: str) -> Rows:
+    rows, mask = subject.model.rows(relation), subject.source.mask
+    is_about_file = relation not in subject.project.book.static
+    return dict.fromkeys(map(mask.row, rows)) if mask and is_about_file else rows
+
+
 def _never_empty(table: Table) -> Table:
     return table if table.columns else Table(["holds"], {(1,): None} if table.rows else {})
 
@@ -128,7 +136,9 @@ def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
     """The input facts for `rules --export clingo`, and whether clingo can hold them exactly."""
     book, model = subject.project.book, subject.model
     inputs = [name for name, relation in book.relations.items() if relation.role == "input"]
-    rows = [(name, row) for name in inputs for row in in_order(model.rows(name))]
+    rows = [(name, row) for name in inputs for row in in_order(masked_rows(subject, name))]
     lines = [clingo.fact(name, row) for name, row in rows]
+    if subject.source.mask:  # The tests must be tabulated on the values that are exported.
+        model = subject.project.model(lambda name: masked_rows(subject, name), model.parent)
     lines += dict.fromkeys(clingo.tabulated_facts(book.clauses, beyond_clingo(book), model))
     return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)

@@ -30,12 +30,14 @@ class Edge(NamedTuple):
 
 class Graph:
     def __init__(self, subject: PipelineSubject) -> None:
-        self.name = subject.pipeline.name
+        self._masked = masked = subject.source.mask.text
+        self.name = masked(subject.pipeline.name)
         self._subject = subject
         self._nodes: dict[Value, Node] = {}
         for position, _, type_name in subject.pipeline.blocks:
             name = subject.names.at[position]
-            self._nodes[name] = Node(f"b{position}", subject.name("block", name), type_name, [], [])
+            shown = masked(subject.name("block", name))
+            self._nodes[name] = Node(f"b{position}", shown, masked(type_name), [], [])
         for hit in judge(subject).hits:
             block = hit.block(subject)
             if block:
@@ -61,7 +63,7 @@ class Graph:
 
     def _node(self, name: Value) -> Node:
         if name not in self._nodes:
-            shown = str(name) or self._subject.uuid("")
+            shown = self._masked(str(name)) or self._subject.uuid("")
             self._nodes[name] = Node(f"m{len(self._nodes)}", shown, "no such block", [], [])
         return self._nodes[name]
 
@@ -74,7 +76,7 @@ class Graph:
             wires.setdefault((block, index), [(str(output), "")])
         for block, index, source in model.rows(interface.REFERENCE):
             for ports in wires.get((block, index), [("", "")]):
-                yield Edge(self._node(source), self._nodes[block], *ports)
+                yield Edge(self._node(source), self._nodes[block], *map(self._masked, ports))
 
     def layout(self, box: Value | None = None) -> Iterator[tuple[str, Node]]:
         """Each node as a "node" step; after a map come "open", what is inside it, and "close"."""

@@ -7,6 +7,7 @@ from spade_logic.datalog.engines.pydatalog import engine_terms, isolated_logic, 
 from spade_logic.datalog.language.binding_order import plan
 from spade_logic.datalog.language.syntax import Atom
 from spade_logic.datalog.passes.strata import Stratum, stratify
+from spade_logic.querying.exports import masked_rows
 
 
 def pydatalog_logic(subject: PipelineSubject) -> Any:
@@ -20,7 +21,7 @@ def pydatalog_logic(subject: PipelineSubject) -> Any:
     with isolated_logic() as logic:
         for name, relation in book.relations.items():
             pyEngine.insert(pyEngine.Pred(name, len(relation.columns)))
-            for row in () if name in as_clauses else subject.model.rows(name):
+            for row in () if name in as_clauses else masked_rows(subject, name):
                 _assert(Atom(name, row, relation.place), [])
         for clause in (clause for stratum in live for clause in stratum.clauses):
             _assert(clause.head, [each for each in plan(clause.body) if isinstance(each, Atom)])

@@ -74,7 +74,9 @@ def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
         "type": (block[2] for block in pipeline.blocks),
         "arg": (name for args in pipeline.args.values() for name in args),
     }
-    return {(sort, name) for sort in sorts for name in named.get(sort, ())}
+    return {
+        (sort, subject.source.mask.text(name)) for sort in sorts for name in named.get(sort, ())
+    }
 
 
 def _names_known_to(project: Project, sort: str) -> Iterable[str]:

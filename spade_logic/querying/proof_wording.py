@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from spade_logic.checking.templates import shown
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     Atom,
@@ -36,7 +37,7 @@ class Wording:
         return show_expression(self._short(value))
 
     def _short(self, value: Value) -> Value:
-        folding = self._explanation.depth is None
+        folding, value = self._explanation.depth is None, shown(self._explanation.subject, value)
         return shorten(value, 80) if folding and isinstance(value, str) else value
 
     def values(self, values: list[Value]) -> str:
@@ -55,13 +56,13 @@ class Wording:
         if not relation:
             return show(condition, self._shortened(bindings))
         name, terms = as_written(condition)
-        shown, labelled = [], False
+        parts, labelled = [], False
         for term, column in zip(terms, relation.columns, strict=True):
             is_number = isinstance(evaluate(term, bindings), int | float)
             labelled = labelled or (is_number and relation.role != "public")
             if not labelled or term != Var("_"):
-                shown.append(f"{column}=" * labelled + self._term(term, bindings))
-        return f"{'~' * condition.negated}{name}({', '.join(shown)})"
+                parts.append(f"{column}=" * labelled + self._term(term, bindings))
+        return f"{'~' * condition.negated}{name}({', '.join(parts)})"
 
     def _term(self, term: Expression, bindings: Bindings) -> str:
         value = evaluate(term, bindings)
@@ -113,7 +114,7 @@ class Wording:
             return f"{self.value(winner)} has the {'least' if least else 'greatest'} {order}"
         if isinstance(winner, str):
             return f"{self.value(winner)} comes {'first' if least else 'last'} by name"
-        return f"{winner} is the {'least' if least else 'greatest'}"
+        return f"{self.value(winner)} is the {'least' if least else 'greatest'}"
 
 
 def _function(clause: Clause) -> str:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.source import Source
-from spade_logic.reports.snippets import without_secrets
 from spade_logic.support.text import printable
 
 _CONTEXT = 3
@@ -34,7 +33,7 @@ class _Side:
     def __init__(self, source: Source) -> None:
         self.lines = _lines(source.text)
         self.starts = list(accumulate(map(len, self.lines), initial=0))[:-1]
-        starred = _lines(without_secrets(source).text)
+        starred = _lines(source.mask.starred())
         self.secret = {at for at, line in enumerate(self.lines) if starred[at : at + 1] != [line]}
         if self.lines and source.data.startswith(codecs.BOM_UTF8):
             self.lines[0] = "\ufeff" + self.lines[0]

@@ -3,7 +3,6 @@
 from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.documents.masking import Masked
 from spade_logic.documents.source import Source
 from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import as_text, heading, outcome
@@ -38,8 +37,7 @@ class _Page:
         self._subject = verdict.subject
         self._colour = colour
         known = [verdict.source, *(verdict.subject.sources() if verdict.subject else ())]
-        self._sources = {source.path: source for source in known if source}
-        self._shown: dict[str, Masked | None] = {}
+        self._sources: dict[str, Source] = {source.path: source for source in known if source}
 
     def finding(self, finding: Finding) -> list[str]:
         title = self._paint(f"{finding.level}[{finding.rule}]", finding.level)
@@ -61,21 +59,20 @@ class _Page:
     def _snippet(self, place: Place, label: str, style: str, margin: int) -> list[str]:
         bar = self._paint("|", "frame")
         lines = [f"{'':{margin}}{self._paint('-->', 'frame')} {printable(str(place))}"]
-        masked = self._masked(place.path)
-        if masked is None or not masked.source.data or place.line > len(masked.source.line_starts):
+        source = self._source(place.path)
+        if not source.data or place.line > len(source.line_starts):
             return lines + ([f"{'':{margin}} {bar} {printable(label)}"] if label else [])
-        text, carets = underlined(masked.line(place.line), place)
+        text, carets = underlined(source.starred_line(place.line), place)
         lines.append(f"{self._paint(f'{place.line:>{margin}}', 'frame')} {bar} {text}")
         return [*lines, f"{'':{margin}} {bar} {self._paint(f'{carets} {label}'.rstrip(), style)}"]
 
-    def _masked(self, path: str) -> Masked | None:
-        if path not in self._shown:
+    def _source(self, path: str) -> Source:
+        if path not in self._sources:
             try:
-                source = self._sources.get(path) or Source.read_regular(path)
-                self._shown[path] = Masked(source)
+                self._sources[path] = Source.read_regular(path)
             except InputError:
-                self._shown[path] = None
-        return self._shown[path]
+                self._sources[path] = Source(path, b"")
+        return self._sources[path]
 
     def _paint(self, text: str, style: str) -> str:
         text = printable(text)

@@ -1,6 +1,5 @@
 """A source line with a stretch of it underlined."""
 
-from spade_logic.documents.masking import Masked
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, width
@@ -24,5 +23,4 @@ def underlined(line: str, place: Place) -> tuple[str, str]:
 
 def without_secrets(source: Source) -> Source:
     """The same text with each credential starred out."""
-    text = Masked(source).text
-    return source if text == source.text else Source.of_text(source.path, text)
+    return source.starred()

@@ -1,4 +1,6 @@
-"""Showing users' text safely."""
+"""Showing users' text safely, and splicing it."""
+
+from collections.abc import Iterable
 
 _NAMED = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v"}
 
@@ -26,6 +28,16 @@ def quote(text: str) -> str:
 
 def shorten(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each span replaced. The spans are in order, and do not overlap."""
+    parts: list[str] = []
+    done = 0
+    for start, end, replacement in edits:
+        parts += text[done:start], replacement
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from credential_slips import some_case
 from kit import DEMO, FILE, findings, pipeline, write
 
 import spade_logic
-from spade_logic.documents.masking import Masked
+from spade_logic.documents.masking import Mask
 from spade_logic.documents.source import Source
 
 COMMANDS = [
@@ -22,9 +22,9 @@ def test_every_line_that_could_be_shown_is_clean():
     chance = random.Random(1)
     for _ in range(1500):
         data, halves = some_case(chance)
-        masked = Masked(Source("p.yaml", data))
-        source = masked.source
-        lines = [masked.line(number) for number in range(1, len(source.line_starts) + 1)]
+        source = Source("p.yaml", data)
+        masked = source.starred()
+        lines = [source.starred_line(number) for number in range(1, len(source.line_starts) + 1)]
         assert not any(half in masked.text for half in halves), source.text
         assert lines == masked.text.replace("\r", "").split("\n")
         assert len(masked.text) == len(source.text)
@@ -94,13 +94,13 @@ def test_an_error_in_the_settings_shows_no_credential(run, settings):
 @pytest.mark.parametrize("key", ["id", "name"])
 def test_a_slipped_entry_is_hidden_though_it_has_one_of_spades_keys(key):
     text = f"blocks:\n  - id: a\n    name: b\n    secrets:\n    {key}: abc\n  - id: c\n"
-    shown = Masked(Source.of_text("p", text)).text
+    shown = Mask(text).starred()
     assert ("abc" in shown, shown.endswith("  - id: c\n")) == (False, True)
 
 
 def test_only_the_secrets_among_commented_lines_are_hidden():
     text = "a:\n  # secrets:\n  #   db: abc\n  # args:\n  #   size: 5\n  b: 1\n"
-    assert Masked(Source.of_text("p", text)).text == text.replace("db: abc", "*******")
+    assert Mask(text).starred() == text.replace("abc", "***")
 
 
 @pytest.mark.parametrize(
@@ -119,14 +119,14 @@ def test_hiding_leaves_other_args_and_brings_no_finding():
     args = "args: {size: 5, label: fast, fast: true}"
     block = f'{{id: "@a", name: demo.tuned, secrets: {{db: fast}}, {args}}}'
     assert findings(pipeline(block)) == []
-    assert Masked(Source.of_text("p", pipeline(block))).line(3) == "  - " + block.replace(
+    assert Source.of_text("p", pipeline(block)).starred_line(3) == "  - " + block.replace(
         "db: fast", "db: ****"
     )
 
 
 def test_a_line_of_a_broken_file_is_shown_once_the_secrets_are_past():
     text = "blocks:\n  - id: a\n    secrets:\n      db: abc\n  - id: b\n    name: [c\n"
-    assert Masked(Source.of_text("p", text)).text == text.replace("db: abc", "*******")
+    assert Mask(text).starred() == text.replace("abc", "***")
 
 
 @pytest.mark.parametrize(("other", "twins"), [("one", 1), ("two", 0)])

@@ -1,0 +1,270 @@
+"""Finding the credentials in a text: a whole file, one value or a message.
+
+The search reads characters, not YAML. So it also works in comments, in a connection string or JSON
+inside a value, and in a file that does not parse. Patterns are compiled only on use.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spade_logic.support.credential_keys import KEY_TELLTALES, names_a_credential, opens_secrets
+from spade_logic.support.text import spliced
+
+MASK = "***"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    is_value: bool = False
+    """Whether it is all of a key's value, so that a fact may hold it with nothing around it."""
+
+
+_URL_PASSWORD = r"""(?x)
+    (?: :\\?/\\?/ | // | :/ )                            # Even with the colon or a slash lost.
+    [^\s/:?\#\[]*+ :
+    (?! \d{1,5} (?: [/\\"'\]}\s] | ,\s | [?;]\w+= )    # A port.
+      | (?<=/[A-Za-z]:) [/\\]                          # A drive.
+      | \$\{ | \{\{ )                                  # A placeholder.
+    ( (?: (?: (?!://)[^\s@] )++ | (?: (?![:,]\ )[^\r\n@/"'] )++ )  # It may hold a / or a space,
+      (?: @[^\s@/"',]* )* )                                        # and even an @.
+    (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
+"""
+# Credentials that need no key. Each pattern starts with a literal, which makes it quick to find.
+_SHAPES = {
+    "PRIVATE KEY-": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
+    "Bearer ": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
+    "OCI:": r"OCI:\w+/([^\s@\"']+)",
+    "oracle:": r"oracle:\w+:\w+/([^\s@\"']+)",
+    "eyJ": r"(eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]+)",
+    "gh": r"(gh[pousr]_\w{30,})",
+    "github_pat_": r"(github_pat_\w{30,})",
+    "xox": r"(xox[abprs]-[\w-]{20,})",
+    "hooks.slack.com/": r"hooks\.slack\.com/services/([\w/]+)",
+}
+
+_SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args)["']? *:"""
+_ENTRY_NAME = r"""(?:"[\w./-]+"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
+_DIRECTIVE = r"\#[ \t]*spade-logic:"
+_AFTER_KEY = r"""[\w-]{0,80}+(?=\\*["']?[ \t]*[:=]|["\]]?[ \t]*\n|[ \t]+\S)"""
+_SEPARATOR = r"""\\*["']?[ \t]*([:=])=?|["\]]?(?=\s*\n\s*[\w./-]+ ?[:=])|( )"""
+_QUOTED = r"""(?x)
+    (?: ''([^\s',;}\]].*?)'' | '((?:''|\\'(?=\w)|[^'\n])*+)' | "((?:\\.|[^"\\\n])*+)"
+      | (?P<escaped>\\+")(.*?)(?<!\\)(?P=escaped) | (?<==)\{((?:\}\}|[^{}\n])*+)\} ) (?!\w)
+"""
+_NO_CREDENTIAL = r"(?i)(true|false|yes|no|on|off|null|none|~|\d|\$\{\w+\}|\{\{.*\}\}|\*\*\*|),?"
+
+# Where an unquoted value ends, by what is around it. In doubt it goes on, since a password may
+# hold a comma, a space or a brace.
+_END_IN_BLOCK = rf"[ \t]*+{_DIRECTIVE}|,\s*+{_ENTRY_NAME}"
+_END_IN_FLOW = rf"""{_END_IN_BLOCK}|(?:[]}}]|\\*+["'])[]}} ]*+(?:$|[,;]\s|,["{{]|(?<= )\#)"""
+_END_IN_SETTINGS = rf"""{_END_IN_FLOW}|(?<!=)(?:[ ;&,]|\\n)++(?:[\w.-]+ ?=|--?\w|["']?$)|;[\w ]+="""
+_END_OF_WORD = rf"""{_END_IN_FLOW}|[\s&"']|\\["n]"""
+
+# What stays readable under `secrets`: the names of entries, the layout, and suppressions.
+_LAYOUT = rf"""(?x)
+    \A \s* [{{\[] | [\s,\]}}]++ \Z | ,?\n | [ \t]++ (?=\#) | {_DIRECTIVE} .* | (?<!\S) \#
+  | (?: (?<=[\n{{#]) | , ) [ \t]*+ (?:-[ ]+)? {_ENTRY_NAME} [ \t]*
+  | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=["'])
+"""
+
+
+def masked(text: str) -> str:
+    """The text with *** in place of each credential that it shows to be one."""
+    return spliced(text, ((start, end, MASK) for start, end, _ in credential_spans(text)))
+
+
+def url_passwords(text: str) -> list[Span]:
+    """The password of each scheme://user:password@host."""
+    matches = re.finditer(_URL_PASSWORD, text) if re.search(r"/[^\s/:]*:", text) else ()
+    return [Span(*each.span(1)) for each in matches]
+
+
+def credential_spans(text: str) -> list[Span]:
+    """In order, and with no overlap."""
+    text = text.replace("\r", "\n")
+    spans = [*url_passwords(text), *_after_keys(text)]
+    for telltale, shape in _SHAPES.items():
+        if telltale in text:
+            spans += (Span(*each.span(1)) for each in re.finditer(shape, text))
+    merged: list[Span] = []
+    for span in sorted(spans + _behind_aliases(text, spans)):
+        if merged and span.start < merged[-1].end:
+            start, end, is_value = merged.pop()
+            span = Span(start, max(end, span.end), is_value or span.is_value)
+        merged.append(span)
+    return merged
+
+
+def _after_keys(text: str) -> Iterator[Span]:
+    lowered = text.replace("\u0130", "i").lower()  # That letter alone would become two.
+    telltales = (each for each in KEY_TELLTALES if each in lowered)
+    ends = {key.end() for each in telltales for key in re.finditer(each + _AFTER_KEY, lowered)}
+    done = 0
+    for end in sorted(ends):
+        key = re.split(r"\\[nt]|[^\w-]", text[max(end - 80, 0) : end])[-1]
+        if end > done and (opens_secrets(key) or names_a_credential(key, in_query=True)):
+            for span in _Entry(text, end - len(key), end).credentials():
+                done = span.end
+                yield span
+
+
+def _behind_aliases(text: str, spans: list[Span]) -> list[Span]:
+    """The anchored values that an alias among the credentials stands for."""
+    anchors: dict[str, list[tuple[int, int]]] = {}
+    for anchor in re.finditer(r"&([\w-]+)(?=\s)", text) if spans and "*" in text else ():
+        anchors.setdefault(anchor[1], []).append(anchor.span())
+    waiting = list(spans) if anchors else []
+    for span in waiting:
+        for name in re.findall(r"\*([\w-]+)", text[span.start : span.end]):
+            for start, end in anchors.pop(name, ()):
+                waiting += _Entry(text, start, end).section(end, may_slip=False)
+    return waiting[len(spans) :]
+
+
+class _Entry:
+    """A key in a text, and the value that follows it."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self._start, self._end = text, start, end
+        self._before = text[max(start - 200, 0) : start].rpartition("\n")[2]
+        self._starts_line = not self._before.strip(" \t-#\"'")
+        self._in_comment = " #" in f" {self._before}"
+        self._indent = len(self._before) if self._in_comment else _indent(self._before)
+
+    def credentials(self) -> list[Span]:
+        text, key, mark = self._text, self._text[self._start : self._end], self._before[-1:]
+        separator = re.compile(_SEPARATOR).match(text, self._end)
+        if not separator or (mark == "/" and not self._before.endswith(" /")):
+            return []  # In a path, secret=1 names a folder.
+        at, sign = separator.end(), separator[1]
+        if opens_secrets(key) and not separator[2] and sign != "=":
+            is_one_value = "secrets" not in key.lower() and re.match(r" *[^\s{]", text[at : at + 9])
+            if not (is_one_value or mark == ":") and (sign or self._before.strip() in '["'):
+                return self.section(at, may_slip=True)
+        in_query = sign == "=" and self._before.endswith(("?", "&", "&amp;"))
+        if not (names_a_credential(key, in_query) or opens_secrets(key)):
+            return []
+        if separator[2]:  # As in --password X, --config API_KEY X, or SQL's PASSWORD 'X'.
+            is_option = key[0] == "-" or self._before.endswith("--config ")
+            is_followed = text[at] == "'" or (is_option and text[at] != "-")
+            return self._value(at, _END_OF_WORD) if is_followed else []
+        if sign == "=":
+            return self._value(at, _END_OF_WORD if in_query else _END_IN_SETTINGS)
+        if not sign or mark == ":":
+            return []
+        return self._value(at, _END_IN_BLOCK if self._starts_line else _END_IN_FLOW, is_value=True)
+
+    def _value(self, at: int, ending: str, is_value: bool = False) -> list[Span]:
+        text = self._text
+        start = _skip(text, at, r"\s*" if is_value else r"(?<= =) *|(?<!=) *|")
+        # `password: {type: string}` declares an input. A mapping's own keys are looked at in turn.
+        nothing_follows = "\n" in text[at:start] and not self._continues(at) and text[start:][:1]
+        if re.compile(rf"(?:\{{\s*|(?<=\s))(?:\#.*\s*)*{_ENTRY_NAME}").match(text, start) and (
+            text[start] == "{" or "\n" in text[at:start]
+        ):
+            return []
+        if nothing_follows and nothing_follows in "-#}]":
+            return []
+        if re.compile(r"(?:\$\{\w+\}|\*\*\*)(?![\w*])").match(text, start):
+            return []  # A placeholder.
+        if quoted := re.compile(_QUOTED).match(text, start):
+            spans = [Span(*quoted.span(quoted.lastindex or 0), is_value)]
+            comment = re.compile(rf"[ \t]+(?!{_DIRECTIVE})#(.+)").match(text, quoted.end())
+            spans += [Span(*comment.span(1))] if comment and is_value else []
+        elif is_value and text.startswith(("[", "- "), start):
+            return self.section(at, may_slip=False)
+        else:
+            spans = [Span(start, self._plain_end(start, ending), is_value)]
+        written = text[spans[0].start : spans[0].end].partition(" #")[0].rstrip()
+        return [] if re.fullmatch(_NO_CREDENTIAL, written) else spans
+
+    def section(self, at: int, may_slip: bool) -> list[Span]:
+        """Every value from `at` on that belongs to the key, or may have slipped out of it."""
+        text = self._text
+        start = _skip(text, at, r"[ \t]*(?:[&!]\S* +(?=[{\[]))?")
+        if text.startswith(("{", "["), start):
+            end = self._bracket_end(start)
+            end = _skip(text, end, r"[ \t]+#.*|")
+        else:
+            quoted = re.compile(_QUOTED).match(text, start)
+            in_flow = "{" in self._before or "[" in self._before[:-1]
+            end = self._plain_end(quoted.end() if quoted else start, _END_IN_FLOW * in_flow or "$")
+        is_spades = may_slip and not self._in_comment and self._is_key_of_block()
+        is_empty = not text[at:end].strip()
+        if (is_spades and self._starts_line) or (may_slip and is_empty and not self._in_comment):
+            end = self._next_spade_key(end, skip_first=is_empty)
+        body, spans, done = text[at:end], [], 0
+        for layout in re.finditer(_LAYOUT, body + "\n"):
+            part = body[done : layout.start()]
+            if not re.fullmatch(r"\s*(true|false|null|~|)", part):
+                quotes = len(part) > 1 and part[0] == part[-1] in "\"'"
+                # Spade's own secrets hold names, which never become facts.
+                spans.append(Span(at + done + quotes, at + layout.start() - quotes, not is_spades))
+            done = layout.end()
+        return spans
+
+    def _continues(self, end: int) -> int:
+        """Where the next line's text starts, if that line is indented below the key; else 0."""
+        line = re.compile(r"[ \t]*\n(?:[ \t]*\n)*+(.*)").match(self._text, end)
+        if not line or (self._in_comment and not line[1].lstrip().startswith("#")):
+            return 0
+        indent = _indent(line[1].replace("#", " ", 1) if self._in_comment else line[1])
+        return line.start(1) + indent if indent > self._indent else 0
+
+    def _plain_end(self, at: int, ending: str) -> int:
+        stop = re.compile(rf"(?m){ending}|$")
+        while (found := stop.search(self._text, at)) and not found[0]:
+            at = self._continues(found.start())
+            is_entry = re.compile(rf"{_ENTRY_NAME}|[\w.-]+=").match(self._text, at)
+            if not at or ending == _END_OF_WORD or (ending == _END_IN_SETTINGS and is_entry):
+                break
+        end = found.start() if found else len(self._text)
+        while end > self._end and self._text[end - 1] == " ":
+            end -= 1
+        return end
+
+    def _bracket_end(self, start: int) -> int:
+        """One that is never closed ends before the next of Spade's keys."""
+        depth = 0
+        tokens = rf""""(?:\\.|[^"\\\n])*+"|([{{[])|([]}}])(?!\w)|\n([ \t{{-]*+){_SPADE_KEY}"""
+        for token in re.compile(tokens).finditer(self._text, start):
+            depth += bool(token[1]) - bool(token[2])
+            if not depth:
+                return token.end()
+            if token[3] is not None and len(token[3]) <= self._indent:
+                return token.start()
+        return len(self._text)
+
+    def _is_key_of_block(self) -> bool:
+        """Or of the pipeline, as opposed to a key inside `args`, whose neighbours are args."""
+        if not self._starts_line:
+            return self._before.count("{") - self._before.count("}") == 1 and "- {" in self._before
+        above = self._text[max(self._start - 2000, 0) : self._start].split("\n")
+        for line in reversed(above):
+            if line.lstrip().startswith("-") and _indent(line) <= self._indent:
+                return True
+            if line.strip()[:1] not in ("", "#", '"', "'") and _indent(line) < self._indent:
+                return False
+        return True
+
+    def _next_spade_key(self, end: int, skip_first: bool) -> int:
+        """What comes right below a key with no value is an entry, even if it is called `name`."""
+        end = _skip(self._text, end, r"\s*+(?!-|inputs|outputs|args).*") if skip_first else end
+        for line in re.compile(r"\n([ \t{-]*+)(.*)").finditer(self._text, end):
+            if len(line[1]) <= self._indent and re.match(_SPADE_KEY, line[2]):
+                break
+            # A remark at the end is about what follows, unless it is an entry in a comment.
+            if not re.match(r"$|#(?![ \t]*[\w./-]+ ?[:=])", line[2]):
+                end = line.end()
+        return end
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t-"))
+
+
+def _skip(text: str, at: int, pattern: str) -> int:
+    found = re.compile(pattern).match(text, at)
+    return found.end() if found else at
