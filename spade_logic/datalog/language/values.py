@@ -103,6 +103,8 @@ def fold(function: str, rows: Rows, grouped: int, kept: int) -> Rows:
         return _ranked(rows, grouped, kept)
     if function in ("min_", "max_"):
         return _extremes(rows, grouped, greatest=function == "max_")
+    if function == "set_":
+        return _sets(rows, grouped)
     if function == "mean_":
         counts = {row[:-1]: row[-1] for row in fold("len_", rows, grouped, kept)}
         sums = fold("sum_", rows, grouped, kept)
@@ -126,6 +128,14 @@ def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
     if len(next(iter(rows), ())) == grouped + 1:
         return rows
     return [(*row[:grouped], row[-1]) for row in rows]
+
+
+def _sets(rows: Rows, grouped: int) -> Rows:
+    """Each group's rows as one text. Only passes/equal_sets.py writes this aggregate."""
+    members: dict[Row, list[str]] = {}
+    for row in rows:
+        members.setdefault(row[:grouped], []).append(repr(row[grouped:]))
+    return [(*group, "".join(sorted(texts))) for group, texts in members.items()]
 
 
 def _ranked(rows: Rows, grouped: int, kept: int) -> Rows:

@@ -12,6 +12,7 @@ from spade_logic.datalog.language.syntax import (
     Condition,
 )
 from spade_logic.datalog.passes.closures import narrow_closures
+from spade_logic.datalog.passes.equal_sets import with_sets_grouped
 from spade_logic.datalog.passes.joins import START, Joins
 from spade_logic.datalog.passes.program import Program, shared_variables
 from spade_logic.datalog.passes.sharing import share
@@ -31,7 +32,7 @@ def arrange(
 
     Every relation that the clauses define keeps its name and its rows.
     """
-    written = list(with_plain_edges(stratify(clauses)))
+    written = list(with_plain_edges(with_sets_grouped(stratify(clauses))))
     closures = {**(closures or {}), **find_closures(written)}
     passes = inline, specialise, narrow_closures, order_and_project
     program = Program(written, passes, closures, sizes or {}, rare)
