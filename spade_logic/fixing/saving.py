@@ -21,11 +21,17 @@ def save(*rewrites: Rewrite) -> list[str]:
     try:
         with exclusively(*paths):
             for path, (before, after, _) in zip(paths, rewrites, strict=True):
-                current = Source.read_regular(path).data if os.path.exists(path) else b""
-                if current not in (before.data, after.data):
+                if _content(path) not in (before.data, after.data):
                     raise WriteError("not written: the file changed meanwhile", Place(path))
             write_in_order(changed)
     except OSError as error:
         path = error.filename if error.filename in paths else next(iter(changed))
-        raise WriteError(f"cannot write {path}: {error.strerror}", Place(path)) from None
+        reason = f"cannot write {path}: {error.strerror}"
+        if done := [each for each, data in changed.items() if _content(each) == data]:
+            reason += f"; {' and '.join(done)} is written, so run the command again to finish"
+        raise WriteError(reason, Place(path)) from None
     return list(changed)
+
+
+def _content(path: str) -> bytes:
+    return Source.read_regular(path).data if os.path.exists(path) else b""

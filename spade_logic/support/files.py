@@ -28,6 +28,15 @@ def exclusively(*paths: str) -> Iterator[None]:
 @contextmanager
 def replacing(path: str) -> Iterator[str]:
     """Yield an empty draft that replaces `path` on success. Call it inside `exclusively`."""
+    with _drafted(path) as draft:
+        yield draft
+        _finish(draft, path)
+        os.replace(draft, os.path.realpath(path))
+
+
+@contextmanager
+def _drafted(path: str) -> Iterator[str]:
+    """Yield an empty file beside `path`, with its owners. It is deleted unless it was renamed."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     # One name per target, so that the next write clears away what a killed one left.
@@ -40,22 +49,22 @@ def replacing(path: str) -> Iterator[str]:
         raise OSError(errno.EACCES, "the file is read-only", path)
     with suppress(FileNotFoundError):
         os.unlink(draft)
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if before else 0o666)
+    os.close(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if before else 0o666))
     try:
-        try:
-            if before:
-                _keep_owners(draft, before, path)
-            yield draft
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
         if before:
-            os.chmod(draft, stat.S_IMODE(before.st_mode))
-        os.replace(draft, target)
-    except BaseException:
+            _keep_owners(draft, before, path)
+        yield draft
+    finally:
         with suppress(OSError):
             os.unlink(draft)
-        raise
+
+
+def _finish(draft: str, path: str) -> None:
+    """Put the draft's bytes on the disk, and give it the mode of the file that it will replace."""
+    with open(draft, "r+b") as stream:
+        os.fsync(stream.fileno())
+    if os.path.exists(path):
+        os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
 
 
 def _keep_owners(draft: str, before: os.stat_result, path: str) -> None:
@@ -77,8 +86,19 @@ def write_whole(path: str, content: bytes) -> None:
 
 
 def write_in_order(contents: Mapping[str, bytes]) -> None:
-    """Replace these files one after the other, and none until all their drafts are written."""
-    with ExitStack() as drafts:
-        for path in reversed(list(contents)):
-            with open(drafts.enter_context(replacing(path)), "wb") as stream:
-                stream.write(contents[path])
+    """Replace these files one after the other, and none until all their drafts are on the disk.
+
+    An OSError has the path of the file that it is about.
+    """
+    with ExitStack() as held:
+        try:
+            drafts = {}
+            for path, content in contents.items():
+                drafts[path] = held.enter_context(_drafted(path))
+                with open(drafts[path], "wb") as stream:
+                    stream.write(content)
+                _finish(drafts[path], path)
+            for path, draft in drafts.items():
+                os.replace(draft, os.path.realpath(path))
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from None
