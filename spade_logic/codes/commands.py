@@ -1,6 +1,7 @@
 """`rename`, `lock` and `convert` on files, for the command line and for Python."""
 
 import os
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from spade_logic.checking.loading import has_folder, sibling_lockfile
@@ -9,6 +10,7 @@ from spade_logic.codes.converting import converted
 from spade_logic.codes.locking import locked
 from spade_logic.codes.plans import Plan
 from spade_logic.codes.renaming import renamed
+from spade_logic.codes.sharing import Links
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
@@ -38,9 +40,13 @@ def rename(path: Path, old: str, new: str) -> Change:
     return carried_out(renamed(pipeline, sibling_lockfile(pipeline.source.path), old, new))
 
 
-def lock(path: Path, *, prune: bool = False) -> Change:
-    """Bind a pipeline's new codes, and resolve a merge conflict in its lockfile."""
-    return carried_out(locked(open_pipeline(path), prune, run=object()))
+def lock(path: Path, *, prune: bool = False, renew: str | Iterable[str] = ()) -> Change:
+    """Bind a pipeline's new codes, and resolve a merge conflict in its lockfile.
+
+    Each code in `renew` gets a new UUID, so that Spade runs the blocks that read it again.
+    """
+    names = [renew] if isinstance(renew, str) else list(renew)
+    return carried_out(locked(open_pipeline(path), Links(), prune, names))
 
 
 def convert(path: Path, to: Literal["uuids", "codes"], *, write: bool = False) -> Change:

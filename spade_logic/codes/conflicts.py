@@ -1,16 +1,19 @@
-"""Resolving Git's conflict markers in a lockfile, by keeping both sides."""
+"""Resolving Git's conflict markers in a lockfile, by a three-way merge of its bindings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
 
 from spade_logic.documents.comments import comments
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.lockfile_text import read_back, with_entries
+from spade_logic.documents.lockfile_text import read_back, with_entries, with_uuids, without
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.support.errors import InputError, Place
+from spade_logic.support.git import stored_file
 
+_Bindings = dict[str, str]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"([<|=>])\1{6,}(?=\s|$)")
 # The part of the file that each marker starts, by the part that it ends.
@@ -23,20 +26,61 @@ _NEXT_PART = {
 }
 
 
-def resolved(source: Source) -> tuple[Lockfile, list[str]]:
-    """Our side with what only theirs has, and a note on each choice made."""
+def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, list[str]]:
+    """Our side with their changes, and a note on each choice. `used` gives the codes in use."""
     lines = list(_parts(source))
     if all(part == "both" for part, _ in lines):
         return Lockfile(source), []
     ours, theirs = (_side(source, lines, side) for side in ("ours", "theirs"))
-    notes = [f"Resolved the merge conflict in {source.path}, keeping both sides"]
+    base = _base(source, lines) or _guessed_base(ours.bindings, theirs.bindings)
+    wanted = _merged(base, ours.bindings, theirs.bindings, used())
+    notes = [f"Resolved the merge conflict in {source.path}, keeping the changes of both sides"]
     notes += [
-        f"{code} is bound on both sides; kept ours, {ours.written[code]}, not theirs, {uuid}"
-        for code, uuid in theirs.written.items()
-        if code in ours.written and ours.bindings.get(code) != theirs.bindings.get(code)
+        f"{code} is bound on both sides; kept ours, {wanted[code]}, not theirs, {uuid}"
+        for code, uuid in theirs.bindings.items()
+        if uuid not in (base.get(code), wanted.get(code, uuid))
     ]
-    merged = with_entries(_with_keys(ours, theirs), _only_theirs(ours, theirs))
-    return _with_comments(merged, theirs), notes
+    merged = _with_keys(ours, theirs)
+    merged = without(merged, merged.bindings.keys() - wanted.keys())
+    changed = {code: wanted[code] for code, uuid in merged.bindings.items() if uuid != wanted[code]}
+    added = _their_entries(ours, theirs, wanted.keys() - merged.bindings.keys())
+    return _with_comments(with_entries(with_uuids(merged, changed), added), theirs), notes
+
+
+def _merged(base: _Bindings, ours: _Bindings, theirs: _Bindings, used: Set[str]) -> _Bindings:
+    """For each code, the side that changed it wins, and ours if both did."""
+    merged, dropped = {}, {}
+    for code, uuid in {**theirs, **ours}.items():
+        sides = ours.get(code), theirs.get(code)
+        changed = [each for each in sides if each and each != base.get(code)]
+        if changed or all(sides):
+            merged[code] = changed[0] if changed else uuid
+        elif code in used:
+            dropped[code] = uuid
+    # One side pruned a code that the other still uses. After a rename, its UUID has moved on.
+    taken = {uuid for code, uuid in merged.items() if code in used}
+    return merged | {code: uuid for code, uuid in dropped.items() if uuid not in taken}
+
+
+def _base(source: Source, lines: list[tuple[str, str]]) -> _Bindings:
+    """The bindings of the common ancestor, from Git's index or else from diff3's markers."""
+    with suppress(InputError):
+        if (staged := stored_file(source.path, ":1")) is not None:
+            return Lockfile(Source(source.path, staged)).bindings
+        if any(part == "base" for part, _ in lines):
+            return _side(source, lines, "base").bindings
+    return {}
+
+
+def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
+    """If one side has a code's UUID under another code, and reuses the code, it made the change."""
+    return {
+        code: uuid
+        for one, other in ((theirs, ours), (ours, theirs))
+        for moved in [set(other.values())]
+        for code, uuid in one.items()
+        if uuid in moved and other.get(code, uuid) != uuid
+    }
 
 
 def _parts(source: Source) -> Iterator[tuple[str, str]]:
@@ -76,14 +120,14 @@ def _side(source: Source, lines: list[tuple[str, str]], side: str) -> Lockfile:
     return lockfile
 
 
-def _only_theirs(ours: Lockfile, theirs: Lockfile) -> dict[str, Scalar]:
-    """Their own bindings, each with the comments above and beside it that we do not have."""
+def _their_entries(ours: Lockfile, theirs: Lockfile, codes: Set[str]) -> dict[str, Scalar]:
+    """These bindings of theirs, each with the comments above and beside it that we do not have."""
     source = theirs.source
     known = {text for _, text in comments(ours.source)}
     by_line = {source.position(at)[0]: text for at, text in comments(source) if text not in known}
     entries = {}
     for code, uuid in theirs.bindings.items():
-        if code not in ours.written:
+        if code in codes:
             line = first = source.place(("bindings", code), key=True).line if by_line else 0
             while first - 1 in by_line and source.line(first - 1).strip() == by_line[first - 1]:
                 first -= 1
@@ -94,7 +138,7 @@ def _only_theirs(ours: Lockfile, theirs: Lockfile) -> dict[str, Scalar]:
 
 
 def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
-    """Top-level keys that only they have, such as a header."""
+    """Ours, with the top-level keys that only they have, such as a header."""
     text = theirs.source.text
     entries = {
         key: Scalar(text[value.start : value.end] or "null", "yaml")

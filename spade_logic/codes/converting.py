@@ -2,6 +2,7 @@
 
 from spade_logic.codes.locking import bound
 from spade_logic.codes.plans import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
+from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.lockfile_text import with_bindings
@@ -9,20 +10,36 @@ from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.short_codes import recogniser, respell
 from spade_logic.documents.uuids import NIL
-from spade_logic.support.errors import UsageError
+from spade_logic.support.errors import InputError, Place, UsageError
 
 FORMS = ("uuids", "codes")
+_Converted = tuple[Plan, dict[str, str]]
+"""The plan, and the UUID of each code that it takes out or puts in."""
 
 
 def converted(pipeline: Pipeline, lockfile: Lockfile, form: str, will_write: bool) -> Plan:
     if form not in FORMS:
         raise UsageError(f"no form {form}; use {' or '.join(FORMS)}")
     if form == "codes":
-        return _to_codes(pipeline, lockfile)
-    return _to_uuids(pipeline, lockfile, will_write)
+        plan, bindings = _to_codes(pipeline, lockfile)
+    else:
+        plan, bindings = _to_uuids(pipeline, lockfile, will_write)
+    linked = Links().other_lockfiles(pipeline) if will_write else ()
+    return plan._replace(linked_lockfiles=tuple(_agreeing(e, bindings, pipeline) for e in linked))
 
 
-def _to_uuids(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> Plan:
+def _agreeing(lockfile: Lockfile, bindings: dict[str, str], pipeline: Pipeline) -> Rewrite:
+    """Under a linked name the pipeline has another lockfile, which must give the same UUIDs."""
+    for code, uuid in bindings.items():
+        if code in lockfile.written and lockfile.bindings.get(code) != uuid:
+            reason = f"{lockfile.source.path} binds {code} to another UUID, which would be lost"
+            raise InputError(f"{reason}; it locks this file too", Place(pipeline.source.path))
+    added = {code: uuid for code, uuid in bindings.items() if code not in lockfile.written}
+    after = with_bindings(lockfile, added, pipeline.name, pipeline.version)
+    return Rewrite(lockfile.source, after.source)
+
+
+def _to_uuids(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> _Converted:
     """The lockfile stays, so that converting back gives the same codes."""
     refuse_malformed_codes(pipeline)
     refuse_bad_bindings(lockfile, pipeline.codes)
@@ -32,10 +49,10 @@ def _to_uuids(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> Plan:
             raise pipeline.source.error(reason, path)
     after = bound(pipeline, lockfile)
     names = {code: after.bindings[code] for code in pipeline.codes}
-    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), [])
+    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), []), names
 
 
-def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> Plan:
+def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> _Converted:
     refuse_bad_bindings(lockfile, lockfile.faults)
     types: dict[str, str] = {}
     for _, name, type_name in pipeline.blocks:
@@ -58,7 +75,8 @@ def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> Plan:
     }
     after = with_bindings(lockfile, added, pipeline.name, pipeline.version)
     notes = [f"{uuid} stays as it is: {reason}" for uuid, reason in staying.items()]
-    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), notes)
+    plan = Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), notes)
+    return plan, {code: pipeline.uuids[written] for written, code in names.items()}
 
 
 def _staying(pipeline: Pipeline, blocks: dict[str, str]) -> dict[str, str]:

@@ -1,17 +1,14 @@
 """What a command will do to a pipeline and its lockfile, worked out before either is written."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from spade_logic.checking.recognition import is_pipeline, pipelines_of
 from spade_logic.documents.edits import Rewrite
-from spade_logic.documents.lockfile import Lockfile, lockfile_path
+from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.short_codes import recogniser
-from spade_logic.documents.source import Source
 from spade_logic.fixing.meaning import changed_values
 from spade_logic.fixing.saving import save
 from spade_logic.support.text import quote, shorten
@@ -23,11 +20,13 @@ class Plan(NamedTuple):
     notes: list[str]
     gains_uuids: bool = True
     """Whether the lockfile gains UUIDs, and so must be written first."""
+    linked_lockfiles: tuple[Rewrite, ...] = ()
+    """Those beside the pipeline's other names, where it is a symbolic link or has one."""
 
     def carry_out(self) -> list[str]:
         """Returns the paths written."""
-        first, second = self.lockfile, self.pipeline
-        return save(first, second) if self.gains_uuids else save(second, first)
+        locks = self.lockfile, *self.linked_lockfiles
+        return save(*locks, self.pipeline) if self.gains_uuids else save(self.pipeline, *locks)
 
 
 def respelled(pipeline: Pipeline, names: Mapping[str, str]) -> Rewrite:
@@ -59,15 +58,3 @@ def refuse_bad_bindings(lockfile: Lockfile, codes: Iterable[str]) -> None:
         if code in lockfile.faults:
             reason = f"binding {quote(shorten(code))} is not a valid UUID: {lockfile.faults[code]}"
             raise lockfile.source.error(f"{reason}; mend or delete its line", ("bindings", code))
-
-
-def codes_of_namesakes(pipeline: Pipeline) -> dict[str, str]:
-    """a.yaml and a.yml share a.lock.yaml. Each code that the others use, with its file."""
-    path = pipeline.source.path
-    used: dict[str, str] = {}
-    for other in pipelines_of(lockfile_path(path)):
-        if not (os.path.exists(path) and os.path.samefile(other, path)):
-            document = read_document(Source.read_regular(other))
-            if is_pipeline(document.root):
-                used.update(dict.fromkeys(Pipeline(document).codes, other))
-    return used

@@ -1,6 +1,7 @@
 """Giving a short code a new name, under which it keeps its UUID."""
 
-from spade_logic.codes.plans import Plan, codes_of_namesakes, refuse_bad_bindings, respelled
+from spade_logic.codes.plans import Plan, refuse_bad_bindings, respelled
+from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Rewrite, Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.lockfile_text import rebinding_edits, rebound
@@ -13,7 +14,15 @@ from spade_logic.support.text import quote, shorten
 
 def renamed(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str) -> Plan:
     """If the pipeline has the new name already, only the binding moves."""
-    _refuse_if_unsure(pipeline, lockfile, old, new)
+    links = Links()
+    lockfiles = [lockfile, *links.other_lockfiles(pipeline)]
+    _refuse_bad_names(pipeline, lockfiles, old, new)
+    for each in lockfiles:
+        refuse_bad_bindings(each, [old])
+        elsewhere = links.codes_of_others(pipeline, each.source.path)
+        for code in filter(elsewhere.__contains__, (old, new)):
+            reason = f"{elsewhere[code]} shares the lockfile and uses {code}; give it its own"
+            raise InputError(reason, Place(pipeline.source.path))
     names = {} if old == new else {old: new}
     notes = [f"Renamed {old} to {new}"] if names else []
     if names and new in lockfile.bindings:
@@ -22,15 +31,17 @@ def renamed(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str) -> Plan:
             notes.append(f"{new} keeps the UUID of {old}, in place of {uuid}")
         else:
             notes.append(f"{old} had no UUID; {new} takes the one that it had before, {uuid}")
-    moved = Splice(rebinding_edits(lockfile, names))
-    relocked = Rewrite(lockfile.source, rebound(lockfile, names).source, (moved,))
+    own, *linked = (
+        Rewrite(each.source, rebound(each, names).source, (Splice(rebinding_edits(each, names)),))
+        for each in lockfiles
+    )
     # If only the pipeline gets written, the same command finishes the job.
-    return Plan(respelled(pipeline, names), relocked, notes, gains_uuids=False)
+    return Plan(respelled(pipeline, names), own, notes, False, tuple(linked))
 
 
-def _refuse_if_unsure(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str) -> None:
+def _refuse_bad_names(pipeline: Pipeline, lockfiles: list[Lockfile], old: str, new: str) -> None:
     codes, source = pipeline.codes, pipeline.source
-    if old not in codes and not (new in codes and old in lockfile.bindings):
+    if old not in codes and not (new in codes and any(old in each.bindings for each in lockfiles)):
         advice = did_you_mean(old, codes)
         if old[1:] in pipeline.uuids:
             advice = "; convert --to codes gives a UUID a code"
@@ -41,9 +52,3 @@ def _refuse_if_unsure(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str
     if old != new and old in codes and new in codes:
         path = next(path for name, path in pipeline.mentions() if name == new)
         raise source.error(f"{new} is already used in this pipeline", path)
-    refuse_bad_bindings(lockfile, [old])
-    elsewhere = codes_of_namesakes(pipeline)
-    for code in old, new:
-        if code in elsewhere:
-            reason = f"{elsewhere[code]} shares the lockfile and uses {code}; rename either file"
-            raise InputError(reason, Place(source.path))

@@ -55,6 +55,18 @@ def without(lockfile: Lockfile, codes: Collection[str]) -> Lockfile:
     return read_back(lockfile.source, _removing(lockfile, codes), wanted)
 
 
+def with_uuids(lockfile: Lockfile, uuids: Mapping[str, str]) -> Lockfile:
+    """With these UUIDs for codes that it already has. Each binding stays where it is."""
+    mapping = _bindings(lockfile.source) if uuids else None
+    if mapping is None:
+        return lockfile
+    writer = Writer(lockfile.source)
+    values = {entry[1]: uuid for code, uuid in uuids.items() if (entry := mapping.inherited(code))}
+    edits = [writer.replacing(node, uuid) for node, uuid in values.items()]
+    edits += _spelling_out_aliases(lockfile.source, values)
+    return read_back(lockfile.source, edits, {**lockfile.bindings, **uuids})
+
+
 def rebinding_edits(lockfile: Lockfile, names: Mapping[str, str]) -> list[Edit]:
     """Move the bindings that these codes have to their new names. A binding in the way goes."""
     moved = {old: new for old, new in names.items() if old in lockfile.written}
@@ -111,11 +123,11 @@ def _removing(lockfile: Lockfile, codes: Collection[str]) -> list[Edit]:
     source, mapping = lockfile.source, _bindings(lockfile.source)
     if mapping is None:
         return []
-    writer = Writer(source)
-    edits = writer.removing(mapping, codes)
-    # An alias of a UUID that goes needs the UUID itself.
     gone = {value for code, (_, value) in mapping.entries.items() if code in codes}
-    for node in source.outline.walk() if "*" in source.text else ():
-        if node.target in gone and node not in gone:
-            edits.append(writer.replacing(node, node.text))
-    return edits
+    return Writer(source).removing(mapping, codes) + _spelling_out_aliases(source, gone)
+
+
+def _spelling_out_aliases(source: Source, gone: Collection[Node]) -> list[Edit]:
+    """An alias of a UUID that goes needs the UUID itself."""
+    writer, nodes = Writer(source), source.outline.walk() if "*" in source.text else ()
+    return [writer.replacing(n, n.text) for n in nodes if n.target in gone and n not in gone]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 from kit import FILE, STEP, UUID_A, UUID_B, UUID_C, lock, pipeline, write
+from repositories import commit_everything, git
 
 import spade_logic
 
@@ -183,3 +184,92 @@ def test_comments_survive_the_first_bindings(run, text):
     write("p.lock.yaml", text)
     assert (run("lock", "p.yaml").code, sorted(bindings())) == (0, ["@a", "@b"])
     assert all(each in Path("p.lock.yaml").read_text() for each in ("# one", "# two"))
+
+
+def test_renew_changes_one_uuid_and_nothing_else(run):
+    text = f'bindings:\n    "@b": &u {UUID_B}  # why\n    "@a": {UUID_A}\n    "@old": *u\n'
+    write("p.lock.yaml", text)
+    code, out, _ = run("lock", "p.yaml", "--renew", "b")
+    new = bindings()["@b"]
+    assert (code, out) == (0, f"Renewed @b: {new}, in place of {UUID_B}\nWrote p.lock.yaml\n")
+    assert (new != UUID_B, new[14]) == (True, "7")
+    assert Path("p.lock.yaml").read_text() == text.replace(UUID_B, new).replace("*u", UUID_B)
+    assert spade_logic.lock("p.yaml", renew="@a").wrote == ["p.lock.yaml"]
+    assert bindings()["@a"] != UUID_A
+
+
+def test_renew_takes_a_block_that_is_written_as_a_uuid():
+    text = pipeline(FILE, STEP).replace('"@a"', UUID_A)
+    write("p.yaml", text.replace(f"[{UUID_A}]", f"[{UUID_A.upper()}]"))
+    new = spade_logic.lock("p.yaml", renew=[UUID_A]).notes[0].split()[-1]
+    assert Path("p.yaml").read_text() == text.replace(UUID_A, new) != text
+
+
+@pytest.mark.parametrize(
+    ("path", "said"), [("p.yaml", "the pipeline has no code @gone"), (".", "takes one pipeline")]
+)
+def test_renew_refuses_what_it_cannot_find(run, path, said):
+    code, _, err = run("lock", path, "--renew=@gone")
+    assert (code != 0, said in err, Path("p.lock.yaml").exists()) == (True, True, False)
+
+
+def test_two_used_codes_never_stay_on_one_uuid(run):
+    write("p.lock.yaml", lock(a=UUID_A, b=UUID_A))
+    code, _, err = run("lock", "p.yaml")
+    assert (code, err.endswith("spade-logic lock p.yaml --renew @b\n")) == (1, True)
+    assert run("lock", "p.yaml", "--renew", "@b").code == 0
+    assert bindings()["@a"] == UUID_A != bindings()["@b"]
+
+
+def files_for(*codes):
+    return pipeline(*(f'{{id: "@{code}", name: demo.file}}' for code in codes))
+
+
+RENAMED = {"cc": UUID_A, "c": UUID_B}, {"c": UUID_A, "d": UUID_D}
+MERGES = {
+    "renamed and reused": (*RENAMED, {"cc": UUID_A, "c": UUID_B, "d": UUID_D}),
+    "renewed": ({"c": UUID_B}, {"c": UUID_A, "d": UUID_D}, {"c": UUID_B, "d": UUID_D}),
+    "renamed": ({"cc": UUID_A}, {"c": UUID_A, "d": UUID_D}, {"cc": UUID_A, "d": UUID_D}),
+    "pruned but used": ({"e": UUID_B}, RENAMED[1], {"c": UUID_A, "d": UUID_D, "e": UUID_B}),
+}
+
+
+@pytest.mark.parametrize("turn", [1, -1])
+@pytest.mark.parametrize("name", MERGES)
+def test_a_merge_takes_each_sides_changes_from_gits_base(name, turn):
+    *sides, merged = MERGES[name]
+    ours, theirs = sides[::turn]
+    write("p.lock.yaml", lock(c=UUID_A))
+    commit_everything()
+    git("checkout", "-qb", "theirs")
+    write("p.lock.yaml", lock(**theirs))
+    git("commit", "-qam", "Theirs")
+    git("checkout", "-q", "-")
+    write("p.lock.yaml", lock(**ours))
+    git("commit", "-qam", "Ours")
+    assert git("merge", "theirs", check=False).returncode
+    write("p.yaml", files_for(*merged))
+    assert not [note for note in spade_logic.lock("p.yaml").notes if "bound on both" in note]
+    assert bindings() == {f"@{code}": uuid for code, uuid in merged.items()}
+
+
+@pytest.mark.parametrize("style", ["--diff3", "-q"])
+@pytest.mark.parametrize("turn", [1, -1])
+def test_a_reused_code_is_merged_outside_a_repository_too(style, turn):
+    write("base", lock(c=UUID_A))
+    for name, side in zip(["p.lock.yaml", "theirs"], RENAMED[::turn], strict=True):
+        write(name, lock(**side))
+    assert git("merge-file", style, "p.lock.yaml", "base", "theirs", check=False).returncode
+    write("p.yaml", files_for("cc", "c", "d"))
+    spade_logic.lock("p.yaml")
+    assert bindings() == {"@cc": UUID_A, "@c": UUID_B, "@d": UUID_D}
+
+
+@pytest.mark.parametrize("pruned", ["p.yaml", "fork/q.yaml"])
+def test_prune_spares_a_pipeline_that_is_linked_to_the_lockfile(run, pruned):
+    write("p.lock.yaml", lock(a=UUID_A, b=UUID_B, c=UUID_C, d=UUID_D))
+    write("fork/q.yaml", files_for("c"))
+    Path("fork/q.lock.yaml").symlink_to("../p.lock.yaml")
+    git("init", "-q")
+    assert run("lock", "--prune", pruned).code == 0
+    assert (list(bindings()), Path("fork/q.lock.yaml").is_symlink()) == (["@a", "@b", "@c"], True)

@@ -1,3 +1,4 @@
+import errno
 import os
 from pathlib import Path
 
@@ -92,6 +93,64 @@ def test_a_crash_between_the_writes_loses_nothing(monkeypatch):
     assert (b"@z" in files()["p.yaml"], Path("p.lock.yaml").read_text()) == (True, LOCK)
     assert spade_logic.rename(Path("p.yaml"), "@a", "@z").wrote == ["p.lock.yaml"]
     assert Path("p.lock.yaml").read_text() == LOCK.replace("@a", "@z")
+
+
+@pytest.mark.parametrize("failing", ["fsync", "chmod"])
+def test_neither_is_replaced_until_both_are_ready(run, monkeypatch, failing):
+    calls, real, before = [], getattr(os, failing), files()
+
+    def fail_the_second(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, failing, fail_the_second)
+    code, _, err = run("rename", "p.yaml", "@a", "@z")
+    assert (code, err) == (
+        1,
+        "Error: p.lock.yaml: cannot write p.lock.yaml: No space left on device\n",
+    )
+    assert (files(), len(os.listdir())) == (before, 2)
+
+
+def test_a_failed_second_replacement_says_how_to_finish(run, monkeypatch):
+    def replace_pipeline_only(draft, target, replace=os.replace):
+        if target.endswith(".lock.yaml"):
+            raise OSError(errno.EPERM, "Operation not permitted", draft)
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", replace_pipeline_only)
+    err = run("rename", "p.yaml", "@a", "@z").err
+    assert "cannot write p.lock.yaml: Operation not permitted; p.yaml is written" in err
+
+
+@pytest.mark.parametrize("named", ["p.yaml", "link.yaml", "d/far.yaml"])
+def test_each_name_of_a_linked_pipeline_keeps_its_uuids(run, named):
+    os.symlink("p.yaml", "link.yaml")
+    write("link.lock.yaml", lock(a=UUID_C))
+    os.mkdir("d")
+    os.symlink("../link.yaml", "d/far.yaml")
+    assert run("rename", named, "@a", "@z").code == 0
+    assert Path("p.lock.yaml").read_text() == LOCK.replace("@a", "@z")
+    assert (Path("link.lock.yaml").read_text(), os.listdir("d")) == (lock(z=UUID_C), ["far.yaml"])
+
+
+def test_a_lockfile_that_another_pipeline_has_through_a_link_is_refused(run):
+    write("d/q.yaml", pipeline(FILE))
+    os.symlink("../p.lock.yaml", "d/q.lock.yaml")
+    assert "p.yaml shares the lockfile and uses @a" in run("rename", "d/q.yaml", "@a", "@z").err
+
+
+def test_converting_through_a_link_loses_no_uuid(run):
+    write("p.yaml", pipeline(FILE, STEP))
+    os.symlink("p.yaml", "link.yaml")
+    assert (
+        "p.lock.yaml binds @a to another"
+        in run("convert", "link.yaml", "--to=uuids", "--write").err
+    )
+    write("p.yaml", pipeline(f"{{id: {UUID_C}, name: demo.file}}"))
+    assert run("convert", "link.yaml", "--to=codes", "--write").code == 0
+    assert f'"@file": {UUID_C}' in Path("p.lock.yaml").read_text()
 
 
 def test_an_unused_binding_gives_way(run):
