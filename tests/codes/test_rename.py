@@ -108,7 +108,7 @@ def test_neither_is_replaced_until_both_are_ready(run, monkeypatch, failing):
     code, _, err = run("rename", "p.yaml", "@a", "@z")
     assert (code, err) == (
         1,
-        "Error: p.lock.yaml: cannot write p.lock.yaml: No space left on device\n",
+        "Error: p.lock.yaml:1:1: cannot write p.lock.yaml: No space left on device\n",
     )
     assert (files(), len(os.listdir())) == (before, 2)
 

@@ -14,7 +14,7 @@ FIRST = "(first[A] == min_(B)) <= member(A) & member(B) & ~differs(A, B) & ~diff
 def first(parts, members, clauses, engine="compiled", **limits):
     facts = [f"+ part{row!r}" for row in parts] + [f"+ member({each})" for each in members]
     model = evaluated("\n".join([*facts, clauses]), engine, **limits)
-    return dict(model.rows("first"))
+    return dict(list(model.rows("first")))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
