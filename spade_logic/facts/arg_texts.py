@@ -44,12 +44,17 @@ def trimmed(args: _Args) -> Rows:
 
 
 @fact
-def list_item(args: _Args) -> Rows:
+def list_entry(args: _Args) -> Rows:
     return [
-        (text, index, _decimal(item))
+        (text, index, entry)
         for text in args.arg_texts
-        for index, item in enumerate(filter(None, map(str.strip, text.split(","))), 1)
+        for index, entry in enumerate(filter(None, map(str.strip, text.split(","))), 1)
     ]
+
+
+@fact
+def list_item(args: _Args) -> Rows:
+    return [(text, index, _decimal(str(entry))) for text, index, entry in list_entry(args)]
 
 
 def _decimal(text: str) -> Value:

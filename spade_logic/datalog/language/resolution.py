@@ -22,7 +22,7 @@ from spade_logic.datalog.language.syntax import (
     shown_name,
     variables,
 )
-from spade_logic.datalog.language.values import TEXT_TESTS
+from spade_logic.datalog.language.values import ONE_OPERAND, TEXT_TESTS
 from spade_logic.support.errors import RuleError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted
@@ -34,6 +34,7 @@ BUILT_INS: ColumnNames = {
     "length": ("Text", "Length"),
     "lower": ("Text", "Lower"),
     "concat": ("Left", "Right", "Joined"),
+    "sql_names": ("Sql", "Role", "Names"),
     "split": ("Text", "Separator", "Index", "Part"),
 }
 
@@ -83,7 +84,7 @@ def _meaning(atom: Atom, columns: ColumnNames, fresh: Iterator[Var]) -> Conditio
         _check_pattern(last, atom)
     if name in TEXT_TESTS:
         return Test(name, given[0], last, atom.place, atom.negated)
-    operands: list[Expression] = [*given] if name == "concat" else [*given, ""]
+    operands: list[Expression] = [*given, ""] if name in ONE_OPERAND else [*given]
     result = reduce(partial(Arithmetic, name), operands)
     return Test("==", next(fresh) if last == ANY else last, result, atom.place, atom.negated)
 

@@ -34,6 +34,15 @@ def concat(left: object, right: object) -> str | None:
     return joined
 
 
+def sql_names(text: object, role: object) -> str | None:
+    """The names that have this role in a piece of SQL, one on each line."""
+    if not isinstance(text, str):
+        return None
+    from spade_logic.datalog.language.sql import names_by_role
+
+    return "\n".join(names_by_role(text).get(str(role), ())) or None
+
+
 def before(text: object, separator: object) -> str | None:
     """The text up to the first separator, or all of it."""
     if isinstance(text, str) and isinstance(separator, str) and separator:
