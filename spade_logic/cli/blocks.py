@@ -1,27 +1,28 @@
-"""List the known block types or those that match a word, show one, or save a snapshot."""
+"""List the known block types, search them, show one, or save a snapshot."""
 
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 
-from spade_logic.catalog.catalog import Catalog, ManifestError, open_catalog
+from spade_logic.authoring.block_types import BlockType, one_line, open_type, port_type, search
+from spade_logic.authoring.fitting import Fits
+from spade_logic.catalog.catalog import ManifestError
 from spade_logic.catalog.snapshot import signature
-from spade_logic.checking.arg_knowledge import ArgKnowledge, arg_knowledge
-from spade_logic.checking.project import Workspace
-from spade_logic.checking.settings import find_settings, read_settings
+from spade_logic.checking.project import Project, Workspace
 from spade_logic.cli.arguments import Parser, options
 from spade_logic.cli.output import note, write_lines
-from spade_logic.documents.manifest import Manifest, Port
+from spade_logic.documents.manifest import Manifest
 from spade_logic.facts.manifests import digest
 from spade_logic.reports.tables import table_text
-from spade_logic.support.errors import InputError, UsageError
-from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import quote, to_json
+from spade_logic.support.errors import UsageError
+from spade_logic.support.text import quote, shorten, to_json
 
 
 def declare(parser: Parser) -> None:
-    parser.add_argument("type", nargs="?", metavar="TYPE", help="a type, or a part of types' names")
+    purpose = "a type to show, or words to find in types' names and descriptions"
+    parser.add_argument("words", nargs="*", metavar="WORD", help=purpose)
+    parser.add_argument("--after", metavar="TYPE", help="only the types that this one can feed")
+    parser.add_argument("--before", metavar="TYPE", help="only the types that can feed this one")
     parser.blocks()
     parser.rules()
     parser.formats("text", "json")
@@ -29,84 +30,117 @@ def declare(parser: Parser) -> None:
 
 
 def execute(parsed: Namespace) -> int:
-    settings = None if parsed.blocks else find_settings(os.curdir)
-    paths = read_settings(settings).blocks if settings else parsed.blocks
+    words = " ".join(parsed.words).split()
+    is_about_fit = parsed.after is not None or parsed.before is not None
+    project = Workspace(options(parsed), one_file=not is_about_fit).project_in(os.curdir)
     if parsed.snapshot:
-        if parsed.type:
+        if words or is_about_fit:
             raise UsageError("--snapshot saves every type, so it takes no TYPE")
         from spade_logic.cli.snapshots import save_snapshot
 
-        save_snapshot(parsed.snapshot, paths)
+        save_snapshot(parsed.snapshot, project.options.blocks)
         return 0
-    catalog = open_catalog(paths)
-    one = catalog.find(parsed.type) if parsed.type else None
-    names = [parsed.type] if one else _matching(catalog, parsed.type)
-    manifests = {parsed.type: one} if one else _loadable(catalog, names)
-    known = _knowledge(parsed, one) if one else {}
+    phrase = " ".join(parsed.words)
+    if not is_about_fit and project.catalog.find(phrase):
+        _show(open_type(project, phrase), parsed.format)
+        return 0
+    broken = _report_broken(project, phrase)
+    manifests = project.catalog.everything
+    found = search(manifests, words)
+    if words and not found and not broken:
+        open_type(project, phrase)  # Raises, with the nearest names.
+    wires = _wires(project, found, parsed.after, parsed.before) if is_about_fit else {}
+    found = list(wires) if is_about_fit else found
     if parsed.format == "json":
-        more = _record(parsed.type, one, known) if one else {}
-        records = [{"id": name, **signature(each), **more} for name, each in manifests.items()]
-        print(to_json(records, 2))
-    elif one:
-        write_lines("\n".join(_described(parsed.type, one, known)))
+        records = [{"id": name, **signature(manifests[name])} for name in found]
+        print(
+            to_json(
+                [each | {"wires": wires[str(each["id"])]} for each in records]
+                if wires
+                else records,
+                2,
+            )
+        )
+    elif is_about_fit and not found:
+        note(
+            "No installed block fits." if words else _dead_end(project, parsed.after, parsed.before)
+        )
+    elif is_about_fit:
+        rows = [(name, ", ".join(wires[name]), _purpose(manifests[name])) for name in found]
+        sys.stdout.write(table_text(("Type", "Wires", "Description"), rows))
+    elif words:
+        rows = [(name, manifests[name].kind, _purpose(manifests[name])) for name in found]
+        sys.stdout.write(table_text(("Type", "Kind", "Description"), rows))
     else:
-        rows = [(name, m.version, m.kind, _summary(m)) for name, m in manifests.items()]
-        sys.stdout.write(table_text(("Type", "Version", "Kind", "Signature"), rows))
-    return int(len(manifests) < len(names))
+        listed = [(name, m.version, m.kind, _ports(m)) for name, m in manifests.items()]
+        sys.stdout.write(table_text(("Type", "Version", "Kind", "Signature"), listed))
+    return int(broken or (is_about_fit and not found))
 
 
-def _matching(catalog: Catalog, word: str | None) -> list[str]:
-    """The types that have the word in their name."""
-    names = sorted(name for name in catalog.names if (word or "").casefold() in name.casefold())
-    if word and not names:
-        raise InputError(f"no block type {quote(word)}{did_you_mean(word, catalog.names)}")
-    return names
-
-
-def _loadable(catalog: Catalog, names: list[str]) -> dict[str, Manifest]:
-    manifests = {}
-    for name in names:
-        try:
-            manifests.update(catalog.some([name]))
-        except ManifestError as error:
-            note(f"Error: loading manifest for {quote(name)}: {error}")
-    return manifests
-
-
-def _knowledge(parsed: Namespace, manifest: Manifest) -> dict[str, ArgKnowledge]:
-    project = Workspace(options(parsed)).project_in(os.curdir)
-    types = project.types_model({parsed.type: manifest})
-    known = {port.name: arg_knowledge(types, parsed.type, port.name) for port in manifest.inputs}
-    return {name: each for name, each in known.items() if each.lines()}
-
-
-def _record(name: str, manifest: Manifest, known: dict[str, ArgKnowledge]) -> dict[str, object]:
+def _show(shown: BlockType, form: str) -> None:
+    checksum = digest(shown.name, shown.manifest)
+    if form == "text":
+        write_lines("\n".join([*shown.lines(), "", f"Digest: {checksum}"]))
+        return
     values = {
         arg: {"one_of": each.choices, "must_be": each.requirements, "default": each.default_text}
-        for arg, each in known.items()
+        for arg in shown.args
+        if (each := shown.facts(arg)).lines()
     }
-    return {"digest": digest(name, manifest), "values": values}
+    record = {"id": shown.name, **signature(shown.manifest), "digest": checksum, "values": values}
+    print(to_json([record], 2))
 
 
-def _typed(port: Port) -> str:
-    return f"{port.name}: {port.type}" + (f" ({port.format})" if port.format else "")
+def _report_broken(project: Project, word: str) -> bool:
+    """Whether a manifest that does not load has the word in its type's name."""
+    broken = False
+    for name in sorted(
+        name for name in project.catalog.names if word.casefold() in name.casefold()
+    ):
+        try:
+            project.catalog.find(name)
+        except ManifestError as error:
+            note(f"Error: loading manifest for {quote(name)}: {error}")
+            broken = True
+    return broken
 
 
-def _summary(manifest: Manifest) -> str:
+def _wires(
+    project: Project, names: list[str], after: str | None, before: str | None
+) -> dict[str, list[str]]:
+    """Those of these types that fit, each with its wires. Those made for the format come first."""
+    sides = []
+    if after is not None:
+        fits = Fits(project, None, [open_type(project, after).name], names)
+        sides.append({name: fits.wires(open_type(project, name)) for name in names})
+    if before is not None:
+        wires = Fits(project, None, names, [before]).wires(open_type(project, before))
+        sides.append({name: [wire for wire in wires if wire.source == name] for name in names})
+    fitting = [name for name in names if all(side[name] for side in sides)]
+    fitting.sort(key=lambda name: sum(not side[name][0].exact for side in sides))
+    return {
+        name: [f"{wire.output} -> {wire.input}" for side in sides for wire in side[name]]
+        for name in fitting
+    }
+
+
+def _dead_end(project: Project, after: str | None, before: str | None) -> str:
+    if after is not None and before is not None:
+        return f"No single installed block connects {after} to {before}."
+    asked = open_type(project, after or before or "")
+    ports = ", ".join(map(port_type, (asked.outputs if after else asked.inputs).values()))
+    if after:
+        return f"No installed block takes what {after} gives: {ports or 'nothing'}."
+    return f"No installed block gives what {before} takes: {ports or 'only args'}."
+
+
+def _purpose(manifest: Manifest) -> str:
+    return shorten(one_line(manifest.description).partition(". ")[0], 80)
+
+
+def _ports(manifest: Manifest) -> str:
     inputs, outputs = (
-        ", ".join(map(_typed, ports)) for ports in (manifest.inputs, manifest.outputs)
+        ", ".join(f"{port.name}: {port_type(port)}" for port in ports)
+        for ports in (manifest.inputs, manifest.outputs)
     )
     return f"{inputs or '()'} -> {outputs or '()'}"
-
-
-def _described(name: str, manifest: Manifest, known: dict[str, ArgKnowledge]) -> Iterator[str]:
-    yield f"{name} {manifest.version} ({manifest.kind}{', uses the network' * manifest.network})"
-    yield from filter(None, [" ".join(manifest.description.split())])
-    for title, ports in ("Inputs", manifest.inputs), ("Outputs", manifest.outputs):
-        yield f"\n{title}:{'' if ports else ' none'}"
-        for port in ports:
-            yield f"  {_typed(port)}"
-            yield from (f"      {' '.join(port.description.split())}",) * bool(port.description)
-            if title == "Inputs" and port.name in known:
-                yield from (f"      {line}" for line in known[port.name].lines())
-    yield f"\nDigest: {digest(name, manifest)}"

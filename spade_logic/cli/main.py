@@ -10,6 +10,7 @@ from typing import Any
 
 COMMANDS = {
     "check": "validate pipelines, or the block collection in this folder",
+    "add": "append a block to a pipeline, wired and with its args",
     "rename": "rename a short code, and keep its UUID",
     "lock": "bind new short codes, and resolve merge conflicts in lockfiles",
     "convert": "turn a pipeline's short codes into UUIDs, or the reverse",
@@ -18,7 +19,7 @@ COMMANDS = {
     "repl": "ask questions interactively",
     "facts": "export pipelines' facts, or print the schema",
     "graph": "draw a pipeline's wiring",
-    "blocks": "list or show block types, or save a snapshot of them",
+    "blocks": "list, search or show block types, or save a snapshot of them",
     "rules": "list, show, copy or export the rules",
     "explain": "prove a pipeline's findings, or say why a goal holds or fails",
     "find": "search for a smallest pipeline in which a goal holds",

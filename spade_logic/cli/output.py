@@ -22,6 +22,8 @@ def report_error(error: SpadeLogicError) -> None:
     from spade_logic.documents import credentials
 
     note(credentials.without_passwords(f"Error: {error}"))
+    for line in getattr(error, "__notes__", ()):
+        note(credentials.without_passwords(f"  {line}"))
     if error.place is None or isinstance(error, InputError):
         return
     from spade_logic.documents.source import Source

@@ -1,7 +1,7 @@
 """Changing values and keys of a document in the style that it is written in."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spade_logic.documents.comments import header_comment
@@ -13,6 +13,7 @@ from spade_logic.support.text import to_json
 
 _REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
 _OPENING_BRACE = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*\{")
+_DASH = re.compile(r"( *)-(?: +(?=[^ #])|(?= |$))")
 _JSON_START = re.compile(r'\s*\{\s*"')
 _COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+(?P<comma>,)(?: +(?=[^ #]))?")
 
@@ -27,7 +28,8 @@ class Scalar(NamedTuple):
     """Comments to go with it. A mapping that is written on one line has no room for them."""
 
 
-Entries = Mapping[str, "Scalar | Entries"]
+Entries = Mapping[str, "Scalar | Entries | list[Scalar | Entries]"]
+Writable = Scalar | Entries | list[Scalar | Entries]
 
 
 class Writer:
@@ -42,8 +44,10 @@ class Writer:
             _JSON_START.match(self._text, at) for at in (0, like.start if like else 0)
         )
 
-    def inline(self, value: Scalar | Entries) -> str:
+    def inline(self, value: Writable) -> str:
         """A value on one line, as either style accepts it."""
+        if isinstance(value, list):
+            return "[" + ", ".join(map(self.inline, value)) + "]"
         if not isinstance(value, Scalar):
             return "{" + ", ".join(self._pair(*entry) for entry in value.items()) + "}"
         text, kind = value.text, value.kind
@@ -85,7 +89,7 @@ class Writer:
             return self._adding_in_flow(mapping, entries, place)
         if not mapping.children:
             return []
-        lines = self._lines(entries, self._source.indent_of(mapping))
+        lines = self.lines(entries, self._source.indent_of(mapping))
         if place == 0 and not self._before(mapping.children[0]).strip():
             return [self._lines_above(mapping.children[0], lines)]
         return [self._lines_below(mapping.children[2 * max(place, 1) - 1].end, lines)]
@@ -102,10 +106,62 @@ class Writer:
         if mapping.flow:
             has_colon = ":" in self._text[name.end : value.start]
             return [self.replacing(value, self.inline(entries))] if has_colon else []
-        lines = self._lines(entries, self._source.indent_of(mapping) + step)
+        lines = self.lines(entries, self._source.indent_of(mapping) + step)
         start = name.end + len(self._text[name.end : value.start].rstrip(" "))
         erased = [Edit(start, value.end, "")] if written else []
         return [*erased, self._lines_below(value.end, lines)]
+
+    def appending(self, key: str, length: int, entries: Entries) -> list[Edit]:
+        """Add a mapping to the list of this length that is written under a top-level key."""
+        last, rest = self._source.outline_around((key, length))
+        if not rest and re.fullmatch(" *- +", self._before(last)):
+            return [self._item_below(last, entries, length)]
+        root = self._source.outline
+        name, items = root.entry(key) or (root, root)
+        if items.kind != "list":
+            return []
+        if not items.flow:
+            return [self._item_below(items.children[-1], entries, length)]
+        if items.children:
+            return self._item_in_flow(items.children[-1], self.inline(entries))
+        if root.flow or self._text[items.start : items.end].strip("[ ]"):
+            indent = self._before(name)
+            around = (
+                ("", "")
+                if indent.strip()
+                else (f"{self._line_end}{indent}  ", self._line_end + indent)
+            )
+            return [Edit(items.end - 1, items.end - 1, self.inline(entries).join(around))]
+        start = name.end + len(self._text[name.end : items.start].rstrip(" "))
+        lines = self.item_lines(entries, self._source.indent_of(root) + "  - ")
+        return [Edit(start, items.end, ""), self._lines_below(items.end, lines)]
+
+    def item_lines(self, entries: Entries, lead: str) -> Iterator[str]:
+        """A mapping in block style, with `lead`, such as "  - ", before its first key."""
+        for number, line in enumerate(self.lines(entries, " " * len(lead))):
+            yield line if number else lead + line.lstrip(" ")
+
+    def _item_below(self, last: Node, entries: Entries, length: int) -> Edit:
+        """In the style of the last item, and below the comments that are indented under it."""
+        source = self._source
+        first, end = (source.position(at)[0] for at in (last.start, max(last.start, last.end - 1)))
+        while not (dash := _DASH.match(source.line(first))):
+            first -= 1
+        lead = dash[0] if dash[0].endswith(" ") else dash[0] + " "
+        while end < len(source.line_starts) and re.match(f"{dash[1]} +#", source.line(end + 1)):
+            end += 1
+        while first > 1 and source.line(first - 1).lstrip().startswith("#"):
+            first -= 1
+        spaced = not source.line(first - 1).strip() if length > 1 else not last.flow
+        lines = [lead + self.inline(entries)] if last.flow else self.item_lines(entries, lead)
+        return self._lines_below(source.line_starts[end - 1] + 1, [""] * spaced + [*lines])
+
+    def _item_in_flow(self, last: Node, item: str) -> list[Edit]:
+        indent, rest = self._before(last), _REST_OF_LINE.match(self._text, last.end)
+        if indent.strip() or not rest:
+            return [Edit(last.end, last.end, f", {item}")]
+        below = self._lines_below(last.end, [indent + item + "," * bool(rest["comma"])])
+        return [below] if rest["comma"] else [Edit(last.end, last.end, ","), below]
 
     def removing(self, mapping: Node, keys: Collection[str]) -> list[Edit]:
         """Take entries out. Comments stay, as they may be about more than one entry."""
@@ -150,15 +206,15 @@ class Writer:
             comma = " , " if self._text[value.end - 1] == ":" else ", "
             return [Edit(value.end, value.end, comma + pairs)]
         if place == 0:
-            return [self._lines_above(key, self._lines(entries, indent, commas=len(entries)))]
-        lines = self._lines(entries, indent, commas=len(entries) - (not rest["comma"]))
+            return [self._lines_above(key, self.lines(entries, indent, commas=len(entries)))]
+        lines = self.lines(entries, indent, commas=len(entries) - (not rest["comma"]))
         added = [self._lines_below(value.end, lines)]
         return added if rest["comma"] else [Edit(value.end, value.end, ","), *added]
 
-    def _pair(self, key: str, value: Scalar | Entries) -> str:
+    def _pair(self, key: str, value: Writable) -> str:
         return f"{self.inline(Scalar(key))}: {self.inline(value)}"
 
-    def _lines(self, entries: Entries, indent: str, commas: int | None = None) -> Iterator[str]:
+    def lines(self, entries: Entries, indent: str, commas: int | None = None) -> Iterator[str]:
         """In flow style, the first `commas` entries end with one."""
         for count, (key, value) in enumerate(entries.items()):
             comma = "," if count < (commas or 0) else ""
@@ -168,13 +224,16 @@ class Writer:
                 if commas is None and value == Scalar("", "null"):
                     line = line.removesuffix("null")
                 yield indent + line + comma + value.beside
-            elif commas is None:
+            elif commas is None and not isinstance(value, list):
                 yield f"{indent}{self.inline(Scalar(key))}:"
-                yield from self._lines(value, indent + "  ")
+                yield from self.lines(value, indent + "  ")
+            elif commas is None and not all(isinstance(item, Scalar) for item in value):
+                yield f"{indent}{self.inline(Scalar(key))}:"
+                yield from (f"{indent}  - {self.inline(item)}" for item in value)
             else:
                 yield indent + self._pair(key, value) + comma
 
-    def _lines_below(self, offset: int, lines: Iterator[str]) -> Edit:
+    def _lines_below(self, offset: int, lines: Iterable[str]) -> Edit:
         line = self._source.position(offset - 1)[0]
         end = self._source.line_starts[line - 1] + len(self._source.line(line))
         return Edit(end, end, "".join(self._line_end + each for each in lines))

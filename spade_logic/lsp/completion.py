@@ -1,87 +1,195 @@
 """What may be written at the cursor."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from lsprotocol import types
 
-from spade_logic.checking.arg_knowledge import arg_knowledge
+from spade_logic.authoring.adding import block_entries, free_code, references, skeleton
+from spade_logic.authoring.block_types import BlockType, known_type, port_type
+from spade_logic.authoring.fitting import Fits, Wire, assigned
+from spade_logic.checking import recognition
+from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
-from spade_logic.documents.edits import Edit
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents.edits import Edit, Splice
+from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Port
 from spade_logic.documents.outline import Node
+from spade_logic.documents.reader import read_document
 from spade_logic.documents.scalars import spelled
-from spade_logic.documents.writer import Scalar
+from spade_logic.documents.source import Source
+from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.lsp.half_typed import Mended, word_at
-from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
-from spade_logic.lsp.pages import Page
-from spade_logic.lsp.required_args import UNSET, adding_args
-from spade_logic.lsp.type_descriptions import as_text, port_type, ports, signature
-from spade_logic.rulebook import interface
+from spade_logic.lsp.layout import block_types, items_at, spot_at, text_at, value_at
+from spade_logic.lsp.pages import Page, as_markup
+from spade_logic.support.errors import InputError
 from spade_logic.support.text import printable, quote
 
 Kind = types.CompletionItemKind
 Items = Iterator[types.CompletionItem]
 
+_PIPELINE_KEYS = ("name", "version", "description", "blocks")
+_BLOCK_KEYS = ("id", "name", "inputs", "args", "version", "secrets")
+_TO_FILL_IN = Scalar("", "null")
+# With more blocks than this, the editor is told to ask again as the user types.
+_MOST_IDS = 200
+
+
+def skeleton_for_blank(page: Page, offset: int) -> types.CompletionItem | None:
+    """The start of a pipeline, in a file that has only comments and the word being typed."""
+    source, word = page.source, word_at(page.source, offset)
+    is_blank = re.fullmatch(
+        r"(?:\s|#.*|---)*+", source.text[: word.start] + source.text[word.end :]
+    )
+    is_yaml = recognition.is_yaml(source.path) and not recognition.in_blocks_folder(source.path)
+    if not is_blank or source.position(word.start)[1] > 1 or not (is_yaml or source.path == STRING):
+        return None
+    lines = Writer(source).lines(skeleton(source.path if is_yaml else "untitled"), "")
+    edit = page.edit(Edit(word.start, word.end, source.line_end.join([*lines, "blocks:", "  - "])))
+    return types.CompletionItem("pipeline", kind=Kind.Snippet, detail="for Spade", text_edit=edit)
+
 
 class Completer:
+    """Without a project, only what needs no manifest is offered."""
+
     def __init__(self, page: Page, project: Project | None, offset: int, markdown: bool) -> None:
         self._page, self._project, self._markdown = page, project, markdown
-        self._word = word_at(page.source, offset)
-        self._mended = Mended(page.source, self._word)
+        self._word = word = word_at(page.source, offset)
+        self._end = word.end + (len(word.quote) if word.closed else 0)
+        self._mended = Mended(page.source, word)
         self._root = self._mended.source.outline
+        self._is_incomplete = False
 
-    def items(self) -> Items:
+    def completions(self) -> types.CompletionList:
+        items = list(self._items())
+        return types.CompletionList(is_incomplete=self._is_incomplete, items=items)
+
+    def _items(self) -> Items:
         spot = spot_at(self._root, self._mended.cursor)
-        block = spot and value_at(self._root, *spot.path[:2])
-        if spot is None or block is None or spot.path[:1] != ("blocks",):
+        if not spot or self._mended.original(spot.node.start) != self._word.start - len(
+            self._word.quote
+        ):
+            return  # The cursor is on no value, or inside some longer text.
+        if spot.is_key and len(spot.path) == 1:
+            yield from self._keys(self._root, _PIPELINE_KEYS)
+        block = value_at(self._root, *spot.path[:2])
+        if block is None or spot.path[:1] != ("blocks",) or len(spot.path) < 2:
             return
-        if self._mended.original(spot.node.start) != self._word.start - len(self._word.quote):
-            return  # The cursor is inside some longer text.
-        project, type_name = self._project, text_at(block, "name")
+        own = self._type(text_at(block, "name"))
         match spot.path[2:], spot.is_key:
+            case (), False if not self._word.quote:
+                yield from self._whole_blocks(block)
+            case (str(),), True:
+                yield from self._keys(block, _BLOCK_KEYS)
+            case ("name",), False:
+                yield from self._types(block)
             case ("inputs", int()) | ("inputs", int(), "block"), False:
-                yield from self._ids(text_at(block, "id"))
-            case ("name",), False if project:
-                yield from self._types(project, block)
-            case ("inputs", int(index), "output"), False if project:
-                yield from self._ports(self._outputs(project, block, index).values(), Kind.Field)
-            case ("inputs", int(index), "as"), False if project:
-                yield from self._ports(self._fitting(project, block, index), Kind.Field)
-            case ("args", str()), True if project:
-                needed = ports(project, type_name, "args").values()
-                missing = [port for port in needed if not block.definition(("args", port.name))]
-                yield from self._args(project, type_name, missing)
-            case ("args", str(name)), False if project:
-                port = ports(project, type_name, "args").get(name)
-                yield from self._values(project, type_name, port) if port else ()
+                yield from self._ids(block, own)
+            case ("inputs", int(index), "output"), False:
+                yield from (self._port(port) for port in self._outputs(block, index).values())
+            case ("inputs", int(index), "as"), False if own:
+                yield from self._inputs(block, own, index)
+            case ("args", str()), True if own:
+                for name in _missing_args(block, own):
+                    colon = self._colon()
+                    yield self._port(own.args[name], colon and colon + own.facts(name).default_text)
+            case ("args", str(name)), False if own and name in own.args:
+                yield from self._values(own, own.args[name])
 
-    def _ids(self, own: str) -> Items:
-        for name, type_name in block_types(self._root).items():
-            if name != own:
-                yield self._item(name, Kind.Reference, type_name)
+    def _keys(self, mapping: Node, keys: Iterable[str]) -> Items:
+        for key in keys:
+            if not mapping.inherited(key):
+                yield self._item(key, Kind.Property, "", self._colon())
 
-    def _types(self, project: Project, block: Node) -> Items:
-        for name in project.catalog.everything:
-            needed = {
-                arg: arg_knowledge(project.all_types, name, arg).default or UNSET
-                for arg in ports(project, name, "args")
-            }
-            added = adding_args(self._mended, block, needed)
+    def _whole_blocks(self, place: Node) -> Items:
+        """A block of each type, fed by the block above it where that fits."""
+        subject, writer = self._other_blocks(place), Writer(self._mended.source)
+        indent = " " * (self._page.source.position(self._word.start)[1] - 1)
+        for target, wires in self._types_after(subject, self._block_above(place)):
+            inputs = references(subject, target, assigned([wires]).values()) if subject else []
+            args = {name: target.facts(name).default or _TO_FILL_IN for name in target.args}
+            entries = block_entries(free_code(target.name, self._types_by_id), target, args, inputs)
+            lines = [writer.inline(entries)] if place.in_flow else writer.lines(entries, indent)
+            text = self._page.source.line_end.join(lines).lstrip(" ")
+            yield self._type_item(target, wires, text)
+
+    def _types(self, block: Node) -> Items:
+        """Accepting a type also adds the args that it needs."""
+        listed = [text_at(each, "block") or each.text for each in items_at(block, "inputs")]
+        sources = listed or self._block_above(block)
+        for target, wires in self._types_after(self._other_blocks(block), sources):
+            added = self._adding_args(block, target)
             # An additional edit may not touch the main one.
-            joined = "".join(edit.text for edit in added if edit.start == self._end_of_value)
-            item = self._item(name, Kind.Class, project.catalog.everything[name].kind, joined)
-            item.documentation = as_text(signature(project, name), self._markdown)
-            apart = (edit for edit in added if edit.start != self._end_of_value)
-            item.additional_text_edits = [*map(self._page.edit, apart)] or None
+            joined = "".join(edit.text for edit in added if edit.start == self._end)
+            item = self._type_item(target, wires, self._spelled(target.name) + joined)
+            apart = [self._page.edit(edit) for edit in added if edit.start != self._end]
+            item.additional_text_edits = apart or None
             yield item
 
-    def _args(self, project: Project, type_name: str, missing: list[Port]) -> Items:
-        for port in missing:
-            known, colon = arg_knowledge(project.all_types, type_name, port.name), self._colon()
-            yield from self._ports([port], Kind.Property, colon and colon + known.default_text)
+    def _type_item(self, target: BlockType, wires: list[Wire], text: str) -> types.CompletionItem:
+        item = self._item(target.name, Kind.Class, target.manifest.kind, text=text)
+        item.documentation = as_markup(target.lines(), self._markdown)
+        # After the types that fit come those that start a branch, as they take no input.
+        item.sort_text = f"{_rank(wires)}{int(bool(target.inputs))} {target.name}"
+        return item
 
-    def _values(self, project: Project, type_name: str, port: Port) -> Items:
-        known = arg_knowledge(project.all_types, type_name, port.name)
+    def _adding_args(self, block: Node, target: BlockType) -> list[Edit]:
+        """New args go right after the type, or first in `args`: what follows may be half typed."""
+        missing = {
+            name: target.facts(name).default or _TO_FILL_IN for name in _missing_args(block, target)
+        }
+        _, args = block.entry("args") or (None, None)
+        # Args that come through an alias or a merge belong to other blocks too.
+        shared = args.kind == "alias" if args else block.inherited("args")
+        if not missing or shared or "name" not in block.entries:
+            return []
+        writer, original = Writer(self._mended.source, like=block), self._mended.original
+        if args is None:
+            edits = writer.adding(block, {"args": missing}, list(block.entries).index("name") + 1)
+        elif args.kind == "mapping":
+            edits = writer.adding(args, missing, 0)
+        else:
+            edits = writer.filling(block, "args", missing) if args.kind == "scalar" else []
+        return [Edit(original(start), original(end), text) for start, end, text in edits]
+
+    def _ids(self, block: Node, own: BlockType | None) -> Items:
+        """The blocks that fit come first, and among equals the nearest."""
+        names = list(self._types_by_id)
+        own_id = text_at(block, "id")
+        here = names.index(own_id) if own_id in names else len(names)
+        names = [*reversed(names[:here]), *names[here + 1 :]]
+        if len(names) > _MOST_IDS:
+            self._is_incomplete = True
+            typed = self._page.source.text[self._word.start : self._word.end].lstrip("@")
+            names = [name for name in names if typed in name][:_MOST_IDS]
+        wires = self._wires(block, names, own) if own else []
+        for at, name in enumerate(names):
+            item = self._item(name, Kind.Reference, self._types_by_id[name])
+            item.sort_text = f"{_rank([wire for wire in wires if wire.source == name])}{at:04}"
+            yield item
+
+    def _outputs(self, block: Node, index: int) -> dict[str, Port]:
+        source = self._type(self._types_by_id.get(text_at(block, "inputs", index, "block"), ""))
+        return source.outputs if source else {}
+
+    def _inputs(self, block: Node, own: BlockType, index: int) -> Items:
+        """Until the reference names its output, an input may fit any of them."""
+        outputs = self._outputs(block, index)
+        named = outputs.get(text_at(block, "inputs", index, "output"))
+        offered = {named.name: named} if named else outputs
+        wires = self._wires(block, [text_at(block, "inputs", index, "block")], own)
+        for port in dict.fromkeys(
+            port for each in offered.values() for port in own.accepting(each)
+        ):
+            item = self._port(port)
+            feeding = [wire for wire in wires if wire.input == port.name and wire.output in offered]
+            item.sort_text = f"{_rank(feeding)} {port.name}"
+            yield item
+
+    def _values(self, own: BlockType, port: Port) -> Items:
+        known = own.facts(port.name)
         choices = ["true", "false"] if port.type == "boolean" else known.choices
         values = [known.default] if known.default else []
         values += [Scalar(choice, port.type) for choice in choices]
@@ -89,53 +197,85 @@ class Completer:
             is_text = value.kind == "string"
             if is_text or not self._word.quote:
                 detail = "default" if value == known.default else port.type
-                item = self._item(value.text, Kind.EnumMember, detail, raw=not is_text)
+                item = self._item(
+                    value.text, Kind.EnumMember, detail, text="" if is_text else value.text
+                )
                 item.sort_text = f"{order:04}"
                 yield item
 
-    def _outputs(self, project: Project, block: Node, index: int) -> dict[str, Port]:
-        source = text_at(block, "inputs", index, "block")
-        return ports(project, block_types(self._root).get(source, ""), "outputs")
+    # ---- What fits ----
 
-    def _fitting(self, project: Project, block: Node, index: int) -> list[Port]:
-        """Until the reference names its output, an input may fit any of them."""
-        outputs, type_name = self._outputs(project, block, index), text_at(block, "name")
-        named = outputs.get(text_at(block, "inputs", index, "output"))
-        fitting = {
-            row[1]
-            for output in ([named] if named else outputs.values())
-            for row in project.all_types.matching(interface.ACCEPTS, {0: type_name, 2: output.type})
-        }
-        manifest = project.catalog.everything.get(type_name)
-        return [port for port in manifest.inputs if port.name in fitting] if manifest else []
+    @cached_property
+    def _types_by_id(self) -> dict[str, str]:
+        return block_types(self._root)
 
-    def _ports(self, offered: Iterable[Port], kind: Kind, suffix: str = "") -> Items:
-        for port in offered:
-            item = self._item(port.name, kind, port_type(port), suffix)
-            if port.description:
-                item.documentation = as_text(port.description.splitlines(), self._markdown)
-            yield item
+    def _type(self, name: str) -> BlockType | None:
+        return self._project and known_type(self._project, name)
 
-    @property
-    def _end_of_value(self) -> int:
-        return self._word.end + (len(self._word.quote) if self._word.closed else 0)
+    def _block_above(self, block: Node) -> list[str]:
+        blocks = items_at(self._root, "blocks")
+        return [text_at(each, "id") for each in blocks[: blocks.index(block)][-1:]]
+
+    def _other_blocks(self, block: Node) -> PipelineSubject | None:
+        """The pipeline without the block that is being typed, if the rest of it loads."""
+        source = self._mended.source
+        end = block.start + len(source.text[block.start : block.end].rstrip())
+        rest = Splice([Edit(block.start, end, "null")]).applied(source)
+        try:
+            no_bindings = Lockfile(Source(source.path, b""))
+            return self._project and load_pipeline(self._project, read_document(rest), no_bindings)
+        except InputError:
+            return None
+
+    def _wires(self, block: Node, sources: list[str], own: BlockType) -> list[Wire]:
+        subject = self._other_blocks(block)
+        return Fits(subject.project, subject, sources, [own.name]).wires(own) if subject else []
+
+    def _types_after(
+        self, subject: PipelineSubject | None, sources: list[str]
+    ) -> Iterator[tuple[BlockType, list[Wire]]]:
+        """Every type, with the ways in which these sources can feed it."""
+        names = self._project.catalog.everything if self._project else {}
+        fits = subject and Fits(subject.project, subject, sources, names)
+        for target in filter(None, map(self._type, names)):
+            yield target, fits.wires(target) if fits else []
+
+    # ---- Items ----
+
+    def _port(self, port: Port, suffix: str = "") -> types.CompletionItem:
+        item = self._item(port.name, Kind.Field, port_type(port), suffix)
+        if port.description:
+            item.documentation = as_markup(port.description.splitlines(), self._markdown)
+        return item
 
     def _colon(self) -> str:
-        return "" if self._page.source.text.startswith(":", self._end_of_value) else ": "
+        return "" if self._page.source.text.startswith(":", self._end) else ": "
+
+    def _spelled(self, name: str) -> str:
+        """The opening quote stays as typed, so that editors filter by the name alone."""
+        mark = self._word.quote
+        inner = name.replace("'", "''") if mark == "'" else quote(name)[1:-1]
+        return inner + mark if mark else spelled(name)
 
     def _item(
-        self, name: str, kind: Kind, detail: str, suffix: str = "", raw: bool = False
+        self, name: str, kind: Kind, detail: str, suffix: str = "", text: str = ""
     ) -> types.CompletionItem:
-        """The opening quote stays as typed, so that editors filter by the name alone."""
-        word = self._word
-        inner = name.replace("'", "''") if word.quote == "'" else quote(name)[1:-1]
-        text = inner + word.quote if word.quote else name if raw else spelled(name)
-        edit = self._page.edit(Edit(word.start, self._end_of_value, text + suffix))
+        """It writes `text`, or else the name and then `suffix`."""
+        text = text or self._spelled(name) + suffix
         return types.CompletionItem(
             label=printable(name) or '""',
             kind=kind,
             detail=printable(detail),
             filter_text=name,
-            text_edit=edit,
-            insert_text_mode=types.InsertTextMode.AsIs if "\n" in suffix else None,
+            text_edit=self._page.edit(Edit(self._word.start, self._end, text)),
+            insert_text_mode=types.InsertTextMode.AsIs if "\n" in text else None,
         )
+
+
+def _missing_args(block: Node, target: BlockType) -> list[str]:
+    return [name for name in target.args if not block.definition(("args", name))]
+
+
+def _rank(wires: list[Wire]) -> int:
+    """0 if one has the very format that its input declares, 1 for another that fits, 2 for none."""
+    return min((int(not wire.exact) for wire in wires), default=2)

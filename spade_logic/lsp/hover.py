@@ -4,13 +4,13 @@ from operator import itemgetter
 
 from lsprotocol import types
 
-from spade_logic.checking.project import Project
+from spade_logic.authoring.block_types import known_type
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.values import Value
 from spade_logic.documents.outline import Node
 from spade_logic.lsp.layout import block_types, spot_at, text_at, value_at
+from spade_logic.lsp.pages import as_markup
 from spade_logic.lsp.session import Checked
-from spade_logic.lsp.type_descriptions import as_text, port_lines, ports, signature
 from spade_logic.rulebook import interface
 
 
@@ -19,21 +19,22 @@ def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
     spot = spot_at(root, offset)
     if spot is None or project is None:
         return None
-    type_name = text_at(root, *spot.path[:2], "name")
+    own = known_type(project, text_at(root, *spot.path[:2], "name"))
     lines = []
     match spot.path:
-        case ("blocks", int(), "id" | "name"):
-            lines = signature(project, type_name)
-        case ("blocks", int(), "args", str(name)):
-            port = ports(project, type_name, "args").get(name)
-            lines = port_lines(project, type_name, port) if port else []
+        case ("blocks", int(), "id" | "name") if own:
+            lines = [*own.lines()]
+        case ("blocks", int(), "args", str(name)) if own and name in own.args:
+            lines = own.arg_lines(name)
         case ("blocks", int(position), "inputs", int(index), *_):
             lines = _wires(checked.subject, position, index) if checked.subject else []
-            source = _source_signature(checked, project, value_at(root, *spot.path[:4]))
-            lines += ["", *source] if lines and source else source
+            if source := known_type(project, _source_type(checked, value_at(root, *spot.path[:4]))):
+                lines += ["", *source.lines()] if lines else source.lines()
     if not lines:
         return None
-    return types.Hover(as_text(lines, markdown), checked.page.range(spot.node.start, spot.node.end))
+    return types.Hover(
+        as_markup(lines, markdown), checked.page.range(spot.node.start, spot.node.end)
+    )
 
 
 def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
@@ -51,7 +52,8 @@ def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
     return lines or [f"This reference feeds no input of {name}"]
 
 
-def _source_signature(checked: Checked, project: Project, reference: Node | None) -> list[str]:
+def _source_type(checked: Checked, reference: Node | None) -> str:
+    """The type of the block that a reference names, even in a pipeline that does not load."""
     target = (text_at(reference, "block") or reference.text) if reference else ""
-    written = checked.subject.name("block", checked.subject.uuid(target)) if checked.subject else ""
-    return signature(project, block_types(checked.page.source.outline).get(written or target, ""))
+    block = checked.subject and checked.subject.block("block", checked.subject.uuid(target))
+    return block[2] if block else block_types(checked.page.source.outline).get(target, "")

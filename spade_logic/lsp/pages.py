@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from pygls.uris import from_fs_path
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
+from spade_logic.support.text import printable
 
 # Each position encoding's codec, and the bytes in one of its units.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -85,3 +87,12 @@ def workspace_edit(changes: Changes, versioned: bool) -> types.WorkspaceEdit:
             for page, edits in edited
         ]
     )
+
+
+def as_markup(lines: Iterable[str], markdown: bool) -> types.MarkupContent:
+    """Some editors render even plain text as Markdown, so it goes in a fence where it may."""
+    text = "\n".join(map(printable, lines))
+    if not markdown:
+        return types.MarkupContent(types.MarkupKind.PlainText, text)
+    fence = max(["``", *re.findall("`+", text)], key=len) + "`"
+    return types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}")

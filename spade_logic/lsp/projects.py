@@ -1,16 +1,23 @@
-"""Projects kept warm for as long as the files behind them stay as they are."""
+"""Projects and collections' verdicts, kept until one of the files behind them changes."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from glob import escape, glob
 
 from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
 from spade_logic.catalog.folders import manifest_files
+from spade_logic.checking import recognition
+from spade_logic.checking.checker import check_collection
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.settings import Options, find_own_blocks, find_settings, read_settings
+from spade_logic.checking.verdict import Verdict
+from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import files_under
 from spade_logic.support.errors import SpadeLogicError
 
 Stamp = tuple[int, ...]
+# The manifests, and the folders whose stamps show a new manifest or entrypoint.
+_WATCHED = ("", "*/", "src/*/", "blocks/*")
 
 
 def stamp(path: str) -> Stamp:
@@ -91,3 +98,26 @@ def _manifest_paths(catalog: Catalog) -> Iterator[str]:
             yield from (manifest.source.path for manifest in catalog.some([name]).values())
         except ManifestError as error:
             yield from [error.place.path] if error.place else []
+
+
+def collection_of(source: Source) -> str | None:
+    """The folder of the collection that this is a manifest of, if only a half-typed one."""
+    path = source.path
+    if not recognition.is_yaml(path) or not recognition.in_blocks_folder(path):
+        return None
+    folder = os.path.dirname(os.path.dirname(path))
+    belongs = recognition.resembles_manifest(source) or recognition.is_collection(folder)
+    return folder if belongs and os.path.isdir(folder) else None
+
+
+class Collections:
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[object, Verdict]] = {}
+
+    def verdict(self, project: Project, folder: str, unsaved: Sequence[Source]) -> Verdict:
+        """While nothing changes, the same object comes back."""
+        paths = (path for each in _WATCHED for path in glob(os.path.join(escape(folder), each)))
+        state = project, unsaved, {path: stamp(path) for path in paths}
+        if folder not in self._latest or self._latest[folder][0] != state:
+            self._latest[folder] = state, check_collection(project, folder, unsaved)
+        return self._latest[folder][1]

@@ -6,9 +6,9 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from spade_logic.lsp import navigation, renaming
-from spade_logic.lsp.code_actions import quick_fixes
-from spade_logic.lsp.completion import Completer
+from spade_logic.lsp import navigation
+from spade_logic.lsp.completion import Completer, skeleton_for_blank
+from spade_logic.lsp.diagnostics import quick_fixes
 from spade_logic.lsp.hover import hover
 from spade_logic.lsp.pages import workspace_edit
 from spade_logic.lsp.session import Checked, Session
@@ -47,12 +47,19 @@ def answer_requests(server: LanguageServer, session: Session) -> None:
     def takes_versions() -> bool:
         return bool(capability(server, "workspace.workspace_edit.document_changes"))
 
-    @answers(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*'@." ']))
-    def on_completion(checked: Checked, params: types.CompletionParams) -> object:
+    triggers = types.CompletionOptions(trigger_characters=[*'@." '])
+
+    @server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)
+    def on_completion(params: types.CompletionParams) -> object:
+        page = session.pages.get(params.text_document.uri)
+        if page is None:
+            return None
+        offset = page.offset(params.position)
+        if skeleton := skeleton_for_blank(page, offset):
+            return types.CompletionList(is_incomplete=False, items=[skeleton])
         markdown = takes_markdown("completion.completion_item.documentation_format")
-        page = checked.page
-        completer = Completer(page, checked.project, page.offset(params.position), markdown)
-        return types.CompletionList(is_incomplete=False, items=list(completer.items()))
+        checked = session.checked(page.uri)
+        return checked and Completer(page, checked.project, offset, markdown).completions()
 
     @answers(types.TEXT_DOCUMENT_HOVER)
     def on_hover(checked: Checked, params: types.HoverParams) -> object:
@@ -70,12 +77,12 @@ def answer_requests(server: LanguageServer, session: Session) -> None:
 
     @answers(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def on_prepare_rename(checked: Checked, params: types.PrepareRenameParams) -> object:
-        return renaming.prepare(checked, checked.page.offset(params.position))
+        return navigation.prepare_rename(checked, checked.page.offset(params.position))
 
     @answers(types.TEXT_DOCUMENT_RENAME)
     def on_rename(checked: Checked, params: types.RenameParams) -> object:
         offset = checked.page.offset(params.position)
-        changes = renaming.rename(session, checked, offset, params.new_name)
+        changes = navigation.rename(session, checked, offset, params.new_name)
         return workspace_edit(changes, takes_versions())
 
     quick_fix = types.CodeActionKind.QuickFix

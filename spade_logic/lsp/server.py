@@ -13,11 +13,10 @@ from pygls.lsp.server import LanguageServer
 from spade_logic.checking.settings import FILE_NAME, Options
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.lsp.diagnostics import Presenter
-from spade_logic.lsp.lifecycle import StrictProtocol
-from spade_logic.lsp.renaming import Refusal
+from spade_logic.lsp.navigation import Refusal
+from spade_logic.lsp.protocol import Inbox, StrictProtocol
 from spade_logic.lsp.requests import answer_requests, capability, takes_code_actions
 from spade_logic.lsp.session import Session
-from spade_logic.lsp.transport import Inbox
 from spade_logic.support.resources import version
 
 _WATCHED = ("**/*.yaml", "**/*.dl", f"**/{FILE_NAME}", "**/registry.db")

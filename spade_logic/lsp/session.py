@@ -16,9 +16,8 @@ from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, LockfileError, lockfile_path
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
-from spade_logic.lsp.collections import Collections, collection_of
 from spade_logic.lsp.pages import Page
-from spade_logic.lsp.projects import Opened, Projects, Stamp, stamp
+from spade_logic.lsp.projects import Collections, Opened, Projects, Stamp, collection_of, stamp
 from spade_logic.support.errors import InputError, UsageError
 
 

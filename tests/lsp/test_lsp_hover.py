@@ -7,14 +7,19 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 SLOPE = """\
 geo.slope 1.0.0 (standard)
 Work out the steepness of each cell.
-inputs:
-  source: file (GeoTIFF) - Elevations.
-args:
-  units: string - Either degrees or percent.
-    one of degrees, percent
-outputs:
+
+Inputs:
+  source: file (GeoTIFF)
+      Elevations.
+
+Args:
+  units: string
+      Either degrees or percent.
+      one of degrees, percent
+
+Outputs:
   raster: file (GeoTIFF)"""
-UNITS = "units: string - Either degrees or percent.\n  one of degrees, percent"
+UNITS = "units: string\n    Either degrees or percent.\n    one of degrees, percent"
 
 
 async def hover(editor, path, text):
@@ -76,7 +81,7 @@ async def test_manifest_text_cannot_leave_its_fence(editor, folder, terrain):
     description = r'"\n```\n![x](file:///x) <b>\e"'
     manifest.write_text(manifest.read_text().replace("Either degrees or percent.", description))
     found = await hover(editor, terrain, marked(terrain, "un‸its"))
-    assert found.contents.value == "````text\nunits: string - ``` ![x](file:///x) <b>\\x1b\n````"
+    assert found.contents.value == "````text\nunits: string\n    ``` ![x](file:///x) <b>\\x1b\n````"
 
 
 async def test_an_editor_without_markdown_gets_plain_text(terrain):

@@ -1,0 +1,106 @@
+"""Asking the clauses of rules/shared/fitting.dl which blocks can feed which types."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from spade_logic.authoring.block_types import BlockType
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.model import Reader
+from spade_logic.datalog.language.values import Row, Rows, in_order
+from spade_logic.rulebook import interface
+
+
+class Wire(NamedTuple):
+    source: str
+    output: str
+    input: str
+    exact: bool
+    """Whether the output has the very format that the input declares."""
+
+
+class Fits:
+    """Whether these sources can feed new blocks of these types.
+
+    The sources are blocks of the subject. With no subject, each is a block type with no args.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        subject: PipelineSubject | None,
+        sources: Iterable[str],
+        types: Iterable[str],
+    ) -> None:
+        self._sources = sources = dict.fromkeys(sources)
+        # No id holds a space, so the new blocks' names are free.
+        blocks = [(f"new {name}", name) for name in types]
+        references = [(new, at, each) for new, _ in blocks for at, each in enumerate(sources, 1)]
+        added: dict[str, Sequence[Row]] = {
+            interface.HAS_TYPE: blocks,
+            interface.REFERENCE: references,
+        }
+        alone: Reader = {interface.HAS_TYPE: [(name, name) for name in sources]}.get
+        existing = (subject and subject.model.read) or alone
+
+        def read(relation: str) -> Rows | None:
+            rows = existing(relation)
+            return [*(rows or ()), *added[relation]] if relation in added else rows
+
+        self._model = project.model(read, project.all_types)
+
+    def wires(self, target: BlockType) -> list[Wire]:
+        """Every way to feed an input: those of its own format first, then in manifest order."""
+        exact = set(self._rows("made_for", target.name))
+        inputs = [port.name for port in target.manifest.inputs]
+        rows = self._rows("suits", target.name)
+        rows.sort(key=lambda row: (row not in exact, inputs.index(str(row[3]))))
+        return [Wire(str(row[0]), str(row[1]), str(row[3]), row in exact) for row in rows]
+
+    def obstacles(self, type_name: str) -> list[str]:
+        """Why outputs that fit by type do not suit it, and which blocks would connect the two."""
+        lines = [
+            f"{source}.{output} has the {trait} {value}, which input {name} cannot take"
+            for source, output, _, name, trait, value in self._rows("unfit_by_data", type_name)
+        ]
+        bridges: dict[str, list[str]] = {}
+        rows = self._model.matching("bridges", {1: f"new {type_name}"})
+        for bridge, _, source, name in in_order(rows):
+            bridges.setdefault(f"{source} to {name}", []).append(str(bridge))
+        lines += [
+            f"to connect {gap}, first add one of {', '.join(bridges[gap])}" for gap in bridges
+        ]
+        return lines if bridges else [*lines, "no single installed block connects the two"]
+
+    def _rows(self, relation: str, type_name: str) -> list[Row]:
+        rows = self._model.matching(relation, {2: type_name})
+        return in_order(row for row in rows if row[0] in self._sources)
+
+
+def assigned(choices: Sequence[Sequence[Wire]]) -> dict[str, Wire]:
+    """A wire for as many inputs as can have one, given each source's choices, best first.
+
+    Each source gets an input of its own, by bipartite matching. Spare outputs then fill the rest.
+    """
+    chosen: dict[str, tuple[int, Wire]] = {}
+
+    def is_used(wire: Wire) -> bool:
+        return any(other[:2] == wire[:2] for _, other in chosen.values())
+
+    def place(source: int, tried: set[str]) -> bool:
+        for wire in sorted(choices[source], key=lambda each: (each.input in chosen, is_used(each))):
+            if wire.input not in tried:
+                tried.add(wire.input)
+                if wire.input not in chosen or place(chosen[wire.input][0], tried):
+                    chosen[wire.input] = source, wire
+                    return True
+        return False
+
+    # A source whose format singles out some inputs chooses first. The rest keep their order.
+    for source in sorted(range(len(choices)), key=lambda at: -len({w.exact for w in choices[at]})):
+        place(source, set())
+    for source, wires in enumerate(choices):
+        for wire in wires:
+            if wire.input not in chosen and not is_used(wire):
+                chosen[wire.input] = source, wire
+    return {name: wire for name, (_, wire) in chosen.items()}
