@@ -94,18 +94,48 @@ def extension(args: _Args) -> Rows:
 
 @fact
 def name_covers(args: _Args) -> Rows:
-    from fnmatch import fnmatchcase
+    root: dict[str, Any] = {}
+    patterns: dict[int, tuple[dict[str, Any], set[str]]] = {}
+    for *_, path, name in _uris(args):
+        folder = root
+        for step in filter(None, path.split("/")):
+            folder = folder.setdefault(step, {})
+        folder.setdefault(name, {})
+        patterns.setdefault(id(folder), (folder, set()))[1].add(name)
+    return sorted({row for names, own in patterns.values() for row in _covering(own, [*names])})
 
-    names = sorted({(row[3], row[4]) for row in _uris(args)})
-    rows: dict[tuple[str, str], None] = {}
-    for folder, pattern in names:
-        start, star, _ = pattern.partition("*")
-        shell = pattern.replace("[", "[[]").replace("?", "[?]")
-        first = bisect_left(names, (folder, start))
-        for _, name in names[first : bisect_left(names, (folder, f"{start}\U0010ffff"))]:
-            if not star or fnmatchcase(name, shell):
-                rows[pattern, name] = None
-    return list(rows)
+
+def _covering(patterns: set[str], names: list[str]) -> Iterator[tuple[str, str]]:
+    """Each pattern is tried only on the names that share its rarest three characters."""
+    names.sort()
+    by_trigram: dict[str, list[str]] = {}
+    for name in names if any("*" in pattern for pattern in patterns) else ():
+        for trigram in _trigrams(f"//{name}//"):
+            by_trigram.setdefault(trigram, []).append(name)
+    for pattern in patterns:
+        if "*" in pattern:
+            pieces = f"//{pattern}//".split("*")
+            having = (by_trigram.get(each, []) for piece in pieces for each in _trigrams(piece))
+            tried = min(having, key=len, default=names)
+            yield from ((pattern, name) for name in tried if _has_in_order(f"//{name}//", pieces))
+        else:
+            first, end = bisect_left(names, pattern), bisect_left(names, f"{pattern}\U0010ffff")
+            yield from ((pattern, name) for name in names[first:end])
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[at : at + 3] for at in range(len(text) - 2)}
+
+
+def _has_in_order(text: str, pieces: list[str]) -> bool:
+    """No name has a slash, so the slashes around a name tie the outer pieces to its ends."""
+    end = 0
+    for piece in pieces:
+        start = text.find(piece, end)
+        if start < 0:
+            return False
+        end = start + len(piece)
+    return True
 
 
 def _json_lists(args: _Args) -> list[tuple[str, list[Any] | str]]:
