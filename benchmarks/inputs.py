@@ -1,44 +1,11 @@
-"""inputs.py FOLDER: derive the benchmarks' other inputs from the workloads in FOLDER/written.
-
-The workloads give one value to every arg of a kind, which many blocks would refuse. FOLDER/running
-gets the same pipelines with values that run.
-"""
+"""inputs.py FOLDER: derive the shorter and the faulty inputs from the workloads in FOLDER."""
 
 import re
 import shutil
 import sys
 from pathlib import Path
 
-import spade_logic
-
-# Args that have neither a default nor choices, and that take only a certain form.
-_SAMPLES = {"uri": '"/data/scene.tif"', "target_crs": '"EPSG:4326"'}
 _BLOCK = "  - id: "
-_ARG = re.compile(r"(?m)^      (\w+): (.*)")
-
-
-def known_values() -> dict[tuple[str, str], str]:
-    """As YAML, by type and arg: the default, or else the first choice."""
-    types = spade_logic.load()
-    choices = types.query("choices(Type, Arg, Text)")
-    defaults = types.query("default_text(Type, Arg, Text)")
-    values = {(r["Type"], r["Arg"]): f'"{r["Text"].split(", ")[0]}"' for r in choices}
-    return values | {(row["Type"], row["Arg"]): row["Text"] for row in defaults}
-
-
-def with_values_that_run(text: str, values: dict[tuple[str, str], str]) -> str:
-    def mended(block: str) -> str:
-        type_name = re.search(r"name: (\S+)", block)[1]
-
-        def line(arg: re.Match[str]) -> str:
-            return (
-                f"      {arg[1]}: {values.get((type_name, arg[1]), _SAMPLES.get(arg[1], arg[2]))}"
-            )
-
-        return _ARG.sub(line, block)
-
-    head, *blocks = text.split(_BLOCK)
-    return _BLOCK.join([head, *map(mended, blocks)])
 
 
 def first_thousand(text: str) -> str:
@@ -72,17 +39,14 @@ def derive(original: Path, name: str, change) -> None:
 
 
 def main(folder: Path) -> None:
-    written, running, values = folder / "written", folder / "running", known_values()
-    shutil.copytree(written, running, ignore=shutil.ignore_patterns("spade"))
-    for path in running.rglob("*.yaml"):
-        if not path.name.endswith(".lock.yaml"):
-            path.write_text(with_values_that_run(path.read_text(), values))
-    for each in written, running:
-        derive(each / "large.yaml", "thousand", first_thousand)
-        for size in "small", "thousand", "large":
-            derive(each / f"{size}.yaml", f"{size}-typo", last_reference_mistyped)
-            derive(each / f"{size}.yaml", f"{size}-keys", keys_misspelt)
-            derive(each / f"{size}.yaml", f"{size}-mistakes", full_of_mistakes)
+    derive(folder / "large.yaml", "thousand", first_thousand)
+    for size in "small", "thousand", "large":
+        derive(folder / f"{size}.yaml", f"{size}-typo", last_reference_mistyped)
+        derive(folder / f"{size}.yaml", f"{size}-keys", keys_misspelt)
+        derive(folder / f"{size}.yaml", f"{size}-mistakes", full_of_mistakes)
+    shutil.copytree(folder / "batch", folder / "batch-typos")
+    for path in (folder / "batch-typos").glob("*[0-9].yaml"):
+        path.write_text(last_reference_mistyped(path.read_text()))
 
 
 if __name__ == "__main__":

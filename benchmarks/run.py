@@ -1,6 +1,6 @@
 """Time the installed spade-logic, and write the tables of docs/performance.md.
 
-Run it with the Python of an environment that has the wheel and its `lsp` extra.
+Run it with the Python of an environment that has the wheel and its extras `lsp` and `data`.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from sections import SECTIONS
 from timing import Bench, Repeats, Rows
+from workloads import BLOCKS_HELP
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "performance.md"
@@ -43,13 +44,14 @@ def conditions(seed: str) -> str:
     return f"Seed {seed}, {machine}, Python {platform.python_version()}."
 
 
-def prepare(folder: Path, bench: Path, seed: str) -> None:
+def prepare(folder: Path, blocks: Path, seed: str) -> None:
     """Write the inputs, and keep the user's own blocks, cache and checkout out of the runs."""
     os.chdir(folder)
-    os.environ.update(SPADE_DIR=str(folder / "written/spade"), XDG_CACHE_HOME=str(folder / "cache"))
+    os.environ.update(SPADE_DIR=str(folder / "spade"), XDG_CACHE_HOME=str(folder / "cache"))
     for name in "PYTHONPATH", "PYTHONDONTWRITEBYTECODE":
         os.environ.pop(name, None)
-    subprocess.run([sys.executable, "-B", bench / "workloads.py", "written", seed], check=True)
+    workloads = [HERE / "workloads.py", ".", "--blocks", blocks, "--seed", seed]
+    subprocess.run([sys.executable, *workloads], check=True)
     subprocess.run([sys.executable, HERE / "inputs.py", "."], check=True)
 
 
@@ -58,19 +60,17 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=SECTIONS, help="may be repeated")
     parser.add_argument("--quick", action="store_true", help="few repeats, and write nothing")
     parser.add_argument("--seed", default="0", help="for the workloads")
-    default = HERE.parents[1] / "shared" / "bench"
-    parser.add_argument("--bench", type=Path, default=default, help="has floor.py and workloads.py")
+    parser.add_argument("--blocks", type=Path, required=True, help=BLOCKS_HELP)
     options = parser.parse_args()
-    shared = options.bench.resolve()
-    if not (shared / "workloads.py").is_file():
-        parser.error(f"{shared} has no workloads.py; name its folder with --bench")
+    blocks = options.blocks.resolve()
     ratios, others = (Repeats(1, 0),) * 2 if options.quick else (Repeats(3, 2), Repeats(1, 0.6))
-    bench = Bench(shared / "floor.py", ratios, others)
+    bench = Bench(HERE / "floor.py", ratios, others)
     with tempfile.TemporaryDirectory() as folder:
-        prepare(Path(folder), shared, options.seed)
+        prepare(Path(folder), blocks, options.seed)
         for name in (name for name in SECTIONS if name in (options.only or SECTIONS)):
             start = time.perf_counter()
-            text = f"{table(SECTIONS[name](bench))}\n{conditions(options.seed)}\n"
+            text = table(SECTIONS[name](bench))
+            text += f"\n{conditions(options.seed)}\n" if name == "check" else ""
             print(f"{name} took {time.perf_counter() - start:.0f} s\n")
             if not options.quick:
                 PAGE.write_text(with_region(PAGE.read_text("utf-8"), name, text), "utf-8")
