@@ -53,7 +53,7 @@ def build(
         kept, added = [], arrange(clauses, sizes=sizes, rare=findings)
     strata = [*kept, *added]
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
-    static = static_relations(strata, declared.relations)
+    static = _static_relations(strata, declared.relations)
     compiled = solvers(added, "compiled")
     batch_solvers = solvers([*with_file_column(added, static)], "compiled")
     if base and kept:
@@ -108,10 +108,16 @@ def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:
     return frozenset(selective)
 
 
-def static_relations(
-    strata: Iterable[Stratum], relations: Mapping[str, Relation]
+def _static_relations(
+    strata: Sequence[Stratum], relations: Mapping[str, Relation]
 ) -> frozenset[str]:
-    static = {name for name, relation in relations.items() if relation.from_manifests}
+    """Those that are the same for every pipeline. That includes a table which nobody has filled."""
+    derived = {name for stratum in strata for name in stratum.relations}
+    static = {
+        name
+        for name, relation in relations.items()
+        if relation.from_manifests or not (relation.role == "input" or name in derived)
+    }
     for stratum in strata:
         if stratum.reads <= static:
             static.update(stratum.relations)

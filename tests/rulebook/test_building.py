@@ -51,7 +51,7 @@ def wheel_data(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / prebuilt.FOLDER)
     precompiling.precompile(str(tmp_path / prebuilt.FOLDER))
     yield
-    for module in "usual_solvers", "other_solvers":
+    for module in "single_usual", "single_other", "batch_usual", "batch_other":
         sys.modules.pop(module, None)
 
 
