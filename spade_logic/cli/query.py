@@ -4,6 +4,7 @@ spade-logic facts --schema lists the relations."""
 import sys
 from argparse import Namespace
 
+from spade_logic.checking.batches import Deferred
 from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, write_data
@@ -34,9 +35,10 @@ def execute(parsed: Namespace) -> int:
     pipelines = Pipelines(parsed)
     inquiry = Inquiry(parsed.goal, Manner(parsed.engine, pipelines.several, parsed.corpus))
 
-    def share(project: Project, document: Document) -> Share:
-        all_types = inquiry.question(project).needs_all_types
-        return inquiry.share(load_for_questions(project, document, all_types))
+    def share(project: Project, document: Document) -> Deferred[Share]:
+        question = inquiry.question(project)
+        subject = load_for_questions(project, document, question.needs_all_types)
+        return Deferred(subject, question.reads, lambda: inquiry.share(subject))
 
     shares = pipelines.each(share, in_workers=True) if parsed.paths else ()
     answer = inquiry.conclude(shares, pipelines.workspace)

@@ -77,8 +77,9 @@ class Inquiry:
         question.require_goal()
         if engine == "auto":
             engine = "compiled" if several or corpus else engine_for(question, subject)
-        model = Model(question.solvers(engine), parent=subject.model)
-        wanted = [part.head.relation for part in question.per_file] if corpus else [ANSWER]
+        # In a corpus, a file only supplies its rows. The query runs once, in `conclude`.
+        model = Model({} if corpus else question.solvers(engine), parent=subject.model)
+        wanted = question.reads if corpus else [ANSWER]
         try:
             tables = {name: list(model.rows(name)) for name in wanted}
         except LimitError as error:
@@ -131,4 +132,4 @@ class Inquiry:
             return {row: None for each in knowing for row in each.deferred_types().rows(relation)}
 
         engine = "pydatalog" if self._manner.engine == "pydatalog" else "compiled"
-        return Model(question.joining_solvers(engine), read).rows(ANSWER)
+        return Model(question.solvers(engine), read).rows(ANSWER)

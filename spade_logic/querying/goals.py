@@ -12,9 +12,9 @@ from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.arranging import arrange
-from spade_logic.datalog.passes.strata import stratify
+from spade_logic.datalog.passes.sizes import SOME, Size
+from spade_logic.datalog.passes.strata import Stratum, beneath, stratify
 from spade_logic.datalog.passes.transitivity import find_closures
-from spade_logic.querying.corpus import divided, refuse_mixed_graphs, with_file
 from spade_logic.querying.schema import is_public
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
@@ -41,11 +41,11 @@ class Question:
         corpus: bool = False,
     ) -> None:
         self.book = book
-        self._text, self._path = text, path
+        self._text, self._path, self._corpus = text, path, corpus
         self._about_pipelines = book.relations.keys() - book.static
         self.relations = dict(book.relations)
         if corpus:
-            self.relations |= {n: with_file(book.relations[n]) for n in self._about_pipelines}
+            self.relations |= {n: _with_file(book.relations[n]) for n in self._about_pipelines}
         self.columns: list[str] = []
         self._solvers: dict[str, dict[str, Solver]] = {}
         try:
@@ -59,9 +59,6 @@ class Question:
             self._validate(corpus)
         except RuleError as error:
             raise self._with_text(error) from None
-        self.per_file, self._joining = (
-            divided(self.clauses, self._about_pipelines) if corpus else (self.clauses, self.clauses)
-        )
 
     def _with_text(self, error: RuleError) -> RuleError:
         error.text = self._text if error.place and error.place.path == self._path else ""
@@ -113,7 +110,7 @@ class Question:
         strata = stratify(self.clauses)
         self.closures = {**self.book.closures, **find_closures(strata)}
         if corpus:
-            refuse_mixed_graphs(strata)
+            _refuse_mixed_graphs(strata)
 
     @property
     def visible(self) -> dict[str, Relation]:
@@ -133,17 +130,22 @@ class Question:
                 raise self._with_text(RuleError(reason, atom.place))
 
     def solvers(self, engine: str) -> dict[str, Solver]:
-        """Those to run on each pipeline."""
         if engine not in self._solvers:
-            self._solvers[engine] = self._compiled(self.per_file, engine)
+            self._solvers[engine] = solvers(self._strata, engine)
         return self._solvers[engine]
 
-    def joining_solvers(self, engine: str) -> dict[str, Solver]:
-        """Those to run once, on what the pipelines gave."""
-        return self._compiled(self._joining, engine)
+    @cached_property
+    def reads(self) -> list[str]:
+        """The relations about a pipeline that its solvers read."""
+        return sorted(self._about_pipelines & beneath([ANSWER], self._strata))
 
-    def _compiled(self, clauses: Sequence[Clause], engine: str) -> dict[str, Solver]:
-        return solvers(arrange(clauses, self.book.closures, self.book.sizes), engine)
+    @cached_property
+    def _strata(self) -> list[Stratum]:
+        sizes = dict(self.book.sizes)
+        for name in self._about_pipelines & sizes.keys() if self._corpus else ():
+            rows, distinct, share, *_ = sizes[name]
+            sizes[name] = Size(rows * SOME, (SOME, *distinct), share)
+        return arrange(self.clauses, self.book.closures, sizes)
 
     @cached_property
     def needs_all_types(self) -> bool:
@@ -159,6 +161,24 @@ class Question:
                     if kinds[:1] != ["type"] or atom.terms[0] not in in_use:
                         return True
         return False
+
+
+def _with_file(relation: Relation) -> Relation:
+    name = "File" if "File" not in relation.columns else "PipelineFile"
+    return relation._replace(columns={name: "file", **relation.columns})
+
+
+def _refuse_mixed_graphs(strata: Iterable[Stratum]) -> None:
+    """A descending recursion follows two columns alone, so it would join blocks across files."""
+    for stratum in strata:
+        edge = stratum.descent and stratum.descent.edge
+        for atom in (atom for clause in stratum.clauses for atom in clause.atoms):
+            if edge and atom.relation == edge.relation and len(atom.terms) > 2:
+                reason = (
+                    "a recursion that negates or aggregates along this relation must stay within "
+                    "one file; define it without the file column, in a file for --rules"
+                )
+                raise RuleError(reason, atom.place)
 
 
 def _keys_by_name(relations: Iterable[Relation]) -> dict[str, str]:

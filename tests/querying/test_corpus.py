@@ -46,7 +46,8 @@ def test_answers(run, goal, expected, engine):
     assert rows(run, goal, ".", "--corpus", "--engine", engine) == expected
 
 
-def test_dividing_a_goal_among_the_files_keeps_its_meaning(examples):
+def test_a_goal_across_files_equals_plain_joins_of_their_rows(examples):
+    write("loop.yaml", pipeline(FILE.replace("}", ', inputs: ["@b"]}'), STEP))
     loaded, book = spade_logic.load("."), open_rulebook()
     shapes = ["block({F}, {B}, {T})", "depends_on({F}, {B}, {C})", "upstream({F}, {B}, {C})"]
     tables = {
@@ -54,20 +55,20 @@ def test_dividing_a_goal_among_the_files_keeps_its_meaning(examples):
         for name in ("block", "depends_on", "upstream")
     }
     rng = random.Random(1)
-    for _ in range(60):
+    for _ in range(100):
 
         def atom(files, blocks):
             one, other = rng.choices(blocks, k=2)
             return rng.choice(shapes).format(F=rng.choice(files), B=one, C=other, T="_")
 
-        body = [atom("FFG_", "ABC_") for _ in range(rng.randint(1, 3))]
+        body = [atom("FFFG_", "ABC_") for _ in range(rng.randint(1, 3))]
         bound = [[v for v in pool if v in "".join(body)] + ["_"] for pool in ("FG", "ABC")]
         body += ["~" + atom(*bound)] * rng.randint(0, 1)
         goal = " & ".join(body)
         clauses = Question(goal, book, corpus=True).clauses
         whole = Model(solvers(arrange(clauses), "compiled"), tables.get).rows(ANSWER)
-        divided = [tuple(row.values()) for row in loaded.query(goal, corpus=True)]
-        assert divided == in_order(whole), goal
+        found = [tuple(row.values()) for row in loaded.query(goal, corpus=True)]
+        assert found == in_order(whole), goal
 
 
 @pytest.mark.usefixtures("demo")

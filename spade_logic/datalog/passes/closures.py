@@ -1,4 +1,8 @@
-"""Answering each use of a transitive closure without computing all its pairs."""
+"""Answers each use of a transitive closure without computing all its pairs.
+
+A use becomes a walk from the nodes that the rest of its clause supplies, as with magic sets, or a
+graph search. In a query across files, a closure and its edge have a file column before their two.
+"""
 
 from collections.abc import Sequence
 from math import sqrt
@@ -37,20 +41,25 @@ class _Use:
     """One atom of a closure, in the clause that it belongs to."""
 
     def __init__(self, atom: Atom, clause: Clause, stratum: Stratum, program: Program) -> None:
+        self.others = without(clause.body, [atom])
+        if atom.terms[:-2] == (ANY,) and not atom.negated:
+            atom = atom._replace(terms=(Var(f"#file of {show(atom)}"), *atom.terms[1:]))
         self.atom = atom
+        self.file, self.ends = atom.terms[:-2], atom.terms[-2:]
         self.clause = clause
         self.program = program
         self.recursion = stratum.relations
         self.edge = program.closures[atom.relation]
-        self.others = without(clause.body, [atom])
         # A helper is evaluated before the clause, so it cannot rest on the clause's recursion.
         later = [a for a in clause.atoms if a.relation in {*self.recursion, *program.closures}]
         self.known = plan(without(self.others, later))
 
     def replaced(self) -> Clause:
-        first, last = self.atom.terms
+        first, last = self.ends
         if ANY in (first, last):
             return self._with(self.atom._replace(relation=self.edge))
+        if ANY in self.file and first != last:
+            return self.clause
         if first == last:
             return self._with(self._on_cycle(first, ANY))
         return self._mutual() or self._one_walk() or self._pairs() or self._walks() or self.clause
@@ -61,21 +70,20 @@ class _Use:
     def _on_cycle(self, node: Term, cycle: Var) -> Atom:
         name = f"{self.atom.relation}#cycles"
         if name not in self.program.sizes:
-            edges = size_of(self.edge, 2, self.program.sizes)
-            size = Size(
-                edges.distinct[0], (edges.distinct[0], sqrt(edges.distinct[0])), RARE, edges.static
-            )
-            self.program.search(name, GraphSearch("cycles", self.edge), size)
-        return self.atom._replace(relation=name, terms=(node, cycle))
+            edges = size_of(self.edge, len(self.atom.terms), self.program.sizes)
+            *files, nodes, _ = edges.distinct
+            size = Size(nodes, (*files, nodes, sqrt(nodes)), RARE, edges.static)
+            self.program.search(name, GraphSearch("cycles", self.edge, "", bool(files)), size)
+        return self.atom._replace(relation=name, terms=(*self.file, node, cycle))
 
     def _mutual(self) -> Clause | None:
         """Two nodes reach each other if they are in one strongly connected component."""
-        reverse = self.atom.relation, self.atom.terms[::-1]
+        reverse = self.atom.relation, (*self.file, *self.ends[::-1])
         way_back = [a for a in self.clause.atoms if a[:2] == reverse and not a.negated]
         if self.atom.negated or not way_back:
             return None
         cycle = Var(f"#cycle of {show(self.atom)}")
-        ends = [self._on_cycle(node, cycle) for node in self.atom.terms]
+        ends = [self._on_cycle(node, cycle) for node in self.ends]
         clause = self._with(*ends, removed=way_back)
         return self._folded_once(clause, cycle) or clause
 
@@ -96,7 +104,7 @@ class _Use:
         """If nothing needs the value of one end, it does not matter where a walk began. The walk
         then carries only what the conditions on that end yield, provided that is little.
         """
-        for origin, far in () if self.atom.negated else (self.atom.terms, self.atom.terms[::-1]):
+        for origin, far in () if self.atom.negated else (self.ends, self.ends[::-1]):
             choosing = linked(variables_in([origin]), self.others)
             if not choosing or without(choosing, linked(variables_in([origin]), self.known)):
                 continue
@@ -109,23 +117,24 @@ class _Use:
 
     def _pairs(self) -> Clause | None:
         """If the other conditions supply both ends, all their pairs are tested at once."""
-        ends = variables(self.atom)
-        if len(ends) < 2 or not set(variables(*self.known)).issuperset(ends):
+        ends, named = self.atom.terms, variables(self.atom)
+        if len([*variables_in(self.ends)]) < 2 or not {*variables(*self.known)}.issuperset(named):
             return None
-        supplying = linked(ends, self.known)
+        supplying = linked(named, self.known)
         size = self.program.size(ends, supplying)
         # A negated use is tried on every pair anyway, however many there are.
         if size.rows > max(size.distinct) * GROWTH and not self.atom.negated:
             return None
         pairs = self.program.define(self.clause, ends, supplying)
         name = self.program.new_head(self.clause, ends).relation
-        self.program.search(name, GraphSearch("paths", self.edge, pairs.relation), size)
+        search = GraphSearch("paths", self.edge, pairs.relation, bool(self.file))
+        self.program.search(name, search, size)
         return self._with(self.atom._replace(relation=name))
 
     def _walks(self) -> Clause | None:
         """One walk from each value of whichever end has fewer."""
         counts: dict[Term, float] = {}
-        for end in self.atom.terms:
+        for end in self.ends:
             if not isinstance(end, Var) or end in variables(*self.known):
                 size = self.program.size([end], linked(variables_in([end]), self.known))
                 counts[end] = size.rows * size.share
@@ -138,16 +147,18 @@ class _Use:
     def _walk(self, origin: Term, starts: list[Condition], carried: list[Var]) -> Atom:
         """Follow the edges from each origin that `starts` allows, and note what it carries."""
         program, place = self.program, self.atom.place
-        direction = 1 if origin == self.atom.terms[0] else -1
+        direction = 1 if origin == self.ends[0] else -1
 
         def edge(near: Term, far: Term) -> Atom:
-            return Atom(self.edge, (near, far)[::direction], place)
+            return Atom(self.edge, (*self.file, *(near, far)[::direction]), place)
 
-        wanted = program.define(self.clause, dict.fromkeys([origin, *carried]), starts)
+        carried = list(dict.fromkeys([*variables_in(self.file), *carried]))
+        given = [each for each in carried if each in variables(*starts)]
+        wanted = program.define(self.clause, dict.fromkeys([origin, *given]), starts)
         reached = program.new_head(self.clause, (*carried, _END))
         so_far = reached._replace(terms=(*carried, _MIDDLE))
         bodies = (wanted, edge(origin, _END)), (so_far, edge(_MIDDLE, _END))
         walk = stratum_of([Clause(reached, body, place) for body in bodies])
         program.add(walk, growth=10 * GROWTH)
-        far = self.atom.terms[::direction][1]
+        far = self.ends[::direction][1]
         return self.atom._replace(relation=reached.relation, terms=(*carried, far))
