@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
 from spade_logic.catalog.catalog import of_manifests
 from spade_logic.checking.checker import Locking, check_pipeline
@@ -23,6 +23,9 @@ from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import BatchReport
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from spade_logic.codes.commands import Change
 
 Path = str | os.PathLike[str]
 GivenManifest = str | os.PathLike[str] | Mapping[str, Any]
@@ -212,6 +215,24 @@ def diff_git(revision: str, *paths: Path, **setup: Unpack[Setup]) -> Diff:
     workspace = _workspace(setup, for_queries=False)
     with _collector_paused():
         return Diff(compare_with_revision(workspace, revision, _strings(paths)))
+
+
+def add(
+    path: Path,
+    block_type: str,
+    *,
+    sources: str | Iterable[str] = (),
+    args: Mapping[str, object] | None = None,
+    code: str | None = None,
+    **setup: Unpack[Setup],
+) -> "Change":
+    """Append a block, wired and with all its args, and bind its code. A refusal writes nothing."""
+    from spade_logic.authoring import adding
+
+    workspace = _workspace(setup, for_queries=False, one_file=True)
+    with _collector_paused():
+        wanted = block_type, _strings(sources), args or {}, code
+        return adding.add(workspace, os.fspath(path), *wanted)
 
 
 def _source(text: str | bytes) -> Source:

@@ -15,6 +15,7 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import judge
 from spade_logic.codes.commands import Change, carried_out, pipeline_file
 from spade_logic.codes.locking import locked
+from spade_logic.codes.sharing import Links
 from spade_logic.documents import uuids
 from spade_logic.documents.edits import Edit, Rewrite, Splice
 from spade_logic.documents.pipeline import Pipeline
@@ -58,7 +59,7 @@ def add(
     defaults = {arg: value for arg, value in values.items() if arg not in args}
     notes += [f"  defaults: {Writer(source).inline(defaults)[1:-1]}"] if defaults else []
     notes += _new_findings(before, after, code)
-    plan = locked(after.pipeline, False, run=object())
+    plan = locked(after.pipeline, Links(), prune=False, renew=())
     return carried_out(plan._replace(pipeline=rewrite, notes=[*notes, *plan.notes]))
 
 

@@ -174,3 +174,71 @@ async def test_a_pipeline_that_is_one_word_so_far_gets_nothing(editor, terrain):
     at = await editor.point(terrain, "some wo‸rds")
     found = await editor.client.text_document_completion_async(types.CompletionParams(**at))
     assert list(found.items) == []
+
+
+def in_order(items):
+    return sorted(items, key=lambda label: items[label].sort_text)
+
+
+@pytest.mark.parametrize("typed", ["‸", "# mine\npi‸"])
+async def test_a_blank_file_gets_a_skeleton_and_then_a_block(editor, folder, typed):
+    [skeleton] = (await offered(editor, folder, typed)).values()
+    text = accepted(typed, skeleton) + CURSOR
+    assert text.endswith('name: new\nversion: "1.0"\nblocks:\n  - ‸')
+    first = (await offered(editor, folder, text))["geo.read_raster"]
+    assert accepted(text, first).endswith(
+        '  - id: "@read_raster"\n    name: geo.read_raster\n    args:\n      uri: '
+    )
+
+
+SOURCES = """\
+blocks:
+  - {id: "@dem", name: geo.read_raster, args: {uri: a}}
+  - {id: "@scenes", name: geo.list_scenes, args: {uri: a, year: 1}}
+  - {id: "@clip", name: geo.read_boundary, args: {uri: a}}
+"""
+
+
+async def test_a_whole_block_is_wired_to_the_one_above(editor, folder):
+    text = f"{SOURCES}  - geo.‸"
+    items = await offered(editor, folder, text)
+    assert in_order(items)[:3] == ["geo.clip", "geo.each", "geo.publish"]
+    assert accepted(text, items["geo.clip"]) == (
+        f'{SOURCES}  - id: "@clip_2"\n    name: geo.clip\n    inputs:\n'
+        '      - {block: "@clip", output: outline, as: boundary}'
+    )
+    assert "inputs" not in items["geo.slope"].text_edit.new_text
+
+
+async def test_a_whole_block_in_flow_style(editor, folder):
+    items = await offered(editor, folder, "blocks: [‸]")
+    assert items["geo.each"].text_edit.new_text == '{id: "@each", name: geo.each}'
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("name: geo.slope\n    inputs: [‸", ["@dem", "@clip", "@scenes"]),
+        ("name: geo.mosaic\n    inputs: [‸", ["@scenes", "@dem", "@clip"]),
+        ('inputs: ["@scenes"]\n    name: ‸', ["geo.mosaic", "geo.each", "geo.list_scenes"]),
+        ("name: ‸", ["geo.clip"]),
+        ('name: geo.clip\n    inputs: [{block: "@dem", as: ‸', ["source", "boundary"]),
+    ],
+)
+async def test_what_fits_comes_first(editor, folder, typed, first):
+    items = await offered(editor, folder, f'{SOURCES}  - id: "@new"\n    {typed}')
+    assert in_order(items)[: len(first)] == first
+
+
+async def test_the_keys_that_a_block_lacks(editor, folder):
+    text = f"{ABOVE}    name: geo.clip\n    in‸{BELOW}"
+    items = await offered(editor, folder, text)
+    assert list(items) == ["inputs", "args", "version", "secrets"]
+    assert accepted(text, items["inputs"]) == text.replace(CURSOR, "puts: ")
+
+
+async def test_a_long_list_of_ids_narrows_with_the_typing(editor, folder):
+    many = "".join(f'  - {{id: "@b{n}", name: geo.each}}\n' for n in range(300))
+    at = await editor.point(folder / "new.yaml", f'blocks:\n{many}  - inputs: ["@b7‸')
+    found = await editor.client.text_document_completion_async(types.CompletionParams(**at))
+    assert found.is_incomplete and len(found.items) == 11
