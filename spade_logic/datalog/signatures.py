@@ -1,4 +1,7 @@
-"""Telling which keys have equal inputs, so that one of them can stand for the rest."""
+"""Signatures: numbers that are equal for two keys, such as blocks, if their input rows are equal.
+
+`passes/sharing.py` chooses which rows count, and `engines/representatives.py` uses the numbers.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -27,11 +30,13 @@ class Reading(NamedTuple):
 
 
 class Sharing(NamedTuple):
+    """A group of relations that are solved once for each signature."""
+
     readings: tuple[Reading, ...]
     relations: tuple[str, ...]
-    """Those whose rows for a key follow from the readings."""
+    """The relations whose rows for a key follow from the readings."""
     copied: frozenset[str]
-    """Those of them whose rows name no neighbour, and so hold for every key with the signature."""
+    """The relations whose rows name no neighbour, and so can be copied from key to key."""
 
 
 Signatures = dict[Any, int]
@@ -57,7 +62,7 @@ class Signer:
         self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
 
     def signatures(self, model: Mapping[str, Rows], readings: tuple[Reading, ...]) -> Signatures:
-        """The work goes on from any earlier readings with which these start."""
+        """Each key's signature. The longest prefix of the readings that is known is reused."""
         if len(readings) > 1:
             self.signatures(model, readings[:1])
         done = len(readings)
@@ -72,9 +77,10 @@ class Signer:
         return self._made[readings]
 
     def _extend(self, model: Mapping[str, Rows], signatures: Signatures, reading: Reading) -> None:
-        """Each row moves its key on to the number for "what it had so far, and then this".
+        """Add one reading to the signatures, by hash-consing.
 
-        The iterators are lazy, so a row sees the number that its key's previous row left.
+        Each row gives its key a new number, which stands for the old number and the row's values.
+        The iterators are lazy, so each row sees the number that its key's previous row set.
         """
         of_neighbour, relation, columns, link, by_file = reading
         rows = model[link[0] if link else relation]
@@ -86,7 +92,8 @@ class Signer:
         else:
             content += [map(itemgetter(at), rows) for at in columns]
         if link and not of_neighbour:
-            # A neighbour is known by how far its key had come when it first named it.
+            # In place of a neighbour's name goes the key's number when it first named it.
+            # That shows whether two rows name the same neighbour.
             first_named: dict[object, int | None] = {}
             pairs = zip(keys, map(itemgetter(link[1]), rows), strict=True)
             content.append(map(first_named.setdefault, pairs, map(signatures.get, keys)))

@@ -1,4 +1,4 @@
-"""Hints, and the clause that each one's `when` stands for."""
+"""Reads a `hint` header: its text, the clause that its `when` stands for, and its edit action."""
 
 import re
 
@@ -9,11 +9,10 @@ from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
 from spade_logic.datalog.language.validation import validate
 from spade_logic.rulebook import header_fields
-from spade_logic.rulebook.definitions import Form, Hint, Relation, column_names
+from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy, column_names
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.inference import clause_kinds
 from spade_logic.rulebook.kinds import check_kinds
-from spade_logic.rulebook.remedies import remedy
 
 
 def attach_hint(
@@ -41,7 +40,7 @@ def attach_hint(
         header_fields.locator(header, "at", header.words("at"), visible),
         header_fields.known(header, "each", header.words("each"), own),
         header_fields.known(header, "nearest", nearest[::2], visible),
-        remedy(header, visible),
+        _remedy(header, visible),
     )
     form.hints.append(hint)
     if not body:
@@ -67,3 +66,34 @@ def hint_conditions(header: Header, form: Form) -> Clause:
     if len(statements) != 1 or not isinstance(statements[0], Goal):
         raise header.error("when", "when takes conditions joined by &")
     return Clause(head, statements[0].body, place, totals=statements[0].totals)
+
+
+# How each action is written, and the variables that may follow its place.
+_ACTIONS = {
+    "quote": ("quote PLACE", ""),
+    "set": ("set PLACE = Value [as Kind]", r"= (\w+)(?: as (\w+))?"),
+    "write": ("write PLACE = Yaml", r"= (\w+)"),
+    "refer": ("refer PLACE = Source Output [Input]", r"= (\w+) (\w+)(?: (\w+))?"),
+    "rename": ("rename Code = New", r"= (\w+)"),
+}
+
+
+def _remedy(header: Header, columns: Columns) -> Remedy | None:
+    key = "fix" if "fix" in header else "guess"
+    if key not in header:
+        return None
+    target, equals, rest = header.text(key).partition("=")
+    action, *words = target.split() or [""]
+    at = header_fields.locator(header, key, tuple(words), columns)
+    given = action in _ACTIONS and re.fullmatch(
+        _ACTIONS[action][1], " ".join([equals, *rest.split()])
+    )
+    if at is None or not given:
+        forms = "; ".join(form for form, _ in _ACTIONS.values())
+        raise header.error(key, f"a {key} is one of {forms}")
+    if action == "rename" and (at.steps or at.root not in columns):
+        raise header.error(key, "rename takes the variable of a short code, and no path")
+    if action == "refer" and (at.key or at.steps[-2:-1] != ("inputs",)):
+        raise header.error(key, "refer takes the place of a reference, such as Block inputs Index")
+    values = header_fields.known(header, key, filter(None, given.groups()), columns)
+    return Remedy(action, at, values, safe=key == "fix")

@@ -47,7 +47,7 @@ def _folded(clause: Clause, source: Source) -> str:
 
 
 def _write_base(stratum: Stratum, source: Source) -> None:
-    """The facts, and the clauses that read none of the stratum's own rows."""
+    """Write the facts, and the clauses that are not recursive."""
     for relation, rows in source.rows.items():
         own = (clause for clause in stratum.clauses if clause.head.relation == relation)
         facts = tuple(clause.head.terms for clause in own if not clause.body)
@@ -65,9 +65,10 @@ def _write_base(stratum: Stratum, source: Source) -> None:
 
 
 class _Recursion:
-    """Semi-naive, a row at a time: each new row waits in its relation's queue, then joins with the
-    rows that have left theirs. Rounds would cost too much on a long chain. When the queues are
-    empty, the next gate opens.
+    """Writes a recursive stratum as semi-naive evaluation, a row at a time.
+
+    Each new row waits in a queue, and is then joined with the rows that have left their queues.
+    Whole rounds would cost too much on a long chain. When the queues are empty, a gate opens.
     """
 
     def __init__(self, stratum: Stratum, source: Source) -> None:

@@ -32,6 +32,8 @@ def key_of(items: Sequence[str]) -> str:
 
 
 class Source:
+    """The text of one generated function, and the names that it uses."""
+
     def __init__(self, relations: Sequence[str], keys: Mapping[str, range]) -> None:
         self.keys = keys
         """The key columns of each input that usually has few rows for one key."""
@@ -43,7 +45,7 @@ class Source:
         self.growing: dict[tuple[str, tuple[int, ...]], str] = {}
         """The indexes of those relations, which grow with them."""
         self.tables: dict[object, str] = {}
-        """What it reads from the model."""
+        """The relations and indexes that the function reads from the model."""
 
     def emit(self, statement: str) -> None:
         self.lines.append(" " * self.depth + statement)
@@ -78,7 +80,7 @@ _CROWD = 8
 
 
 class Loops:
-    """`result` is the row that each solution yields, and `target` is where such rows pile up."""
+    """Writes the loops of one body. Each solution adds the row `result` to `target`."""
 
     def __init__(self, source: Source, result: Sequence[Term], target: str) -> None:
         self._source = source
@@ -166,7 +168,9 @@ class Loops:
         source.open(f"if not {found}" if atom.negated else f"if {found}")
 
     def _each_match(self, atom: Atom, known: Mapping[int, str]) -> None:
-        """One index on an input's first column serves all lookups, except for a crowded value."""
+        """Loop over the matching rows. One index on an input's key serves all its lookups, unless a
+        key has so many rows that an exact index is quicker.
+        """
         source = self._source
         key = source.keys.get(atom.relation)
         by_key = key is not None and known.keys() > set(key)
@@ -212,7 +216,7 @@ class Loops:
         return f"operations[{self._source.constant(test.operator)}]({left}, {right})"
 
     def _value(self, expression: Expression, checks: list[str]) -> str:
-        """A calculation may have no result, so it adds to the checks."""
+        """The code for an operand. Arithmetic can fail, so it adds a test to `checks`."""
         if not isinstance(expression, Arithmetic):
             return self._expression(expression)
         name = f"value{self._source.depth}_{len(checks)}"

@@ -1,4 +1,4 @@
-"""One condition at a time, for the code that walks clauses and does not compile them."""
+"""Interprets one condition at a time, for the pyDatalog engine and for proofs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 

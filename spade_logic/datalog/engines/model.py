@@ -29,8 +29,8 @@ Reader = Callable[[str], Rows | None]
 DEFAULT_LIMITS = Limits()
 # This many rows are looked at to guess whether a key is unique.
 _SAMPLE = 200
-# Most inputs and indexes are read once. Of those with this many rows, only the latest few are kept,
-# and any that has had to be made again.
+# Most inputs and indexes are read once. To save memory, one with this many rows is dropped when a
+# few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
 
@@ -83,6 +83,7 @@ class Model(dict[Any, Any]):
         return self._graphs[key]
 
     def spend(self, steps: int, growing: Sized) -> None:
+        """Count join steps, and check them and a relation in the making against the limits."""
         self.steps += steps
         self.limits.check(len(growing), self.steps)
 

@@ -1,4 +1,4 @@
-"""Solving local relations on one key of each signature, for every engine.
+"""Memoises local relations: solves them for one representative key of each signature.
 
 The answers are kept with the model that holds the static relations. So they also serve later
 inputs that are checked against it in the same process.
@@ -17,7 +17,7 @@ from spade_logic.datalog.signatures import Numbering, Sharing, Signer
 _MOST_REMEMBERED = 50_000
 
 _Tails = dict[int, list[Row]]
-"""For each signature, a relation's rows less their key."""
+"""For each signature, the rows of a relation without their key columns."""
 
 
 class Group:
@@ -29,6 +29,8 @@ class Group:
 
 
 class SharedSolver:
+    """Copies the representatives' rows to all keys. Rows that name neighbours are solved anew."""
+
     def __init__(self, relation: str, group: Group) -> None:
         self._relation = relation
         self.group = group
@@ -106,7 +108,10 @@ class _Classes:
         return rows
 
     def _inputs(self, model: Model) -> dict[str, Rows]:
-        """Those of the representatives and their neighbours. Only the former's rows come right."""
+        """The input rows of the representatives and of their neighbours.
+
+        The neighbours' own neighbours are left out, so only the representatives' results are right.
+        """
         keys = set(self.representatives.values())
         inputs: dict[str, Rows] = {}
         for of_neighbour, relation, _, link, by_file in sorted(self._group.sharing.readings):

@@ -1,4 +1,4 @@
-"""Finding the order that a recursion descends, which lets it negate and aggregate its own rows.
+"""Local stratification: finds the order that lets a recursion negate and aggregate its own rows.
 
 Each relation of the recursion has a step column. A clause reads rows of its head's step or of
 earlier ones, and within one step the relations form layers, as strata do. Whatever a clause
@@ -105,7 +105,7 @@ def _orders(clauses: Sequence[Clause], edge: Edge | None) -> list[_Order]:
 
 
 def head_terms(clause: Clause) -> tuple[Term, ...]:
-    """The result of `min_` or `max_` is one of the values that the body gives."""
+    """The head's terms, with the aggregated variable in place of the result of `min_` or `max_`."""
     aggregate = clause.aggregate
     if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
         return (*clause.head.terms[:-1], aggregate.value)
@@ -168,7 +168,7 @@ def _transitive(stated: Iterator[tuple[Term, Term, bool]]) -> _Order:
 
 
 def _step_columns(relation: str, clauses: Sequence[Clause]) -> list[int]:
-    """All the rows of an aggregate's group must belong to one step."""
+    """The columns that can be the step. All rows of an aggregate's group must share one step."""
     own = [clause for clause in clauses if clause.head.relation == relation]
     recursive = {clause.head.relation for clause in clauses}
     folds = [c for c in own if c.aggregate and any(a.relation in recursive for a in c.atoms)]
@@ -194,13 +194,13 @@ def _choices(
         return
     for column in columns[relation]:
         steps = {**chosen, relation: column}
-        settled = (r for r in reads if steps.keys() >= {r.atom.relation, r.clause.head.relation})
-        if all(read.is_earlier(steps) is not None for read in settled):
+        decided = (r for r in reads if steps.keys() >= {r.atom.relation, r.clause.head.relation})
+        if all(read.is_earlier(steps) is not None for read in decided):
             yield from _choices(columns, reads, steps)
 
 
 def _layers(reads: Sequence[_Read], steps: Mapping[str, int]) -> dict[str, int] | None:
-    """None if, within one step, a relation rests on its own negation or aggregate."""
+    """Stratify the relations within one step. None if that is impossible."""
     same_step = [read for read in reads if not read.is_earlier(steps)]
     layers = dict.fromkeys(steps, 0)
     for _ in range(len(layers) + 1):

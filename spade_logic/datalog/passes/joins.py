@@ -1,4 +1,4 @@
-"""The cheapest order for a body's conditions, whatever the order in which they were written."""
+"""Join ordering: the cheapest order for a body's conditions, by the estimates in `sizes`."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,7 +35,7 @@ _STATIC_ROW = 1000 * GROWTH
 _INDEXING_A_ROW = 0.5
 _FEW_ARRIVING = 0.2
 
-# A text test is slow, and so waits as if it let this much through.
+# A text test is slow. To put it late, it is ranked as if it passed this share of the rows.
 _SLOW_TEST = 0.9
 
 # The part of the rows that each kind of condition is taken to let through.
@@ -47,8 +47,8 @@ _PASSING_CONSTANT = 0.3
 _LEAST_USUAL_SHARE = 2 * RARE
 
 
-class Flow(NamedTuple):
-    """The solutions of the conditions joined so far."""
+class Plan(NamedTuple):
+    """A partial plan: the conditions ordered so far, with estimates of their solutions and cost."""
 
     order: tuple[Condition, ...]
     distinct: dict[Var, float]
@@ -60,14 +60,14 @@ class Flow(NamedTuple):
     """The most rows at any point, on a bad input."""
 
     def size(self, terms: Sequence[Term]) -> Size:
-        """That of a relation with these columns of the solutions."""
+        """The size of a relation that has these columns of the solutions."""
         values = {each: self.distinct.get(each, self.rows) for each in variables_in(terms)}
         rows = min(self.rows, prod(values.values()))
         distinct = (min(rows, values[each]) if isinstance(each, Var) else 1 for each in terms)
         return Size(rows, tuple(distinct), self.share, self.static)
 
 
-START = Flow((), {}, rows=1, share=1, static=True, cost=0, peak=1)
+START = Plan((), {}, rows=1, share=1, static=True, cost=0, peak=1)
 
 
 class _Step(NamedTuple):
@@ -81,7 +81,7 @@ class _Step(NamedTuple):
 
 
 class Joins:
-    """One body, and the terms that its solutions must supply."""
+    """The planner for one body. `needed` are the terms that its solutions must supply."""
 
     def __init__(self, body: Iterable[Condition], needed: Iterable[Term], sizes: Sizes) -> None:
         # Sorted, so that the written order cannot even break a tie.
@@ -90,8 +90,8 @@ class Joins:
         occurrences = Counter([*variables(*self._named), *variables_in(needed)])
         self._unused = {ANY, *(each for each, count in occurrences.items() if count == 1)}
 
-    def cheapest(self) -> Flow:
-        """Each relation is tried as the first, and the rest follow greedily.
+    def cheapest(self) -> Plan:
+        """The best plan. Each relation is tried as the first, and the rest follow greedily.
 
         Of the orders that grow no faster than they must, the best starts from the relation most
         likely to be empty, since the others then need not even be evaluated.
@@ -100,97 +100,99 @@ class Joins:
         starts = [(step, step.size) for step in self._steps(opening) if step.size]
         if not starts:
             return opening
-        flows = [(self._completed(self._after(opening, step)), size) for step, size in starts]
-        unavoidable = max(min(flow.peak for flow, _ in flows), *(size.rows for _, size in starts))
+        plans = [(self._completed(self._after(opening, step)), size) for step, size in starts]
+        unavoidable = max(
+            min(partial.peak for partial, _ in plans), *(size.rows for _, size in starts)
+        )
 
-        def rank(entry: tuple[Flow, Size]) -> tuple[bool, float, float]:
-            flow, first = entry
+        def rank(entry: tuple[Plan, Size]) -> tuple[bool, float, float]:
+            partial, first = entry
             often_empty = first.share <= OFTEN_EMPTY and not first.static
-            return flow.peak > unavoidable * FEW, first.share if often_empty else 1, flow.cost
+            return partial.peak > unavoidable * FEW, first.share if often_empty else 1, partial.cost
 
-        return min(flows, key=rank)[0]
+        return min(plans, key=rank)[0]
 
-    def starting_with(self, first: Condition) -> Flow:
+    def starting_with(self, first: Condition) -> Plan:
         return self._completed(self.following(START, first))
 
-    def following(self, flow: Flow, condition: Condition) -> Flow:
-        step = self._step(flow, condition)
+    def following(self, partial: Plan, condition: Condition) -> Plan:
+        step = self._step(partial, condition)
         assert step, "a condition is only placed where its variables have values"
-        return self._after(flow, step)
+        return self._after(partial, step)
 
-    def _completed(self, flow: Flow, only_tests: bool = False) -> Flow:
-        while steps := [s for s in self._steps(flow) if not (only_tests and s.size)]:
-            flow = self._after(flow, min(steps, key=_urgency))
-        return flow
+    def _completed(self, partial: Plan, only_tests: bool = False) -> Plan:
+        while steps := [s for s in self._steps(partial) if not (only_tests and s.size)]:
+            partial = self._after(partial, min(steps, key=_urgency))
+        return partial
 
-    def _steps(self, flow: Flow) -> list[_Step]:
-        steps = (self._step(flow, each) for each in self._named if each not in flow.order)
+    def _steps(self, partial: Plan) -> list[_Step]:
+        steps = (self._step(partial, each) for each in self._named if each not in partial.order)
         return [step for step in steps if step]
 
-    def _step(self, flow: Flow, condition: Condition) -> _Step | None:
+    def _step(self, partial: Plan, condition: Condition) -> _Step | None:
         """None if the condition needs a variable that has no value yet."""
-        ready = flow.distinct.keys() >= self._named[condition]
+        ready = partial.distinct.keys() >= self._named[condition]
         if isinstance(condition, Test):
             if ready:
                 return _Step(condition, _PASSING.get(condition.operator, _PASSING_TEXT_TEST))
-            assigned = assignment(condition, flow.distinct.keys())
+            assigned = assignment(condition, partial.distinct.keys())
             if not assigned:
                 return None
-            values = prod(flow.distinct[each] for each in set(variables_in(assigned[1:])))
+            values = prod(partial.distinct[each] for each in set(variables_in(assigned[1:])))
             return _Step(condition, 1, distinct={assigned[0]: values})
         size = size_of(condition.relation, len(condition.terms), self._sizes)
         if not condition.negated:
-            return self._lookup(flow, condition, size)
+            return self._lookup(partial, condition, size)
         if not ready:
             return None
-        found = size.share if size.static else self._lookup(flow, condition, size).passing
+        found = size.share if size.static else self._lookup(partial, condition, size).passing
         return _Step(condition, 1 - found * (1 - _PASSING_NEGATION), size)
 
-    def _lookup(self, flow: Flow, atom: Atom, size: Size) -> _Step:
+    def _lookup(self, partial: Plan, atom: Atom, size: Size) -> _Step:
         matches, passing = size.rows, 1.0
         distinct: dict[Var, float] = {}
         for term, values in zip(atom.terms, size.distinct, strict=True):
             if not isinstance(term, Var):
                 matches /= values
                 passing = min(passing, _PASSING_CONSTANT)
-            elif term in flow.distinct:
+            elif term in partial.distinct:
                 matches /= values
                 if values == max(size.distinct):
-                    passing = min(passing, values / flow.distinct[term])
+                    passing = min(passing, values / partial.distinct[term])
             elif term not in self._unused:
                 distinct[term] = values
-        unrelated = flow.distinct and flow.distinct.keys().isdisjoint(self._named[atom])
+        unrelated = partial.distinct and partial.distinct.keys().isdisjoint(self._named[atom])
         # However small it looks, a cross product may be large on some input.
         matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
-        distinct = {each: min(values, flow.rows * matches) for each, values in distinct.items()}
+        distinct = {each: min(values, partial.rows * matches) for each, values in distinct.items()}
         # The further a guess is passed on, the less it counts.
         passing = max(passing * sqrt(size.share), _LEAST_USUAL_SHARE)
         return _Step(atom, RARE if size.share <= RARE else passing, size, matches, distinct)
 
-    def _after(self, flow: Flow, step: _Step) -> Flow:
+    def _after(self, partial: Plan, step: _Step) -> Plan:
         size = step.size
-        static = flow.static and (size is None or size.static)
-        rows = flow.rows * step.matches
+        static = partial.static and (size is None or size.static)
+        rows = partial.rows * step.matches
         made = rows * (_STATIC_ROW if static else 1) if step.distinct else 0
-        work = flow.rows * (_STATIC_ROW if flow.static else 1) + made * step.passing
+        work = partial.rows * (_STATIC_ROW if partial.static else 1) + made * step.passing
         if size and not size.static and step.matches < size.rows:
             # An index is built on first use, and few rows may well be none.
-            needed = _FEW_ARRIVING if flow.distinct and flow.rows * SOME < size.rows else 1
+            needed = _FEW_ARRIVING if partial.distinct and partial.rows * SOME < size.rows else 1
             work += size.rows * size.share * _INDEXING_A_ROW * needed
-        rare = min(flow.share, step.passing) <= RARE
-        return Flow(
-            (*flow.order, step.condition),
-            {**flow.distinct, **step.distinct},
+        rare = min(partial.share, step.passing) <= RARE
+        return Plan(
+            (*partial.order, step.condition),
+            {**partial.distinct, **step.distinct},
             rows,
-            RARE if rare else max(flow.share * step.passing, _LEAST_USUAL_SHARE),
+            RARE if rare else max(partial.share * step.passing, _LEAST_USUAL_SHARE),
             static,
-            flow.cost + flow.share * work,
-            max(flow.peak, made),
+            partial.cost + partial.share * work,
+            max(partial.peak, made),
         )
 
 
 def _urgency(step: _Step) -> tuple[float, float]:
-    """The least goes first. What passes only counts between joins that always match few rows."""
+    """The sort key of the greedy choice: fewest matches, and then the most selective."""
     slow = isinstance(step.condition, Test) and step.condition.operator not in _PASSING
     return max(step.matches, FEW / 2), _SLOW_TEST if slow else step.matches * step.passing
 

@@ -1,9 +1,12 @@
-"""Finding the relations whose rows for one key follow from a few rows about that key.
+"""Finds the local relations: those whose rows for one key follow from a few rows about that key.
 
-A column is opaque if it has too many values for two keys to be likely to share one: a name, or
-free text. A relation is keyed if its first column is opaque. It is local if its clauses read only
-static relations, rows of the head's key, and rows of the neighbours that those rows name, and if
-they do nothing with an opaque value but copy it and match it with others.
+A block's wiring is an example. The block is the key, and its sources are its neighbours. Two blocks
+with equal types, references and source types have the same wiring, whatever they are called.
+
+A column is opaque if it has too many values for two keys to be likely to share one: a name, or free
+text. A relation's key is its first column, if that is opaque. A relation is local if its clauses
+read only static relations, rows of the head's key and rows of that key's neighbours, and only copy
+or match opaque values.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,15 +27,15 @@ from spade_logic.datalog.passes.strata import Stratum
 
 
 class Cell(NamedTuple):
-    """A column of a keyed relation that is not local, in the key's rows or its neighbours'."""
+    """A column that a local relation reads, in the rows of its key or of the key's neighbours."""
 
     relation: str
     column: int
     of_neighbour: bool
 
 
-Footprint = frozenset[Cell]
-"""All that a local relation's rows for a key depend on."""
+ReadSet = frozenset[Cell]
+"""The cells that a local relation depends on. They belong to relations that are not local."""
 
 
 class _NotLocal(Exception):
@@ -48,17 +51,17 @@ class Locality:
             for name, size in sizes.items()
             if name not in derived
         }
-        self.footprints: dict[str, Footprint] = {}
+        self.read_sets: dict[str, ReadSet] = {}
         for stratum in strata:
             self._note_opaque_columns(stratum)
             try:
-                self.footprints.update(dict.fromkeys(stratum.relations, self._of_stratum(stratum)))
+                self.read_sets.update(dict.fromkeys(stratum.relations, self._of_stratum(stratum)))
             except _NotLocal:
                 continue
 
-    def links(self, footprint: Footprint) -> list[Cell]:
+    def links(self, read_set: ReadSet) -> list[Cell]:
         """The cells that name neighbours."""
-        return [c for c in footprint if c.column and c.column in self.opaque[c.relation]]
+        return [c for c in read_set if c.column and c.column in self.opaque[c.relation]]
 
     def _note_opaque_columns(self, stratum: Stratum) -> None:
         self.opaque.update(
@@ -74,12 +77,12 @@ class Locality:
         cells = (atom.terms[at] for atom in atoms for at in self.opaque.get(atom.relation, ()))
         return set(variables_in(cells))
 
-    def _of_stratum(self, stratum: Stratum) -> Footprint:
+    def _of_stratum(self, stratum: Stratum) -> ReadSet:
         _require(not stratum.search and not (stratum.descent and stratum.descent.edge))
         cells = (cell for clause in stratum.clauses for cell in self._of_clause(clause, stratum))
-        footprint = frozenset(cells)
-        _require(len(self.links(footprint)) <= 1)
-        return footprint
+        read_set = frozenset(cells)
+        _require(len(self.links(read_set)) <= 1)
+        return read_set
 
     def _of_clause(self, clause: Clause, stratum: Stratum) -> Iterator[Cell]:
         _require(all(atom.relation in self._sizes for atom in clause.atoms))
@@ -102,7 +105,7 @@ class Locality:
                 for at, term in enumerate(atom.terms)
                 if not isinstance(term, Var) or occurrences.count(term) > 1
             )
-            cells = self.footprints.get(atom.relation) or frozenset(used)
+            cells = self.read_sets.get(atom.relation) or frozenset(used)
             if of_neighbour:
                 _require(not self.links(cells))
             yield from (
@@ -110,7 +113,7 @@ class Locality:
             )
 
     def _require_only_matching(self, clause: Clause, keyed: list[Atom], names: set[Term]) -> None:
-        """Opaque values stay in opaque columns, which hold nothing else. The key stays first."""
+        """Refuse a clause that computes with an opaque value, or moves its key."""
         key, aggregate = clause.head.terms[0], clause.aggregate
         for atom in clause.head, *keyed:
             _require(atom.terms[0] in names and key not in atom.terms[1:])

@@ -23,7 +23,9 @@ Pass = Callable[[Clause, Stratum, "Program"], Clause]
 
 
 class Program:
-    """Strata are added from the bottom up, so the size of all that a clause reads is known."""
+    """The rewritten strata. They are added from the bottom up, so that a pass knows the size of
+    every relation that a clause reads.
+    """
 
     def __init__(
         self,
@@ -78,7 +80,7 @@ class Program:
         return atom.relation in self.sizes and self.sizes[atom.relation].static
 
     def size(self, terms: Sequence[Term], body: Iterable[Condition]) -> Size:
-        """That of a relation with these columns and this body."""
+        """The estimated size of a relation with these columns and this body."""
         return Joins(body, terms, self.sizes).cheapest().size(terms)
 
     def _keep(self, stratum: Stratum) -> None:
@@ -92,7 +94,7 @@ class Program:
         return clause
 
     def _estimate(self, clauses: Sequence[Clause]) -> Size:
-        """The bodies are in an order in which they can be evaluated."""
+        """The size of a relation that is not recursive. Its bodies must already be in order."""
         facts = [clause.head.terms for clause in clauses if not clause.body]
         parts = [counted(facts)] if facts else []
         for clause in filter(lambda clause: clause.body, clauses):
@@ -102,7 +104,7 @@ class Program:
         return united(parts)
 
     def _estimate_recursion(self, stratum: Stratum, growth: float) -> None:
-        """Each clause counts once, as soon as the relations that it joins have a size."""
+        """Estimate a recursion by one round of each clause, times `growth`."""
         waiting, parts = list(stratum.clauses), dict[str, list[Size]]()
         while waiting:
             unknown = set(stratum.relations).difference(parts)
@@ -137,7 +139,7 @@ def _head_size(clause: Clause, size_with: Callable[[Sequence[Term]], Size]) -> S
 def linked(
     start: Iterable[Var], conditions: Sequence[Condition], apart: Set[Var] = frozenset()
 ) -> list[Condition]:
-    """The conditions that shared variables tie to `start`. Those in `apart` tie nothing."""
+    """The conditions connected to `start` by shared variables, not counting those in `apart`."""
     reached, before = set(start), -1
     named = [(condition, set(variables(condition)) - apart) for condition in conditions]
     while before < len(reached):
@@ -149,7 +151,7 @@ def linked(
 def shared_variables(
     part: Sequence[Condition], rest: Sequence[Condition], clause: Clause
 ) -> list[Var]:
-    """Those of a part of a clause's body that the rest of it, or its head, needs."""
+    """The variables of a part of a clause's body that the rest of the body, or the head, needs."""
     needed = {*variables(*rest), *variables_in(clause.collected)}
     return [each for each in dict.fromkeys(variables(*part)) if each in needed]
 
@@ -159,7 +161,10 @@ def without(items: Iterable[Item], removed: Sequence[Item]) -> list[Item]:
 
 
 class Usage:
-    """`wanted` are the relations that are always asked for; `rare` ones are usually empty."""
+    """Tells which relations are evaluated on a usual input: the `everyday` ones.
+
+    `wanted` are the relations that are always asked for, and `rare` ones are usually empty.
+    """
 
     def __init__(self, strata: Sequence[Stratum], wanted: Set[str], rare: Set[str]) -> None:
         self._rare = set(rare)
@@ -174,5 +179,5 @@ class Usage:
                     self.everyday.update(atom.relation for atom in reached)
 
     def rare_atoms(self, clause: Clause) -> list[Atom]:
-        """If there are any, the clause usually gets no further than them."""
+        """The clause's atoms that are usually empty, and so spare it the rest of its body."""
         return [a for a in clause.atoms if a.relation in self._rare and not a.negated]

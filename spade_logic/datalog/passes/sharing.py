@@ -1,9 +1,13 @@
-"""Choosing the local relations that are solved once for all the keys with equal inputs."""
+"""Chooses which local relations are memoised: solved once for all the keys with equal inputs.
+
+To tell which keys have equal inputs costs a pass over those inputs. So a read set is chosen only if
+the relations that rest on it would cost more than that.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
 
-from spade_logic.datalog.passes.locality import Footprint, Locality
+from spade_logic.datalog.passes.locality import Locality, ReadSet
 from spade_logic.datalog.passes.program import Program
 from spade_logic.datalog.passes.sizes import MANY
 from spade_logic.datalog.passes.strata import Stratum
@@ -19,37 +23,38 @@ def share(program: Program) -> list[Stratum]:
     """The program's strata, marked with their `sharing` wherever it is likely to pay."""
     strata = program.strata
     locality = Locality(strata, program.sizes)
-    footprints = locality.footprints
+    read_sets = locality.read_sets
     order = {name: at for at, each in enumerate(strata) for name in each.relations}
     work = {each.relations[0]: _work(each, program) for each in strata}
-    readings = {each: _readings(each, locality) for each in dict.fromkeys(footprints.values())}
+    readings = {each: _readings(each, locality) for each in dict.fromkeys(read_sets.values())}
     solvable = {each: _solvable(each, order, locality) for each in readings}
-    chosen: list[Footprint] = []
+    chosen: list[ReadSet] = []
 
-    def gain(footprint: Footprint) -> float:
-        relations = solvable[footprint].difference(*map(solvable.__getitem__, chosen))
-        unpaid = set(readings[footprint]).difference(*map(readings.__getitem__, chosen))
+    def gain(read_set: ReadSet) -> float:
+        relations = solvable[read_set].difference(*map(solvable.__getitem__, chosen))
+        unpaid = set(readings[read_set]).difference(*map(readings.__getitem__, chosen))
         return sum(work.get(name, 0) for name in relations) - _COST_OF_READING * len(unpaid)
 
-    # The best gain for each reading first, so that a small footprint is not lost in a large one.
-    while gainful := [footprint for footprint in readings if gain(footprint) > 0]:
-        chosen.append(max(gainful, key=lambda footprint: gain(footprint) / len(footprint)))
+    # The best gain for each reading first, so that a small read set is not lost in a large one.
+    while gainful := [read_set for read_set in readings if gain(read_set) > 0]:
+        chosen.append(max(gainful, key=lambda read_set: gain(read_set) / len(read_set)))
     sharings: dict[str, Sharing] = {}
-    for footprint in sorted(chosen, key=len):
-        within = [name for name, own in footprints.items() if own <= footprint]
+    for read_set in sorted(chosen, key=len):
+        within = [name for name, own in read_sets.items() if own <= read_set]
         copied = frozenset(name for name in within if locality.opaque[name] == {0})
-        sharing = Sharing(readings[footprint], tuple(within), copied)
-        sharings = dict.fromkeys(solvable[footprint], sharing) | sharings
+        sharing = Sharing(readings[read_set], tuple(within), copied)
+        sharings = dict.fromkeys(solvable[read_set], sharing) | sharings
     return [stratum._replace(sharing=sharings.get(stratum.relations[0])) for stratum in strata]
 
 
-def _solvable(footprint: Footprint, order: Mapping[str, int], locality: Locality) -> set[str]:
-    """Only relations that come after all that the signatures read, or the two could wait on each
-    other.
+def _solvable(read_set: ReadSet, order: Mapping[str, int], locality: Locality) -> set[str]:
+    """The relations that can be memoised on this read set.
+
+    Each must be in a later stratum than the whole set, or its signatures would depend on itself.
     """
-    last = max(order.get(cell.relation, -1) for cell in footprint)
-    footprints = locality.footprints.items()
-    return {name for name, own in footprints if own <= footprint and order[name] > last}
+    last = max(order.get(cell.relation, -1) for cell in read_set)
+    read_sets = locality.read_sets.items()
+    return {name for name, own in read_sets if own <= read_set and order[name] > last}
 
 
 def _work(stratum: Stratum, program: Program) -> float:
@@ -61,18 +66,18 @@ def _work(stratum: Stratum, program: Program) -> float:
     return max(keys_concerned, _LEAST_WORK) * sum(not program.is_static(atom) for atom in atoms)
 
 
-def _readings(footprint: Footprint, locality: Locality) -> tuple[Reading, ...]:
-    """What most footprints read comes first, so that their readings start alike."""
-    links = locality.links(footprint)
-    read = Counter(part for each in locality.footprints.values() for part in _parts(each))
+def _readings(read_set: ReadSet, locality: Locality) -> tuple[Reading, ...]:
+    """The read set, relation by relation. Common ones come first, so that sets share a prefix."""
+    links = locality.links(read_set)
+    read = Counter(part for each in locality.read_sets.values() for part in _parts(each))
     readings = []
-    for of_neighbour, relation in _parts(footprint):
-        cells = [c for c in footprint if (c.relation, c.of_neighbour) == (relation, of_neighbour)]
+    for of_neighbour, relation in _parts(read_set):
+        cells = [c for c in read_set if (c.relation, c.of_neighbour) == (relation, of_neighbour)]
         columns = tuple(sorted(cell.column for cell in cells if cell.column and cell not in links))
         link = links[0][:2] if of_neighbour or set(links) & set(cells) else None
         readings.append(Reading(of_neighbour, relation, columns, link))
     return tuple(sorted(readings, key=lambda each: (-read[each[:2]], each[:2])))
 
 
-def _parts(footprint: Footprint) -> set[tuple[bool, str]]:
-    return {(cell.of_neighbour, cell.relation) for cell in footprint}
+def _parts(read_set: ReadSet) -> set[tuple[bool, str]]:
+    return {(cell.of_neighbour, cell.relation) for cell in read_set}

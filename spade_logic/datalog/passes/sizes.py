@@ -24,7 +24,7 @@ GROWTH = 1e10
 
 class Size(NamedTuple):
     rows: float
-    """On a bad input, where every test passes."""
+    """The rows on a worst-case input, where every test passes."""
     distinct: tuple[float, ...]
     """The values in each column, on the same input."""
     share: float = 1.0
@@ -48,7 +48,7 @@ def counted(rows: Sequence[Sequence[object]]) -> Size:
 
 
 def united(parts: Iterable[Size]) -> Size:
-    """Clauses of one relation draw on the same values, unless each gives its own constant."""
+    """The size of a union. Its parts are taken to share their values, except for constants."""
     rows, columns, shares, static, _ = zip(*parts, strict=True)
     distinct = tuple(max(*each, each.count(1), 1) for each in zip(*columns, strict=True))
     return Size(min(sum(rows), prod(distinct)), distinct, max(shares), all(static))

@@ -42,7 +42,7 @@ def inline(clause: Clause, stratum: Stratum, program: Program) -> Clause:
 
 
 def _body(use: Atom, user: Clause, program: Program) -> list[Condition] | None:
-    """The body of the relation's one clause, if most of its rows would be stored in vain."""
+    """The body to inline, if the relation has one clause and most of its rows would go unused."""
     stratum = program.written.get(use.relation)
     if stratum is None or stratum.recursive or len(stratum.clauses) > 1:
         return None
@@ -57,7 +57,7 @@ def _body(use: Atom, user: Clause, program: Program) -> list[Condition] | None:
 
 
 def _asked_rows(use: Atom, body: list[Condition], user: Clause, program: Program) -> Atom:
-    """A negated body needs a relation. That has only the rows that the clause could ask about."""
+    """A body cannot be negated in place. It becomes a helper with just the rows asked for."""
     asking = [each for each in user.body if not (isinstance(each, Atom) and each.negated)]
     columns = list(dict.fromkeys(variables(use)))
     whole = [*linked(columns, plan(asking)), *body]

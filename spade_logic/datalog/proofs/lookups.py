@@ -48,7 +48,7 @@ class Walk:
 
 
 class Lookups:
-    """`closures` has each transitive closure with its edge relation."""
+    """Finds the rows that match. `closures` maps each transitive closure to its edge relation."""
 
     def __init__(self, model: Model, closures: Mapping[str, str]) -> None:
         self.closures = closures
@@ -58,7 +58,7 @@ class Lookups:
         self._on_cycles: dict[str, set[Value]] = {}
 
     def size(self, relation: str, known: Mapping[int, Value]) -> float:
-        """How many rows match. A closure's are not counted: it only comes after the rest."""
+        """How many rows match. A closure counts as huge, so that it is joined last."""
         if relation in self.closures:
             return 1e18 / 1e6 ** len(known)
         return len(self._model.matching(relation, known))
@@ -107,7 +107,7 @@ class Lookups:
         return onward.reaches(end) if onward.uses >= back.uses else back.reaches(start)
 
     def path(self, closure: str, start: Value, end: Value) -> list[Value]:
-        """A shortest one, with both its ends."""
+        """A shortest path, with both its ends."""
         walk, path = self.walk(closure, FORWARD, start), [end]
         while walk.reaches(end) and (len(path) == 1 or path[-1] != start):
             path.append(walk.previous[path[-1]])

@@ -26,10 +26,10 @@ class Prover:
         self.search = search
         self._steps: dict[Fact, Derivation] = {}
         self._heights: dict[Fact, int] = {}
-        """Within their recursion, for the facts that were compared."""
+        """The height of a fact's proof within its recursion, where several proofs were compared."""
 
     def step(self, fact: Fact) -> Derivation | None:
-        """None for an input fact."""
+        """The clause and the premises that derive the fact. None for an input fact."""
         if fact.relation not in self.search.clauses:
             return None
         if fact not in self._steps:
@@ -57,7 +57,7 @@ class Prover:
         return Derivation(onward, (next(self.search.solutions(onward, given or {})),))
 
     def _choose(self, fact: Fact) -> None:
-        """Only a choice between several recursive steps needs a look at what lies beneath them."""
+        """Pick the fact's derivation. Only a choice of recursive ones needs a deeper search."""
         ways = []
         for way in self._ways(fact):
             ways.append(way)
@@ -127,7 +127,7 @@ class Prover:
         keys, width = without_total(given), len(row) - 1
         chooses = aggregate.function in ("min_", "max_")
         if chooses and len(self.search.clauses[clause.head.relation]) == 1:
-            # No other clause can have made the row, so its rivals need not be looked at.
+            # No other clause can have made the row, so the group's other values are skipped.
             keys = {**keys, aggregate.value: row[-1]}
         found = self.collected(clause, keys)
         if row not in fold(aggregate.function, found, width, width):

@@ -63,7 +63,7 @@ class Search:
                 self._gates |= {gate.clause: (edge, gate.step) for gate in stratum.gates}
 
     def cycle_before(self, clause: Clause, bindings: Bindings) -> tuple[str, Value] | None:
-        """The edge relation and the step, if the clause never runs there as it waits on a cycle."""
+        """The edge relation and the step, if a cycle keeps the clause from running at that step."""
         if clause not in self._gates:
             return None
         edge, step = self._gates[clause]
@@ -96,7 +96,7 @@ class Search:
         return self.lookups.rows(atom.relation, columns)
 
     def solutions(self, clause: Clause, given: Bindings) -> Iterator[Solution]:
-        """The order in which the body is written plays no part."""
+        """Each way to satisfy the body, whatever the order in which it is written."""
         numbered = sorted(enumerate(clause.body), key=lambda each: show(each[1]))
 
         def extend(known: Bindings, used: dict[int, Fact | None]) -> Iterator[Solution]:
