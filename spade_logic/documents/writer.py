@@ -153,6 +153,8 @@ class Writer:
         while first > 1 and source.line(first - 1).lstrip().startswith("#"):
             first -= 1
         spaced = not source.line(first - 1).strip() if length > 1 else not last.flow
+        # A text that opens with |+ would take in the blank line.
+        spaced &= not re.search(r"[|>]\d?\+", self._text[last.start : last.end])
         lines = [lead + self.inline(entries)] if last.flow else self.item_lines(entries, lead)
         return self._lines_below(source.line_starts[end - 1] + 1, [""] * spaced + [*lines])
 

@@ -64,7 +64,7 @@ def test_a_pipeline_grows_from_no_file(run):
         (f"x-a: &a {FILE}\nblocks:\n  - *a\n", f"x-a: &a {FILE}\nblocks:\n  - *a\n\n{NEW}\n"),
         (
             f"blocks:\n{FIRST}\n    x: |+\n      # a\n\nname: p\n",
-            f"blocks:\n{FIRST}\n    x: |+\n      # a\n\n\n{NEW}\nname: p\n",
+            f"blocks:\n{FIRST}\n    x: |+\n      # a\n\n{NEW}\nname: p\n",
         ),
         (f"blocks: [{FILE}] # a\n", f"blocks: [{FILE}, {INLINE}] # a\n"),
         (f"blocks: [\n  {FILE}, # a\n]\n", f"blocks: [\n  {FILE}, # a\n  {INLINE},\n]\n"),
