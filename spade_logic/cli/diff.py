@@ -17,7 +17,17 @@ from spade_logic.support.text import to_json
 
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.add_argument("--git", metavar="REV", help="compare the working tree with this revision")
+    parser.add_argument(
+        "--git",
+        metavar="REV",
+        help="compare the working tree with REV or, for REV..., with where this branch left it",
+    )
+    parser.add_argument(
+        "--fail-on",
+        choices=("change", "stale"),
+        default="change",
+        help="stale: exit 1 only if Spade will or may restore a wrong result",
+    )
     parser.formats("text", "markdown", "json")
     parser.blocks()
     parser.rules()
@@ -38,7 +48,8 @@ def execute(parsed: Namespace) -> int:
         print(to_json(found.record))
     elif not all(file.error for file in found.files):
         sys.stdout.write(found.markdown if parsed.format == "markdown" else found.text)
-    return found.exit_code
+    only_stale = parsed.fail_on == "stale" and found.exit_code != 2
+    return int(found.stale) if only_stale else found.exit_code
 
 
 def _compared(parsed: Namespace) -> list[FileDiff]:

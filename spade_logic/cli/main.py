@@ -27,6 +27,8 @@ COMMANDS = {
     "lsp": "run the language server on stdin and stdout",
 }
 _LONG_RUNNING = ("repl", "find", "audit", "lsp")
+# For these, exit code 1 is an answer: "they differ", "there is none" or "some row matches".
+_ANSWER_WITH_1 = ["diff"], ["find"], ["query"]
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -50,7 +52,7 @@ def run() -> None:
     except (OSError, MemoryError) as error:
         with suppress(OSError):
             print(f"Error: {str(error) or 'out of memory'}", file=sys.stderr)
-        code = 1
+        code = 2 if arguments[:1] in _ANSWER_WITH_1 else 1
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(code)  # Freeing every object one by one would only cost time.

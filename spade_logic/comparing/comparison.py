@@ -1,11 +1,11 @@
-"""From the verdicts on two versions of a pipeline to their difference."""
+"""Runs the clauses of rules/comparison on two checked versions of a pipeline."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.comparing.program import comparison_model
 from spade_logic.comparing.results import (
     BlockDiff,
     Change,
@@ -14,12 +14,15 @@ from spade_logic.comparing.results import (
     SignatureDiff,
     Status,
 )
-from spade_logic.comparing.sides import Side
-from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.language.values import Value
+from spade_logic.comparing.sides import SIDE_FACTS, Side, digest
+from spade_logic.datalog.engines.model import Model, Solver
+from spade_logic.datalog.language.values import Row, Rows, Value
+from spade_logic.rulebook import interface
+from spade_logic.rulebook.programs import open_program
 from spade_logic.support.errors import InputError, LimitError
 
 _ORDER = ("id", "uuid", "type", "pin", "version", "kind", "network", "arg", "secrets", "input")
+_DIGESTED = {"call": "call_part", "key": "uuid_part", "meaning": "meaning_part"}
 
 
 def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> FileDiff:
@@ -52,8 +55,40 @@ def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> Fi
         return failed._replace(error=str(error) if error.place else f"{path}: {error}")
 
 
+def comparison_model(sides: Mapping[str, Side], engine: str) -> Model:
+    """`sides` has "old" and "new", or just one of them for a file that was added or deleted."""
+
+    def rows_of(side: Side, relation: str) -> Rows:
+        if relation == "signature":
+            used = dict.fromkeys(name for each in sides.values() for name in each.types.values())
+            return list(side.signatures(used))
+        own = SIDE_FACTS.relations.get(relation)
+        return own(side) if own else side.rows(relation)
+
+    def read(relation: str) -> Rows:
+        if relation in _DIGESTED:
+            return _digests(model, _DIGESTED[relation])
+        return [(name, *row) for name, side in sides.items() for row in rows_of(side, relation)]
+
+    model = Model(_solvers(engine), read)
+    return model
+
+
+@cache
+def _solvers(engine: str) -> Mapping[str, Solver]:
+    return open_program("comparison", engine)
+
+
+def _digests(model: Model, relation: str) -> Rows:
+    """For each block of each side, the digest of all its rows in the relation."""
+    parts: dict[Row, list[Row]] = {row[:2]: [] for row in model.rows("block")}
+    for row in model.rows(relation):
+        parts.get(row[:2], []).append(row[2:])
+    return [(*block, digest(rows)) for block, rows in parts.items()]
+
+
 class _Reading:
-    """The rows of the comparison's relations, in the order of the files."""
+    """Turns the comparison's rows into results, in the order of the files."""
 
     def __init__(self, model: Model, sides: Mapping[str, Side]) -> None:
         self._model = model
@@ -70,7 +105,7 @@ class _Reading:
             return
         was = {block: str(before) for before, block in model.rows("counterpart")}
         run = {block: str(what) for block, what in model.rows("run")}
-        maps = {block for side, block in model.rows("is_map") if side == "new"}
+        cacheable = {block for (block,) in new.rows(interface.CACHEABLE)}
         for block, type_name in new.types.items():
             before = was.get(block)
             changes = tuple(
@@ -82,10 +117,20 @@ class _Reading:
                 )
                 for what, name in self._parts("changed", block)
             )
-            in_key = sorted(str(what) for _, what in model.matching("key_changed", {0: block}))
             yield BlockDiff(
-                block, type_name, run[block], before, changes, (*in_key,), block in maps
+                block,
+                type_name,
+                run[block],
+                before,
+                changes,
+                self._about("key_changed", block),
+                block not in cacheable,
+                self._about("renew", block),
+                min(self._about("meets_own_file", block), default=None),
             )
+
+    def _about(self, relation: str, block: str) -> tuple[str, ...]:
+        return tuple(sorted(str(row[1]) for row in self._model.matching(relation, {0: block})))
 
     def removed(self) -> Iterator[Removed]:
         gone = {block for (block,) in self._model.rows("removed")}

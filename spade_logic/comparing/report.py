@@ -1,11 +1,30 @@
-"""The comparison of any number of files, in each of its formats."""
+"""The comparison of any number of files, as plain text, Markdown or JSON."""
 
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from spade_logic.checking.findings import Finding
-from spade_logic.comparing import wording
-from spade_logic.comparing.results import FileDiff
+from spade_logic.comparing.results import BlockDiff, Change, FileDiff, SignatureDiff
+from spade_logic.documents.lockfile import lockfile_path
 from spade_logic.reports.plain import JSON_VERSION, finding_record
+from spade_logic.support.text import counted, printable, shorten
+
+_MOST_NAMES = 50
+_LONGEST_VALUE = 200
+# GitHub drops a job summary of more than 1 MiB.
+_MOST_MARKDOWN_BYTES = 1_000_000
+_KEY_PARTS = {
+    "type": "its type",
+    "version": "its type's version",
+    "args": "its args",
+    "sources": "its sources",
+    "maps": "the maps around it or its sources",
+}
+_STALE = "its meaning changed and its cache key did not, so Spade will restore a wrong result"
+_OLD_ITEMS = "a map's items may have new content, and Spade's cache only sees their names"
+_ONLY_LOCAL = "Only a local spade run has a cache. In the cloud, every block runs."
 
 
 class Diff(NamedTuple):
@@ -18,12 +37,17 @@ class Diff(NamedTuple):
         return 2 if "failed" in statuses else int(statuses != {"unchanged"})
 
     @property
+    def stale(self) -> bool:
+        """Whether Spade will or may restore a wrong result for some block."""
+        return any(block.is_stale for file in self.files for block in file.blocks)
+
+    @property
     def text(self) -> str:
-        return wording.as_text(self.files)
+        return _as_text(self.files)
 
     @property
     def markdown(self) -> str:
-        return wording.as_markdown(self.files)
+        return _as_markdown(self.files)
 
     @property
     def record(self) -> dict[str, Any]:
@@ -41,3 +65,188 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _plain(part) for name, part in value._asdict().items()}
     return [_plain(each) for each in value] if isinstance(value, tuple) else value
+
+
+class _Line(NamedTuple):
+    depth: int
+    """0 for a heading."""
+    text: str
+
+
+def _as_text(files: Sequence[FileDiff]) -> str:
+    lines = _Wording(printable).lines(files)
+    text = "".join(f"{'  ' * depth or chr(10)}{text}\n" for depth, text in lines)
+    return f"{text}\n{_summary(files)}\n".removeprefix("\n")
+
+
+def _as_markdown(files: Sequence[FileDiff]) -> str:
+    lines, room = [], _MOST_MARKDOWN_BYTES
+    for depth, text in _Wording(_code).lines(files):
+        line = f"{'  ' * (depth - 1)}- {text}\n" if depth else f"\n### {text}\n\n"
+        room -= len(line.encode())
+        if room < 0:
+            lines.append("\nThe rest is too long for a job summary. `--format text` has it all.\n")
+            break
+        lines.append(line)
+    return f"{''.join(lines)}\n{_summary(files)}\n".removeprefix("\n")
+
+
+def _code(text: str) -> str:
+    """In a code span, text is no markup, and a short code mentions no user."""
+    text = printable(text) or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    space = " " * (len(fence) > 1)
+    return f"{fence}{space}{text}{space}{fence}"
+
+
+class _Wording:
+    """`show` is applied to all text that comes from a user's file."""
+
+    def __init__(self, show: Callable[[str], str]) -> None:
+        self._show = show
+
+    def lines(self, files: Sequence[FileDiff]) -> Iterator[_Line]:
+        users: dict[SignatureDiff, list[str]] = {}
+        for file in files:
+            for signature in file.signatures:
+                users.setdefault(signature, []).append(file.path)
+        for signature, paths in sorted(users.items(), key=lambda each: each[0].type):
+            yield from self._signature(signature, paths)
+        for file in files:
+            if file.status not in ("unchanged", "failed"):
+                yield from self._file(file)
+
+    def _signature(self, signature: SignatureDiff, paths: Sequence[str]) -> Iterator[_Line]:
+        gone = any(each.what == "kind" and each.new is None for each in signature.changes)
+        yield _Line(0, f"Block type {self._show(signature.type)}: {'gone' if gone else 'changed'}")
+        yield from (_Line(1, self._change(each)) for each in signature.changes if not gone)
+        yield _Line(1, f"used in {self._names(paths)}")
+
+    def _file(self, file: FileDiff) -> Iterator[_Line]:
+        show = self._show
+        origin = f" (from {show(file.old_path)})" if file.old_path not in (None, file.path) else ""
+        flipped = file.status == "changed" and file.valid != file.was_valid
+        fate = (", and now valid" if file.valid else ", and no longer valid") if flipped else ""
+        yield _Line(0, f"{show(file.path)}{origin}: {file.status}{fate}")
+        for removed in file.removed:
+            yield _Line(1, f"removed {show(removed.block)} ({show(removed.type)})")
+        for block in file.blocks:
+            yield from self._block(block, file)
+        yield from (self._finding("new", each) for each in file.new_findings)
+        if file.status != "deleted":
+            yield from (self._finding("gone", each) for each in file.gone_findings)
+        if file.blocks:
+            yield _Line(1, "next local run" + ("" if file.valid else ", once it is valid") + ":")
+            yield from self._run(file.blocks, file.path)
+
+    def _block(self, block: BlockDiff, file: FileDiff) -> Iterator[_Line]:
+        show = self._show
+        title = f"{show(block.block)} ({show(block.type)})"
+        changes = [each for each in block.changes if each.what != "id"]
+        if block.was is None:
+            yield _Line(1, f"added {title}")
+        elif len(changes) < len(block.changes):
+            yield _Line(1, f"renamed {show(block.was)} to {title}")
+        elif changes:
+            yield _Line(1, f"changed {title}")
+        for change in changes if file.status != "added" else ():
+            if change.what == "uuid":
+                yield _Line(2, self._new_uuid(block.block, change.old, file.path))
+            else:
+                yield _Line(2, self._change(change, added=block.was is None))
+
+    def _new_uuid(self, block: str, old: str | None, path: str) -> str:
+        text = "new UUID, so the blocks that read it run again"
+        if old is None:
+            return text
+        where = f"bind it to {old} in {self._show(lockfile_path(path))}"
+        return (
+            f"{text}; if that was not meant, {where if block[:1] == '@' else f'go back to {old}'}"
+        )
+
+    def _change(self, change: Change, added: bool = False) -> str:
+        what, name, old, new = change
+        if what == "secrets":
+            return "secrets: changed"
+        if what == "after":
+            return f"{'no longer waits' if new is None else 'waits'} for {self._show(name)}"
+        title = f"{what} {self._show(name)}" if name else what
+        before, after = (self._show(each) for each in _cut(old or "", new or ""))
+        if old is None:
+            return f"{title}: {after}" if added else f"{title}: added, {after}"
+        if new is None:
+            return f"{title}: removed, was {before}"
+        return f"{title}: {before} -> {after}" + " (a masked part differs)" * (old == new)
+
+    def _finding(self, fate: str, finding: Finding) -> _Line:
+        place = f" at {self._show(str(finding.place))}" if fate == "new" else ""
+        message = f"{self._show(finding.readable)} [{finding.rule}]"
+        return _Line(1, f"{fate}: {finding.level}{place}: {message}")
+
+    def _run(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:
+        def doing(run: str) -> list[BlockDiff]:
+            return [block for block in blocks if block.run == run]
+
+        for block in doing("stale"):
+            yield _Line(2, f"stale: {self._show(block.block)}; {_STALE}")
+        if unsure := [block.block for block in doing("may be stale")]:
+            yield _Line(2, f"may be stale: {self._names(unsure)} ({_OLD_ITEMS})")
+        yield from self._remedies(blocks, path)
+        reasons: dict[str, list[str]] = {}
+        for block in doing("runs"):
+            reasons.setdefault(_reason(block), []).append(block.block)
+        for reason, names in reasons.items():
+            yield _Line(2, f"runs: {self._names(names)} ({reason})")
+        if unsure := [block.block for block in doing("may run")]:
+            yield _Line(2, f"may run: {self._names(unsure)} (if a source gives other bytes)")
+        if cached := [block.block for block in doing("cached")]:
+            yield _Line(2, f"cached: {self._names(cached)}")
+        for block in blocks:
+            if block.blocked_by:
+                name, switch = self._show(block.block), self._show(block.blocked_by)
+                cause = f"it wrote there before, and {switch} is not true"
+                yield _Line(2, f"{name} fails if it runs again: {cause}")
+
+    def _remedies(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:
+        if sources := dict.fromkeys(source for block in blocks for source in block.renew):
+            options = (word for source in sources for word in ("--renew", source))
+            command = self._show(shlex.join(["spade-logic", "lock", path, *options]))
+            yield _Line(2, f"to make stale blocks run: {command}")
+        if rest := [block.block for block in blocks if block.run == "stale" and not block.renew]:
+            remedy = f"mend any cache-twins finding, and delete {self._show('~/.spade/cache')}"
+            yield _Line(2, f"no new UUID makes {self._names(rest)} run; {remedy}")
+
+    def _names(self, names: Sequence[str]) -> str:
+        rest = len(names) - _MOST_NAMES
+        listed = ", ".join(map(self._show, names[:_MOST_NAMES]))
+        return f"{listed} and {rest:,} more" if rest > 0 else listed
+
+
+def _reason(block: BlockDiff) -> str:
+    if block.was is None:
+        return "new"
+    parts = [text for part, text in _KEY_PARTS.items() if part in block.key_changes]
+    if parts:
+        return f"a change in {', '.join(parts)}"
+    return "maps always run" if block.is_map else "it was a map"
+
+
+def _cut(old: str, new: str) -> tuple[str, str]:
+    """Long values from just before the point where they part."""
+    if max(len(old), len(new)) > _LONGEST_VALUE:
+        same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+        start = (min(len(old), len(new)) if same is None else same) - _LONGEST_VALUE // 4
+        old, new = (f"...{old[start:]}", f"...{new[start:]}") if start > 0 else (old, new)
+    return shorten(old, _LONGEST_VALUE), shorten(new, _LONGEST_VALUE)
+
+
+def _summary(files: Sequence[FileDiff]) -> str:
+    statuses = [file.status for file in files]
+    if set(statuses) == {"unchanged"}:
+        return f"No difference in {counted(len(files), 'pipeline')}."
+    counts = (f"{statuses.count(each):,} {each}" for each in sorted(set(statuses)))
+    summary = f"{counted(len(files), 'pipeline')} compared: {', '.join(counts)}."
+    if stale := sum(block.is_stale for file in files for block in file.blocks):
+        summary += f" Spade may restore wrong results for {counted(stale, 'block')}."
+    has_forecast = any(file.blocks for file in files if file.status != "unchanged")
+    return f"{_ONLY_LOCAL}\n{summary}" if has_forecast else summary

@@ -22,13 +22,21 @@ class BlockDiff(NamedTuple):
     block: str
     type: str
     run: str
-    """runs, may run, cached or stale."""
+    """runs, may run, cached, stale or may be stale."""
     was: str | None
     """Its name on the old side; None if it is added."""
     changes: tuple[Change, ...]
     key_changes: tuple[str, ...]
     """The parts of its cache key that differ: type, version, args, sources or maps."""
     is_map: bool
+    renew: tuple[str, ...]
+    """The sources that need a new UUID for this stale block to run."""
+    blocked_by: str | None
+    """The arg, such as overwrite, that makes this block fail if it writes its file again."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.run in ("stale", "may be stale")
 
 
 class Removed(NamedTuple):

@@ -7,9 +7,32 @@ from io import BytesIO
 from spade_logic.checking.discovery import is_inside
 from spade_logic.checking.recognition import YAML_SUFFIXES
 from spade_logic.support.errors import UsageError
-from spade_logic.support.git import git, git_lines
+from spade_logic.support.git import git, git_lines, repository_root
 
-_LINK = "120000"
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+def _object(root: str, name: str) -> str:
+    try:
+        return git("rev-parse", "--verify", "--end-of-options", name, folder=root).decode().strip()
+    except UsageError as error:
+        raise UsageError(f"no revision {name} in {root} ({error.reason})") from None
+
+
+def _resolved(root: str, name: str) -> str:
+    """As in `git diff`, "main..." is the commit at which this branch left main."""
+    start, dots, end = name.partition("...")
+    if not dots:
+        return _object(root, name)
+    head = _object(root, "HEAD")
+    if end and _object(root, end) != head:
+        raise UsageError(f"the new side is always the working tree; check out {end} first")
+    other = _object(root, start)
+    try:
+        return git("merge-base", other, head, folder=root).decode().strip()
+    except UsageError:
+        remedy = "in a shallow clone, run git fetch --unshallow"
+        raise UsageError(f"{start} and HEAD have no commit in common; {remedy}") from None
 
 
 class Revision:
@@ -17,35 +40,49 @@ class Revision:
         """`scratch` is a folder for copies. Neither the working tree nor the index is written."""
         self.root = root
         self._scratch = scratch
-        try:
-            verified = git("rev-parse", "--verify", "--end-of-options", name, folder=root)
-            tree = f"{verified.decode().strip()}^{{tree}}"
-            self._tree = git("rev-parse", "--verify", tree, folder=root).decode().strip()
-        except UsageError as error:
-            raise UsageError(f"no revision {name} in {root} ({error.reason})") from None
-        self._objects: dict[str, str] = {}
-        for record in git_lines("ls-tree", "-r", self._tree, folder=root):
-            about, _, path = record.partition("\t")
-            mode, _, blob = about.split()
-            followed = mode == _LINK and "\n" not in path
-            self._objects[self._whole(path)] = f"{self._tree}:{path}" if followed else blob
+        self._objects: dict[str, tuple[str, str]] = {}
+        """For each file, its repository and what Git calls it there."""
         self._changed: list[str] = []
+        self._not_fetched: list[str] = []
+        """The submodules that lack the commit which the revision names."""
         self.moved_from: dict[str, str] = {}
         """The old path of each file that Git sees as renamed."""
-        self._read_changes()
+        self._add_tree(root, _resolved(root, name))
 
-    def _read_changes(self) -> None:
-        fields = iter(git_lines("diff", "--name-status", "-M", self._tree, "--", folder=self.root))
+    def _add_tree(self, root: str, commit: str) -> None:
+        def whole(path: str) -> str:
+            return os.path.normpath(os.path.join(root, path))
+
+        tree = _object(root, f"{commit}^{{tree}}")
+        listed = git_lines(
+            "ls-files", "-t", "--cached", "--others", "--exclude-standard", folder=root
+        )
+        self._changed += (whole(each[2:]) for each in listed if each[0] == "?")
+        # What a sparse checkout leaves out was not deleted.
+        sparse = {each[2:] for each in listed if each[0] == "S"}
+        for record in git_lines("ls-tree", "-r", tree, folder=root):
+            about, _, path = record.partition("\t")
+            mode, _, name = about.split()
+            if mode == _SUBMODULE:
+                self._add_submodule(whole(path), name)
+            elif path not in sparse or os.path.lexists(whole(path)):
+                followed = mode == _LINK and "\n" not in path
+                self._objects[whole(path)] = root, f"{tree}:{path}" if followed else name
+        # Unlike `git diff`, this never refreshes the index.
+        options = "--name-status", "-M", "--ignore-submodules"
+        fields = iter(git_lines("diff-index", *options, tree, "--", folder=root))
         for status in fields:
-            self._changed.append(self._whole(next(fields)))
+            self._changed.append(whole(next(fields)))
             if status.startswith("R"):
-                self._changed.append(self._whole(next(fields)))
+                self._changed.append(whole(next(fields)))
                 self.moved_from[self._changed[-1]] = self._changed[-2]
-        untracked = git_lines("ls-files", "--others", "--exclude-standard", folder=self.root)
-        self._changed += map(self._whole, untracked)
 
-    def _whole(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
+    def _add_submodule(self, root: str, commit: str) -> None:
+        try:
+            if repository_root(root) == root:
+                self._add_tree(root, commit)
+        except UsageError:
+            self._not_fetched.append(root)
 
     def __contains__(self, path: str) -> bool:
         return path in self._objects
@@ -55,15 +92,17 @@ class Revision:
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         """What each of these held, if it was a file or a link to one in the repository."""
-        return dict(self._contents([path for path in dict.fromkeys(paths) if path in self]))
+        by_repository: dict[str, list[str]] = {}
+        for path in dict.fromkeys(paths):
+            if path in self:
+                by_repository.setdefault(self._objects[path][0], []).append(path)
+            for root in (each for each in self._not_fetched if is_inside(path, each)):
+                raise UsageError(f"the submodule {root} lacks its old commit; run git fetch there")
+        return dict(each for group in by_repository.items() for each in self._contents(*group))
 
-    def _contents(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        asked = os.fsencode("".join(f"{self._objects[path]}\n" for path in paths))
-        answers = BytesIO(
-            git("cat-file", "--batch", "--follow-symlinks", folder=self.root, given=asked)
-            if paths
-            else b""
-        )
+    def _contents(self, root: str, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+        asked = os.fsencode("".join(f"{self._objects[path][1]}\n" for path in paths))
+        answers = BytesIO(git("cat-file", "--batch", "--follow-symlinks", folder=root, given=asked))
         for path in paths:
             *_, kind, size = answers.readline().split()
             data = answers.read(int(size) + 1)[:-1] if size.isdigit() else b""
@@ -91,7 +130,7 @@ class Revision:
             if file in read:
                 with open(target, "wb") as stream:
                     stream.write(read[file])
-            else:  # A submodule or a linked folder, whose past this repository does not hold.
+            else:  # A link to a folder, whose past this repository may not hold.
                 os.symlink(file, target, target_is_directory=True)
         return copy
 

@@ -1,25 +1,28 @@
-"""One version of a pipeline: its facts for the comparison, and its values as they may be shown."""
+"""One version of a pipeline: its facts for the comparison, and its values as text to show."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from hashlib import blake2b
 
 from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.comparing.digests import ValueDigests, digest
 from spade_logic.datalog.language.values import Row, Rows
 from spade_logic.documents.manifest import Manifest, Port
 from spade_logic.facts.table import FactTable
 from spade_logic.rulebook import interface
-from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
 _BLOCK_NAME = re.compile(r"@[\w-]+|[0-9a-fA-F-]{32,36}")
+
+
+def digest(parts: Iterable[object]) -> str:
+    """A short text that is equal for equal parts, in whatever order they come."""
+    return blake2b(ascii(sorted(map(ascii, parts))).encode(), digest_size=16).hexdigest()
 
 
 class Side:
@@ -31,11 +34,6 @@ class Side:
 
     def rows(self, relation: str) -> Rows:
         return self.subject.model.rows(relation)
-
-    def true_values(self, position: int, key: str) -> dict[str, Any]:
-        """A block's args or secrets with their credentials, for digests alone."""
-        found = self.subject.pipeline.document.root["blocks"][position - 1].get(key)
-        return found if isinstance(found, dict) else {}
 
     def signatures(self, types: Iterable[str]) -> Iterator[Row]:
         for name in types:
@@ -49,7 +47,6 @@ class Side:
 
     @cached_property
     def _shown(self) -> dict[Row, str]:
-        """From the check's facts, which have no credentials in them."""
         shown: dict[Row, str] = {}
         for block, type_name in self.types.items():
             shown[block, "id", ""], shown[block, "type", ""] = block, type_name
@@ -85,7 +82,7 @@ def _port(port: Port) -> str:
 
 
 SIDE_FACTS = fact = FactTable[Side]()
-"""The rows of rules/comparison/schema.dl, less their first column."""
+"""The inputs of rules/comparison that a check lacks or names otherwise, without `Side`."""
 
 
 @fact
@@ -111,33 +108,16 @@ def piped(side: Side) -> Rows:
 
 @fact
 def arg(side: Side) -> Rows:
-    names, digests = side.subject.names.at, ValueDigests()
-    try:
-        # Where a credential is hidden in a name, all the true args stand for that one.
-        return [
-            (names[position], str(name), digests.of(true.get(name, true)))
-            for position, args in side.subject.pipeline.args.items()
-            if (true := side.true_values(position, "args"))
-            for name in args
-        ]
-    except RecursionError:
-        reason = "aliases nest an arg's value past the limit"
-        raise InputError(reason, Place(side.subject.path)) from None
-
-
-@fact
-def has_args(side: Side) -> Rows:
-    entries = side.subject.pipeline.entries
-    named = side.subject.names.at.items()
-    return [(name,) for position, name in named if isinstance(entries[position].get("args"), dict)]
+    return side.rows(interface.CANONICAL_ARG)
 
 
 @fact
 def secret(side: Side) -> Rows:
+    blocks = side.subject.pipeline.document.root["blocks"]
     return [
-        (name, digest([str(key)]), digest([str(value)]))
-        for position, name in side.subject.names.at.items()
-        for key, value in side.true_values(position, "secrets").items()
+        (side.subject.names.at[position], digest([str(key)]), digest([str(value)]))
+        for position in dict.fromkeys(each[0] for each in side.subject.pipeline.secrets)
+        for key, value in blocks[position - 1]["secrets"].items()
     ]
 
 

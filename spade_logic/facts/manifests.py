@@ -130,6 +130,11 @@ def port_digest(known: Known) -> Rows:
 
 
 @fact
+def stated_version(known: Known) -> Rows:
+    return [(name, each.own_version or each.version) for name, each in known.manifests.items()]
+
+
+@fact
 def type_version(known: Known) -> Rows:
     return [
         (name, version, "in use" if version == manifest.installed_version else "unused", rank)

@@ -1,6 +1,6 @@
 """The facts of a pipeline and its lockfile."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -12,8 +12,8 @@ from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.pointers import scalars_within
 from spade_logic.documents.scalars import kind_of, to_number
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
+from spade_logic.facts.cache_keys import CACHE_KEY_FACTS
 from spade_logic.facts.credentials import CREDENTIAL_FACTS
-from spade_logic.facts.look_alikes import look_alikes
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.notations import FILE_NOTATIONS
 from spade_logic.facts.table import FactTable
@@ -46,7 +46,12 @@ class Bound:
 
 
 PIPELINE_FACTS = fact = FactTable[Bound](
-    {**FILE_NOTATIONS.relations, **CREDENTIAL_FACTS.relations, **ARG_TEXT_FACTS.relations}
+    {
+        **FILE_NOTATIONS.relations,
+        **CREDENTIAL_FACTS.relations,
+        **ARG_TEXT_FACTS.relations,
+        **CACHE_KEY_FACTS.relations,
+    }
 )
 
 
@@ -153,15 +158,6 @@ def _native(written: Any) -> object:
         return None if kind == "null" else written.lower() == "true"
     read = to_number(written) if kind in ("number", "octal") else None
     return str(written) if read is None or abs(read) > LARGEST_NUMBER else number(read)
-
-
-@fact
-def look_alike(bound: Bound) -> Rows:
-    def args_of(position: int) -> Hashable:
-        args = bound.pipeline.true_args(position).items()  # Masks all look alike.
-        return frozenset((name, kind_of(value), _value(value)) for name, value in args)
-
-    return list(look_alikes(bound.pipeline, bound.names, args_of))
 
 
 @fact

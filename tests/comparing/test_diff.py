@@ -1,12 +1,16 @@
 import json
 import random
 import re
+import shlex
+import subprocess
+from pathlib import Path
 
 import pytest
-from kit import ENGINES, UUID_A, UUID_B, UUID_C, lock, pipeline, process, write
+import yaml
+from kit import COMMAND, DEMO, ENGINES, ROOT, UUID_A, UUID_B, UUID_C, lock, pipeline, process, write
 
 import spade_logic
-from spade_logic.comparing.program import comparison_model
+from spade_logic.comparing.comparison import comparison_model
 
 pytestmark = pytest.mark.usefixtures("demo")
 UUIDS = {code: f"0190aaaa-0000-7000-8000-{ord(code):012x}" for code in "abcdmrsxy"}
@@ -66,11 +70,12 @@ def test_a_changed_arg_runs_its_block_and_may_run_what_follows(run, engine):
         "new.yaml (from old.yaml): changed\n"
         "  changed @a (demo.fetch)\n"
         '    arg uri: "s3://one" -> "s3://three"\n'
-        "  next run:\n"
+        "  next local run:\n"
         "    runs: @a (a change in its args)\n"
         "    may run: @c, @d (if a source gives other bytes)\n"
         "    cached: @b\n"
-        "\n1 pipeline compared: 1 changed.\n",
+        "\nOnly a local spade run has a cache. In the cloud, every block runs.\n"
+        "1 pipeline compared: 1 changed.\n",
         "",
     )
 
@@ -85,6 +90,10 @@ def test_a_changed_arg_runs_its_block_and_may_run_what_follows(run, engine):
         ("{x: ~}", "{x: null}", True),
         ("{x: {a: 1, b: [2]}}", "{x: {b: [0x2], a: 1}}", True),
         ("{x: &v [1], y: *v}", "{x: [1], y: [1]}", True),
+        ("{x: 2020-1-1}", "{x: 2020-01-01T00:00:00.0Z}", True),
+        ("{x: 2020-01-01}", "{x: 2020-01-01T00:00:00+01:00}", False),
+        ("{x: {1: a}}", "{x: {'1': a}}", False),
+        ("{x: 8}", "{x: '!!number 8'}", False),
         ("{x: 1000000}", "{x: 1e6}", False),
         ("{x: 1}", "{x: '1'}", False),
         ("{x: true}", "{x: 'true'}", False),
@@ -102,16 +111,110 @@ def test_args_count_as_spade_writes_them(old, new, same):
     )
 
 
-def test_swapped_inputs_are_stale_and_the_text_says_how_to_force_the_run():
+def following_the_advice(run):
+    """The forecast once the command that diff prints has been run."""
+    (command,) = re.findall("run: spade-logic (.*)", run("diff", "old.yaml", "new.yaml").out)
+    assert run(*shlex.split(command)).code == 0
+    assert run("diff", "old.yaml", "new.yaml", "--fail-on=stale").code == 0
+    return runs(spade_logic.diff("old.yaml", "new.yaml").files[0])
+
+
+def test_swapped_inputs_are_stale_and_the_text_says_how_to_force_the_run(run):
     file = compared(BASE, [A, B, SWAPPED, LAST])
     assert runs(file) == "@a=cached @b=cached @c=stale @d=cached"
     assert changes(file) == [
         ("@c", "input", "a", "@a.out", "@b.out"),
         ("@c", "input", "b", "@b.out", "@a.out"),
     ]
-    assert "such as rerun: 1" in str(spade_logic.diff("old.yaml", "new.yaml"))
-    forced = SWAPPED.replace("inputs", "args: {rerun: 1}, inputs")
-    assert runs(compared(BASE, [A, B, forced, LAST])).endswith("@c=runs @d=may_run")
+    assert run("diff", "old.yaml", "new.yaml", "--fail-on=stale").code == 1
+    assert following_the_advice(run) == "@a=cached @b=cached @c=runs @d=may_run"
+
+
+def test_the_source_to_renew_is_the_one_with_the_fewest_readers():
+    other = '{id: "@s", name: demo.step, inputs: ["@a"]}'
+    assert compared([A, B, JOIN, other], [A, B, SWAPPED, other]).blocks[2].renew == ("@b",)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ([A], [A.replace("args", "secrets: {db: live}, args")]),
+        ([A, B, JOIN], [A, B, JOIN, SWAPPED.replace("@c", "@d")]),
+    ],
+)
+def test_no_renewal_is_advised_where_none_would_help(old, new):
+    assert (compared(old, new).blocks[-1].run, compared(old, new).blocks[-1].renew) == ("stale", ())
+    text = spade_logic.diff("old.yaml", "new.yaml").text
+    assert ("--renew" in text, "no new UUID makes" in text) == (False, True)
+
+
+MAPPED = [
+    A,
+    '{id: "@m", name: demo.split, inputs: ["@a"]}',
+    '{id: "@s", name: demo.step, inputs: ["@m"]}',
+    '{id: "@r", name: demo.reduce, inputs: ["@s"]}',
+]
+
+
+def test_new_files_under_old_names_may_be_stale_below_a_map(run):
+    file = compared(MAPPED, replaced(MAPPED, "one", "two"))
+    assert runs(file) == "@a=runs @m=runs @s=may_be_stale @r=may_be_stale"
+    assert spade_logic.diff("old.yaml", "new.yaml").stale
+    assert run("diff", "old.yaml", "new.yaml", "--fail-on=stale").code == 1
+    assert following_the_advice(run) == "@a=runs @m=runs @s=runs @r=may_run"
+
+
+def test_a_change_beside_a_map_makes_nothing_stale(run):
+    file = compared([B, *MAPPED], [B.replace("two", "three"), *MAPPED])
+    assert runs(file) == "@b=runs @a=cached @m=runs @s=may_run @r=may_run"
+    assert run("diff", "old.yaml", "new.yaml", "--fail-on=stale").code == 0
+    assert run("diff", "old.yaml", "absent.yaml", "--fail-on=stale").code == 2
+
+
+@pytest.fixture
+def known(demo):
+    """Settings that also supply the known.* blocks, which the example facts describe."""
+    snapshot = ROOT / "rules" / "knowledge" / "examples.blocks.yaml"
+    write("spade-logic.toml", f"blocks = ['{DEMO}', '{snapshot}']")
+
+
+@pytest.mark.usefixtures("known")
+def test_a_map_that_makes_its_own_items_is_never_stale():
+    listed = ['{id: "@m", name: known.list, args: {values: "[1]"}}', *MAPPED[2:]]
+    assert runs(compared(listed, replaced(listed, "[1]", "[2]"))) == "@m=runs @s=may_run @r=may_run"
+
+
+@pytest.mark.usefixtures("known")
+@pytest.mark.parametrize(
+    ("switch", "change", "blocked_by"),
+    [
+        ("false", ("one", "new"), "replace"),
+        ("true", ("one", "new"), None),
+        ("false", ("two", "new"), None),
+        ("false", ("s3://o", "s3://n"), None),
+    ],
+)
+def test_a_write_that_may_not_overwrite_is_named_if_it_would_run_again(switch, change, blocked_by):
+    args = f'{{uri: "s3://out/a.csv", replace: {switch}}}'
+    old = [A, B, f'{{id: "@c", name: known.write, inputs: ["@a"], args: {args}}}']
+    assert compared(old, replaced(old, *change)).blocks[2].blocked_by == blocked_by
+    text = spade_logic.diff("old.yaml", "new.yaml").text
+    assert ("@c fails if it runs again" in text) == bool(blocked_by)
+
+
+def test_markdown_fits_a_job_summary(monkeypatch):
+    monkeypatch.setattr("spade_logic.comparing.report._MOST_MARKDOWN_BYTES", 150)
+    sides(BASE, [A, B, SWAPPED, LAST])
+    shown, _, rest = spade_logic.diff("old.yaml", "new.yaml").markdown.partition("The rest is too")
+    assert (100 < len(shown) <= 150, "wrong results for 1 block" in rest) == (True, True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_no_difference():
+    sides(BASE, BASE)
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "diff", "old.yaml", "new.yaml"], stdout=full, stderr=full)
+    assert done.returncode == 2
 
 
 def test_the_order_of_references_is_stale_only_where_it_decides_the_wiring():
@@ -310,6 +413,53 @@ def test_a_simulated_cache_bears_the_forecast_out(seed):
     fates = simulate(new, cache)
     forecast = {each.block[1]: each.run for each in compared(written(old), written(new)).blocks}
     assert all(fates[code] == run for code, run in forecast.items() if run in ("cached", "runs"))
+
+
+def mapped_blocks(chance):
+    """A chain of steps and maps, some nested, as (code, type, source)."""
+    kinds, depth = ["split", "step"], 1
+    while len(kinds) < 6 or depth:
+        kind = chance.choice(
+            ["step", *["split"] * (depth < 2 and len(kinds) < 6), *["reduce"] * depth]
+        )
+        kinds += [kind, "step"] if kind == "split" else [kind]
+        depth += (kind == "split") - (kind == "reduce")
+    return [(f"n{at + 1}", kind, f"n{at}") for at, kind in enumerate(kinds)]
+
+
+def run_chain(blocks, data, uuids, cache):
+    """Each block's result. A map's list of names stays the same, whatever its items hold."""
+    results, listed = {"n0": data}, set()
+    for code, kind, source in blocks:
+        key = kind, uuids[f"@{source}"], "names" if source in listed else results[source]
+        if kind == "split":
+            listed.add(code)
+            results[code] = results[source]
+        else:
+            results[code] = cache.setdefault(key, results[source])
+    return results
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_advised_renewals_give_every_block_the_new_data(run, seed):
+    blocks = mapped_blocks(random.Random(seed))
+    old = [A.replace("@a", "@n0")]
+    old += [
+        f'{{id: "@{code}", name: demo.{kind}, inputs: ["@{src}"]}}' for code, kind, src in blocks
+    ]
+    uuids = {f"n{n}": f"{UUID_A[:-4]}{n:04}" for n in range(len(old))}
+    file = compared(old, replaced(old, "one", "two"), old_uuids=uuids, new_uuids=uuids)
+
+    def results(side, data, cache):
+        bindings = yaml.safe_load(Path(f"{side}.lock.yaml").read_text())["bindings"]
+        return run_chain(blocks, data, bindings, cache)
+
+    results("old", "one", cache := {})
+    wrong = {code for code, data in results("new", "two", dict(cache)).items() if data != "two"}
+    maps = {each.block[1:] for each in file.blocks if each.is_map}
+    assert wrong - maps == {each.block[1:] for each in file.blocks if each.is_stale}
+    following_the_advice(run)
+    assert set(results("new", "two", cache).values()) == {"two"}
 
 
 def fan_in(size, prefix):

@@ -150,3 +150,48 @@ def test_an_error_in_the_past_names_the_file_of_the_revision(run, path):
 def test_trouble_is_exit_2(run, arguments):
     code, out, err = run("diff", *arguments)
     assert (code, out, err[:7]) == (2, "", "Error: ")
+
+
+def test_three_dots_compare_with_the_commit_where_the_branch_began(run):
+    git("branch", "trunk")
+    git("checkout", "-q", "trunk")
+    os.remove("other.yaml")
+    commit_everything()
+    git("checkout", "-q", "-")
+    assert summary(revision="trunk")["other.yaml"][0] == "added"
+    for name in "trunk...", "trunk...HEAD":
+        assert run("diff", "--git", name).code == 0
+    assert "check out trunk first" in run("diff", "--git", "HEAD...trunk").err
+    git("checkout", "-q", "--orphan", "apart")
+    git("commit", "-qm", "Start anew")
+    code, _, err = run("diff", "--git", "trunk...")
+    assert (code, "git fetch --unshallow" in err) == (2, True)
+
+
+def test_the_index_is_left_as_it_is(run):
+    os.utime("other.yaml", (1, 1))
+    index = Path(".git/index").read_bytes()
+    assert (run("diff", "--git=HEAD").code, Path(".git/index").read_bytes()) == (0, index)
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted():
+    git("sparse-checkout", "set", "elsewhere")
+    assert summary() == {"other.yaml": ("unchanged", "cached")}
+    git("sparse-checkout", "set", "--no-cone", "/*", "!*.lock.yaml")
+    assert {status for status, *_ in summary().values()} == {"unchanged"}
+
+
+def test_a_submodule_is_compared_with_the_commit_that_the_revision_names(run, monkeypatch):
+    write("part/p.yaml", pipeline(f"{{id: {UUID_C}, name: geo.read}}"))
+    with monkeypatch.context() as inside:
+        inside.chdir("part")
+        commit_everything()
+    commit_everything()
+    assert run("diff", "--git=HEAD") == (0, "No difference in 3 pipelines.\n", "")
+    write("part/p.yaml", pipeline(f"{{id: {UUID_C}, name: geo.read, args: {{a: 1}}}}"))
+    git("-C", "part", "commit", "-qam", "Change")
+    assert summary()["part/p.yaml"] == ("changed", "runs")
+    git("update-index", "--cacheinfo", f"160000,{'1' * 40},part")
+    git("commit", "-qm", "Name a commit that was never fetched")
+    assert "lacks its old commit" in run("diff", "--git=HEAD").err
+    assert run("diff", "--git=HEAD", "other.yaml").code == 0

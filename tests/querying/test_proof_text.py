@@ -17,7 +17,7 @@ REASONS = {
     "ambiguous_match": r"contested\(",
     "bad_map_manifest": r'~declares_output\(.*"expansion"\)  absent',
     "bad_reduce_manifest": r'~declares_input\(.*"collection"\)  absent',
-    "cache_twins": r"look_alike\(",
+    "cache_twins": r"first_with_key\(",
     "clashing_value": r'state\(.*"needed"',
     "collection_per_item": r"inside_map\(",
     "crossed_inputs": r'(?s)refuses_format\(.*"boundary" comes first by name',
