@@ -56,7 +56,8 @@ def _kinds_needed(column: exp.Column) -> Iterator[str]:
 
 def _results(query: exp.Select) -> Iterator[tuple[str, str]]:
     """Dialects differ in what they call any result but a plain column or one with an alias."""
-    if all(each.alias or (isinstance(each, exp.Column) and not each.table) for each in query.selects):
+    unnamed = (result for result in query.selects if not result.alias)
+    if all(isinstance(result, exp.Column) and not result.table for result in unnamed):
         for result in query.selects:
             yield "result", result.alias_or_name
             for column in result.find_all(exp.Column):
