@@ -7,6 +7,9 @@ from operator import itemgetter, lt
 from typing import Any, Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+Relationship = tuple[bool | None, bool | None, bool | None]
+"""Whether a node leads to another, whether that leads to it, and whether the two are the same.
+None allows either."""
 
 # How many targets one pass of `Digraph.connected` follows, each as one bit for every node.
 _TARGETS_AT_ONCE = 4096
@@ -89,6 +92,35 @@ class Digraph(Generic[Node]):
             reached = self._reached(bits)
             for target, bit in bits.items():
                 yield from ((s, target) for s in starts[target] if reached.get(s, 0) & bit)
+
+    def first_related(
+        self,
+        askers: Iterable[tuple[Node, Hashable]],
+        targets: Iterable[tuple[Node, Hashable]],
+        wanted: Relationship,
+    ) -> Iterator[tuple[tuple[Node, Hashable], Node]]:
+        """For each node with a key, the first target with that key that it is related to."""
+        waiting = dict.fromkeys(askers)
+        asked = {key for _, key in waiting}
+        keys: dict[Node, list[Hashable]] = {}
+        for target, key in targets:
+            keys.setdefault(target, []).extend([key] if key in asked else [])
+        nodes, backward = [node for node in keys if keys[node]], Digraph(self._heads, self._tails)
+        for first in range(0, len(nodes), _TARGETS_AT_ONCE):
+            chunk = nodes[first : first + _TARGETS_AT_ONCE]
+            bits = {target: 1 << at for at, target in enumerate(chunk)}
+            having: dict[Hashable, int] = {}
+            for target, bit in bits.items():
+                having.update({key: having.get(key, 0) | bit for key in keys[target]})
+            related = self._reached(bits), backward._reached(bits), bits
+            for node, key in [each for each in waiting if each[1] in having]:
+                fitting = having[key]
+                for masks, is_so in zip(related, wanted, strict=True):
+                    if is_so is not None:
+                        fitting &= masks.get(node, 0) if is_so else ~masks.get(node, 0)
+                if fitting:
+                    del waiting[node, key]
+                    yield (node, key), chunk[(fitting & -fitting).bit_length() - 1]
 
     def _reached(self, bits: Mapping[Node, int]) -> dict[Node, int]:
         """For each tail, the bits of all the nodes that it leads to."""

@@ -83,3 +83,9 @@ def test_refusal_has_its_place(body, message):
 def test_growing_text_stops_at_a_limit(engine):
     with pytest.raises(LimitError, match="10,000 characters"):
         evaluated('+ r("a"); r(J) <= r(T) & concat(T, T, J)', engine).rows("r")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_outside_a_recursion_any_text_can_be_joined(engine):
+    text = f'+ e("{"a" * 20_000}"); r(N) <= e(T) & concat(T, "/", J) & length(J, N)'
+    assert list(evaluated(text, engine).rows("r")) == [(20_001,)]

@@ -128,7 +128,9 @@ def closure_program(rng):
         body = " & ".join([rng.choice(uses), *rng.sample(extras, rng.randint(0, 2))])
         lines.append(clause(rng, rng.choice(heads).replace("$", f"r{number}"), body.split(" & ")))
     lines.append(clause(rng, "r9(X, V)", [rng.choice(uses[:2]), "v(Y, V)"]))
-    return "\n".join(lines), [f"r{number}" for number in range(10)]
+    related = rng.sample(["~c(X, Y)", "~c(Y, X)", "c(X, Y)", "c(Y, X)", "(X != Y)", "f(X)"], 3)
+    lines.append(clause(rng, "(r10[X] == min_(Y))", ["v(X, V)", "v(Y, V)", *related]))
+    return "\n".join(lines), [f"r{number}" for number in range(11)]
 
 
 def arrange_unseen(clauses, rare):

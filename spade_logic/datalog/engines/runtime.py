@@ -11,7 +11,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from spade_logic.datalog.engines.model import Model
-from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Row, Rows, fold
+from spade_logic.datalog.graphs import Relationship
+from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Row, Rows, fold, in_order
 
 
 class Waiting:
@@ -54,17 +55,32 @@ class Waiting:
 
 
 def search(
-    relation: str, finds: str, edge: str, pairs: str, by_file: bool, model: Model
+    relation: str,
+    finds: str,
+    edge: str,
+    pairs: str,
+    by_file: bool,
+    targets: str,
+    wanted: Relationship,
+    model: Model,
 ) -> Mapping[str, Rows]:
     """The solver of a relation that a graph algorithm finds, given the fields of its search."""
-    asked = model[pairs] if finds == "paths" else None
-    if asked is not None and not asked:
+    asked = model[pairs] if pairs else None
+    if asked is not None and not (asked and model[targets or pairs]):
         return {relation: ()}
     graph = model.graph(edge, 0 + by_file, 1 + by_file, by_file)
     if asked is None:
         cycles = enumerate(graph.cycles)
         found = [(node, number) for number, cycle in cycles for node in cycle]
         return {relation: [(*node, number) for node, number in found] if by_file else found}
+    if finds == "least":
+        # A row is its node and its key. Both have the file, if there is one.
+        def split(row: Row) -> tuple[Any, Row]:
+            return (row[:2], (row[0], *row[2:])) if by_file else (row[0], row[1:])
+
+        rows = {split(row): row for row in asked}
+        least = graph.first_related(rows, map(split, in_order(model[targets])), wanted)
+        return {relation: [(*rows[key], node[1] if by_file else node) for key, node in least]}
     if not by_file:
         return {relation: list(graph.connected(asked))}
     paths = graph.connected(((file, start), (file, end)) for file, start, end in asked)

@@ -3,7 +3,9 @@
 from spade_logic.datalog.language.patterns import compiled
 from spade_logic.support.errors import LimitError
 
-LONGEST_JOINED_TEXT = 10_000
+# Any text of a file may be joined to another. Only a recursion could go on doing so for ever.
+LONGEST_JOINED_TEXT = 100_000_000
+LONGEST_IN_A_RECURSION = 10_000
 
 
 def matches(text: str, pattern: str) -> bool:
@@ -24,14 +26,18 @@ def lower(text: object, _: object) -> str | None:
     return text.lower() if isinstance(text, str) else None
 
 
-def concat(left: object, right: object) -> str | None:
+def concat(left: object, right: object, limit: int = LONGEST_JOINED_TEXT) -> str | None:
     """A number joins as its digits."""
     if left is None or right is None:
         return None
     joined = f"{left}{right}"
-    if len(joined) > LONGEST_JOINED_TEXT:
-        raise LimitError(f"a text grew past the limit of {LONGEST_JOINED_TEXT:,} characters")
+    if len(joined) > limit:
+        raise LimitError(f"a text grew past the limit of {limit:,} characters")
     return joined
+
+
+def concat_in_a_recursion(left: object, right: object) -> str | None:
+    return concat(left, right, LONGEST_IN_A_RECURSION)
 
 
 def sql_names(text: object, role: object) -> str | None:

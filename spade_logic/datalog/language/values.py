@@ -55,6 +55,7 @@ TEXT_FUNCTIONS: dict[str, Callable[..., Value | None]] = {
     "length": text_functions.length,
     "lower": text_functions.lower,
     "concat": text_functions.concat,
+    "concat in a recursion": text_functions.concat_in_a_recursion,
     "sql_names": text_functions.sql_names,
     "before": text_functions.before,
     "onward": text_functions.onward,

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import accumulate, pairwise
 
 from spade_logic.datalog.language.syntax import (
+    Arithmetic,
     Atom,
     Clause,
     Condition,
+    Expression,
 )
 from spade_logic.datalog.passes.closures import narrow_closures
 from spade_logic.datalog.passes.equal_sets import with_sets_grouped
@@ -34,12 +36,30 @@ def arrange(
     """
     written = list(with_plain_edges(with_sets_grouped(stratify(clauses))))
     closures = {**(closures or {}), **find_closures(written)}
-    passes = inline, specialise, narrow_closures, order_and_project
+    passes = limit_text, inline, specialise, narrow_closures, order_and_project
     program = Program(written, passes, closures, sizes or {}, rare)
     for stratum in written:
         program.add(stratum, growth=10 * GROWTH if stratum.relations[0] in closures else 1)
     refuse_deep_chains(program.strata)
     return share(program)
+
+
+def limit_text(clause: Clause, stratum: Stratum, _: Program) -> Clause:
+    """In a recursion, `concat` gets a low limit, so that a text that keeps growing stops soon."""
+
+    def limited(term: Expression) -> Expression:
+        if not isinstance(term, Arithmetic):
+            return term
+        operator = "concat in a recursion" if term.operator == "concat" else term.operator
+        return Arithmetic(operator, limited(term.left), limited(term.right))
+
+    if not stratum.recursive:
+        return clause
+    body = (
+        c if isinstance(c, Atom) else c._replace(left=limited(c.left), right=limited(c.right))
+        for c in clause.body
+    )
+    return clause._replace(body=tuple(body))
 
 
 # A helper relation is not free, so it must be expected to divide the rows by this much.

@@ -16,6 +16,7 @@ from spade_logic.datalog.language.syntax import (
     Condition,
     Term,
     Var,
+    operands,
     show,
     variables,
     variables_in,
@@ -62,7 +63,8 @@ class _Use:
             return self.clause
         if first == last:
             return self._with(self._on_cycle(first, ANY))
-        return self._mutual() or self._one_walk() or self._pairs() or self._walks() or self.clause
+        whole = self._mutual() or self._least() or self._one_walk()
+        return whole or self._pairs() or self._walks() or self.clause
 
     def _with(self, *added: Atom, removed: Sequence[Condition] = ()) -> Clause:
         return self.clause._replace(body=(*added, *without(self.others, removed)))
@@ -99,6 +101,47 @@ class _Use:
         folded = self.program.new_head(clause, (cycle, TOTAL))
         self.program.add(stratum_of([Clause(folded, tuple(far), clause.place, aggregate)]))
         return Clause(clause.head, (*without(clause.body, far), folded), clause.place)
+
+    def _least(self) -> Clause | None:
+        """`min_` over one end, which a single atom supplies by a key, needs no pairs of ends.
+
+        N blocks that share a key with N others then cost N rows, and N * N bits.
+        """
+        aggregate, clause = self.clause.aggregate, self.clause
+        if self.file or not aggregate or aggregate.function != "min_" or aggregate.by:
+            return None
+        far = aggregate.value
+        near = next(end for end in self.ends if end != far)
+        if far not in self.ends or not isinstance(near, Var) or far in clause.head.terms:
+            return None
+        closure, both = self.atom.relation, {near, far}
+        wanted: dict[int, bool] = {}
+        supplying, rest = [], []
+        for each in clause.body:
+            if isinstance(each, Atom) and each.relation == closure and {*each.terms} == both:
+                if wanted.setdefault(each.terms.index(near), not each.negated) == each.negated:
+                    return None
+            elif each[0] == "!=" and {*operands(each)} == both and not each.negated:
+                wanted[2] = False
+            else:
+                (supplying if far in variables(each) else rest).append(each)
+        stand_alone = not without([*supplying, *rest], self.known) and not without(rest, plan(rest))
+        if len(supplying) != 1 or not stand_alone:
+            return None
+        key = [each for each in dict.fromkeys(variables(*supplying)) if each != far]
+        joinable = isinstance(supplying[0], Atom) and near not in key
+        if not joinable or not {near, *key}.issubset(variables(*rest)):
+            return None
+        askers = self.program.define(clause, (near, *key), rest)
+        targets = self.program.define(clause, (far, *key), supplying)
+        least = self.program.new_head(clause, (near, *key, far))
+        how = wanted.get(0), wanted.get(1), wanted.get(2)
+        search = GraphSearch("least", self.edge, askers.relation, False, targets.relation, how)
+        asking, having = (self.program.sizes[each.relation] for each in (askers, targets))
+        static = asking.static and having.static and self.program.is_static(self.atom)
+        size = Size(asking.rows, (*asking.distinct, having.distinct[0]), RARE, static)
+        self.program.search(least.relation, search, size)
+        return clause._replace(body=(least, *rest))
 
     def _one_walk(self) -> Clause | None:
         """If nothing needs the value of one end, it does not matter where a walk began. The walk

@@ -65,12 +65,15 @@ def _descent(descent: Descent, static: Set[str]) -> Descent:
 def _search(stratum: Stratum, search: GraphSearch, static: Set[str]) -> Iterator[Stratum]:
     """A search follows rows of one file, so each file gets a copy of any static ones."""
     copies = {name: f"{stratum.relations[0]}#{name}" for name in stratum.reads & static}
-    pair, place = (Var("#tail"), Var("#head")), Place("")
+    sizes, place = stratum.sizes or {}, Place("")
     for name, copy in copies.items():
-        clause = Clause(Atom(copy, pair, place), (Atom(name, pair, place),), place)
+        width = 2 if name == search.edge else len(sizes[name].distinct)
+        row = tuple(Var(f"#{at}") for at in range(width))
+        clause = Clause(Atom(copy, row, place), (Atom(name, row, place),), place)
         yield stratum_of([_clause(clause, static)])
-    edge, pairs = (copies.get(name, name) for name in (search.edge, search.pairs))
-    yield stratum._replace(search=GraphSearch(search.finds, edge, pairs, by_file=True))
+    edge, pairs, targets = (copies.get(n, n) for n in (search.edge, search.pairs, search.targets))
+    search = search._replace(edge=edge, pairs=pairs, targets=targets, by_file=True)
+    yield stratum._replace(search=search)
 
 
 def _sharing(sharing: Sharing) -> Sharing:

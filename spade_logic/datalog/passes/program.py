@@ -73,7 +73,7 @@ class Program:
 
     def search(self, name: str, search: GraphSearch, size: Size) -> None:
         self.sizes[name] = size
-        reads = frozenset(filter(None, [search.edge, search.pairs]))
+        reads = frozenset(filter(None, [search.edge, search.pairs, search.targets]))
         self._keep(Stratum((name,), (), reads, recursive=False, search=search))
 
     def is_static(self, atom: Atom) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from spade_logic.datalog.graphs import components
+from spade_logic.datalog.graphs import Relationship, components
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, variables
 from spade_logic.datalog.passes.descent import Descent, find_descent
 from spade_logic.datalog.passes.sizes import Sizes
@@ -19,13 +19,17 @@ class GraphSearch(NamedTuple):
 
     `cycles` pairs each node on a cycle with a number for its strongly connected component.
     `paths` keeps those rows of `pairs` whose first node leads to the second.
+    `least` adds to each row of `pairs`, a node and a key, the least node that has the same key in
+    `targets` and is related to it as `wanted` says.
     """
 
-    finds: Literal["cycles", "paths"]
+    finds: Literal["cycles", "paths", "least"]
     edge: str
     pairs: str = ""
     by_file: bool = False
     """Whether all these relations start with a file column, and each file is searched apart."""
+    targets: str = ""
+    wanted: Relationship = (None, None, None)
 
 
 class Gate(NamedTuple):
