@@ -56,7 +56,9 @@ _TAGS = ("!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!bina
 _ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*\\/")
 _STRAY_MARK = re.compile("^\ufeff", re.M)
 _TAG_AND_COMMA = re.compile(r"(?:&\S+\s+)?!\S*,")
-_KEY_COMMENT = re.compile(r" *:[ \t]+(#[^\r\n]*)")
+_COLON_COMMENT = re.compile(r"(?:\s|#[^\r\n]*+)*+:[ \t]+(#[^\r\n]*)")
+_COMMENT_AHEAD = re.compile(r"[ \t]+(#[^\r\n]*)")
+_MARK_COMMENT = re.compile(r"(?:[^#?]|#[^\r\n]*+)*+\?[ \t]+(#[^\r\n]*)")
 
 
 class Decoder:
@@ -198,7 +200,7 @@ class Decoder:
             self.notations.append((*mark.span(), "byte order mark", "", ""))
         for node in root.walk():
             if node.kind == "mapping":
-                self._note_parted_properties(node)
+                self._note_key_comments(node)
             if node.kind != "scalar":
                 continue
             if node.tag and _TAG_AND_COMMA.fullmatch(text, node.opening, node.end + 1):
@@ -212,15 +214,20 @@ class Decoder:
             if written[:1] == '"' and _ESCAPED_SLASH.search(written):
                 self._note(node, "escaped slash", field)
 
-    def _note_parted_properties(self, mapping: Node) -> None:
-        """An anchor or a tag on a line of its own, below a key that has a comment."""
-        text = self._source.text
+    def _note_key_comments(self, mapping: Node) -> None:
+        """Comments that belong to a key, and that the library may write out in a wrong place."""
+        text, done = self._source.text, mapping.start
         for key, value in mapping.entries.values():
-            has_properties = value.children and text[value.start] in "&!"
-            if has_properties and not value.flow and value.start < value.children[0].opening:
-                comment = _KEY_COMMENT.match(text, key.end)
-                if comment:
-                    self.notations.append((*comment.span(1), "comment before an anchor", "", ""))
+            marks = [(_COMMENT_AHEAD, key.end, value.start), (_MARK_COMMENT, done, key.start)]
+            what, done = "", value.end
+            if mapping.flow and value.kind in ("list", "mapping"):
+                what = "comment on a ? key"
+            elif value.children and not value.flow and text[value.start] in "&!":
+                what = "comment before an anchor" * (value.start < value.children[0].opening)
+                marks.append((_COLON_COMMENT, key.end, value.start))
+            for pattern, start, end in marks if what else ():
+                if comment := pattern.match(text, start, end):
+                    self.notations.append((*comment.span(1), what, "", ""))
 
     def _note(self, node: Node, what: str, field: str, detail: str = "") -> None:
         self.notations.append((node.start, node.end, what, field, detail))

@@ -3,6 +3,7 @@
 Only where each value starts is kept: `outline` finds the rest, for the values that need it.
 """
 
+import re
 from array import array
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -96,6 +97,8 @@ class _Reader:
         self.anchored: set[tuple[str | int, ...]] = set()
         self.lossy = False
         self.elaborate = source.mentions("\\/") or source.mentions("\n\ufeff")
+        if source.mentions("?") and source.mentions("#"):
+            self.elaborate |= bool(re.search(r"\?(?<![^\s{,[]\?)", source.text))  # As in {? key}.
 
     def read(self, events: Events) -> Document:
         """The hot loop of every check, so the common cases are inline."""

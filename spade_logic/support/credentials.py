@@ -46,6 +46,7 @@ _SHAPES = {
 
 _SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args)["']? *:"""
 _ENTRY_NAME = r"""(?:"[\w./-]+"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
+_STANDARD_TAG = r"!!(?:str|int|float|bool|null|timestamp|binary)[ ]+"
 _DIRECTIVE = r"\#[ \t]*spade-logic:"
 _AFTER_KEY = r"""[\w-]{0,80}+(?=\\*["']?[ \t]*[:=]|["\]]?[ \t]*\n|[ \t]+\S)"""
 _SEPARATOR = r"""\\*["']?[ \t]*([:=])=?|["\]]?(?=\s*\n\s*[\w./-]+ ?[:=])|( )"""
@@ -66,7 +67,7 @@ _END_OF_WORD = rf"""{_END_IN_FLOW}|[\s&"']|\\["n]"""
 _LAYOUT = rf"""(?x)
     \A \s* [{{\[] | [\s,\]}}]++ \Z | ,?\n | [ \t]++ (?=\#) | {_DIRECTIVE} .* | (?<!\S) \#
   | (?: (?<=[\n{{#]) | , ) [ \t]*+ (?:-[ ]+)? {_ENTRY_NAME} [ \t]*
-  | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=["'])
+  | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=["']) | {_STANDARD_TAG}
 """
 
 
@@ -158,7 +159,7 @@ class _Entry:
 
     def _value(self, at: int, ending: str, is_value: bool = False) -> list[Span]:
         text = self._text
-        start = _skip(text, at, r"\s*" if is_value else r"(?<= =) *|(?<!=) *|")
+        start = _skip(text, at, rf"\s*(?:{_STANDARD_TAG})?" if is_value else r"(?<= =) *|(?<!=) *")
         # `password: {type: string}` declares an input. A mapping's own keys are looked at in turn.
         nothing_follows = "\n" in text[at:start] and not self._continues(at) and text[start:][:1]
         if re.compile(rf"(?:\{{\s*|(?<=\s))(?:\#.*\s*)*{_ENTRY_NAME}").match(text, start) and (
