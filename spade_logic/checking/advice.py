@@ -10,7 +10,7 @@ from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.checking.templates import columns_read, fill
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.rulebook.definitions import Form, Hint
-from spade_logic.support.nearest import Names
+from spade_logic.support.nearest import Names, is_misspelling
 
 _MOST_PER_HINT = 8
 
@@ -37,6 +37,9 @@ class Adviser:
                 # Several cases would be several different fixes, and nothing to choose by.
                 if self._editor and hint.remedy and len(cases) == 1:
                     whole = [{**found, **row} for row in rows]
+                    names = [str(whole[0][name]) for name in hint.nearest]
+                    if names and not is_misspelling(*names):
+                        continue  # A name that is only similar stays a hint.
                     fix = self._editor.fix(text, hint.remedy, whole, kinds)
                     fixes += [fix] if fix else []
         return finding._replace(hints=tuple(hints), related=tuple(related), fixes=tuple(fixes))

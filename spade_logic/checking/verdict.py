@@ -33,6 +33,8 @@ class Verdict:
         self.notes: list[str] = []
         """Advice on what it wrote."""
         self.fixed = 0
+        self.guesses: list[str] = []
+        """The place of each guess among those fixes, and what it changed."""
 
     def fails(self, level: str) -> bool:
         return level == "error" or bool(self.subject and self.subject.project.options.strict)

@@ -31,6 +31,10 @@ def check_and_fix(
         verdict = check_pipeline(project, verdict.subject.pipeline.document, locking)
     if done:
         verdict.fixed = done.fixes
+        line = done.pipeline.after.position
+        verdict.guesses = [
+            f"{verdict.path}:{line(at)[0]}: {text}" for at, text in sorted(done.guesses)
+        ]
         verdict.wrote = verdict.wrote or next(iter(written[1:]), None)
     return report.outcome(verdict)
 

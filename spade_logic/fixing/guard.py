@@ -61,7 +61,7 @@ class Guard:
         for suspects, harm in placed or [(trial.offers, worst)]:
             if len(suspects) == 1:
                 dropped.update(suspects)
-                if harm is Harm.MEANING:
+                if harm is not Harm.DAMAGE and suspects[0].sort is Sort.SAFE:
                     suspects[0].sort = Sort.REVEALING if suspects[0].fix.reveals else Sort.GUESS
             elif not any(each in dropped or each in put_off for each in suspects):
                 put_off.update(dict.fromkeys(suspects[len(suspects) // 2 :]))

@@ -1,6 +1,6 @@
 """Whether two spellings of a pipeline mean the same."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from typing import Any
 
 from spade_logic.checking.subject import PipelineSubject
@@ -13,7 +13,8 @@ def changed_blocks(
     before: PipelineSubject, after: PipelineSubject, renames: Mapping[str, str]
 ) -> Iterator[int]:
     """The positions at which a value or the wiring differs. 0 stands for the top level."""
-    yield from changed_values(before.pipeline, after.pipeline, renames)
+    required = {row[:2] for row in before.model.rows(interface.SCALAR_INPUT)}
+    yield from changed_values(before.pipeline, after.pipeline, renames, required)
     positions = {name: position for position, name, _ in after.pipeline.blocks}
     for block, *_ in _wiring(before, renames) ^ _wiring(after, {}):
         yield positions.get(block, 0)
@@ -32,22 +33,29 @@ def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[s
     }
 
 
-def changed_values(before: Pipeline, after: Pipeline, renames: Mapping[str, str]) -> Iterator[int]:
-    """The same, for everything but the references."""
+def changed_values(
+    before: Pipeline, after: Pipeline, renames: Mapping[str, str], required: Container[object] = ()
+) -> Iterator[int]:
+    """The same, for everything but the references. A `required` type and arg may be added."""
     if len(before.blocks) != len(after.blocks):
         yield 0
         return
-    # The documents, unlike the pipelines, hold credentials as they are written.
-    old_root, new_root = before.document.root, after.document.root
-    if not _same(old_root, new_root, ("blocks",)):
+    if not _same(before.document.root, after.document.root, ("blocks",)):
         yield 0
-    for (old, old_id, _), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
-        entries = old_root["blocks"][old - 1], new_root["blocks"][new - 1]
-        if renames.get(old_id, old_id) != new_id or not _same(*entries, ("id", "inputs")):
+    for (old, old_id, type_name), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
+        args = before.args[old], after.args[new]
+        added = [name for name in args[1].keys() - args[0].keys() if (type_name, name) in required]
+        skipped = ("id", "inputs", "args") if added else ("id", "inputs")
+        is_same = _same(before.entries[old], after.entries[new], skipped)
+        if (
+            renames.get(old_id, old_id) != new_id
+            or not is_same
+            or (added and not _same(*args, added))
+        ):
             yield old
 
 
-def _same(old: dict[str, Any], new: dict[str, Any], skipped: tuple[str, ...]) -> bool:
+def _same(old: dict[str, Any], new: dict[str, Any], skipped: Collection[str]) -> bool:
     """The reader keeps every scalar's text, so 5 equals "5" until their kinds are compared."""
     waiting = [(old[key], new[key]) for key in old if key in new and key not in skipped]
     if not (old.keys() ^ new.keys()).issubset(skipped):

@@ -1,14 +1,19 @@
 """Making fixes until none is left."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Rewrite
+from spade_logic.fixing.baseline import Sort
 from spade_logic.fixing.guard import Guard
+from spade_logic.fixing.trial import Trial
+from spade_logic.support.text import shorten
 
 # One fix can uncover the next, but a user's guess could also undo another for ever.
 _MOST_PASSES = 50
+_LONGEST_SHOWN = 200
 
 
 class Fixed(NamedTuple):
@@ -19,6 +24,8 @@ class Fixed(NamedTuple):
     verdict: Verdict
     """On the fixed pipeline."""
     renames: bool
+    guesses: tuple[tuple[int, str], ...] = ()
+    """The offset of each guess in the fixed pipeline, and what it did."""
 
 
 def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | None:
@@ -47,5 +54,27 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
             done.lockfile.then(trial.lockfile_splice),
             trial.verdict,
             done.renames or any(offer.fix.renames for offer in trial.offers),
+            (
+                *((trial.splice.moved(at), text) for at, text in done.guesses),
+                *_guesses(trial, done),
+            ),
         )
     return done if done.fixes else None
+
+
+def _guesses(trial: Trial, done: Fixed) -> Iterator[tuple[int, str]]:
+    source = done.pipeline.after
+
+    def shown(text: str) -> str:
+        return f"`{shorten(' '.join(text.split()).strip(', '), _LONGEST_SHOWN)}`"
+
+    for offer in (each for each in trial.offers if each.sort is not Sort.SAFE):
+        changes = [
+            f"{shown(source.mask.starred(start, end))} -> {shown(text)}"
+            if start < end
+            else f"added {shown(text)}"
+            for start, end, text in offer.fix.edits
+        ]
+        start, end = trial.splice.written(offer.fix.edits[0])
+        at = end - len(trial.source.text[start:end].lstrip())
+        yield at, f"{'; '.join(changes)} [{offer.finding.rule}]"

@@ -25,6 +25,7 @@ def changes(verdict: Verdict) -> list[str]:
     fixed = (
         [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
     )
+    fixed += [f"Guessed at {guess}" for guess in verdict.guesses]
     return fixed + ([f"Wrote {verdict.wrote}", *verdict.notes] if verdict.wrote else [])
 
 

@@ -1,11 +1,14 @@
 """The name that a misspelling most likely stands for."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
 _NEIGHBOURS = 12
 _ALL_COMPARED = 200
+_WORD = r"\d+|[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]+|[A-Z]"
+_NUMBER = r"(?:^-)?\d+(?:\.\d+)*"
 
 
 class Names:
@@ -73,6 +76,35 @@ def _one_holds_the_other(one: str, other: str) -> bool:
 
 def _around(ordered: list[str], at: int) -> list[str]:
     return ordered[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+
+
+def is_misspelling(written: str, meant: str) -> bool:
+    """Whether two names have the same words and numbers, but for case, punctuation and slips.
+
+    This is stricter than `Names.nearest`: `no_overwrite` is near `overwrite`, and means otherwise.
+    """
+    if re.findall(_NUMBER, written) != re.findall(_NUMBER, meant):
+        return False
+    ours, theirs = ([w.lower() for w in re.findall(_WORD, name)] for name in (written, meant))
+    if "".join(ours) == "".join(theirs):
+        return bool(ours)
+    if written.lower() != written:  # Odd capitals need not start words.
+        ours = ours if len(ours) == len(theirs) else re.findall(_WORD, written.lower())
+    return len(ours) == len(theirs) and all(map(_is_slip_of, ours, theirs))
+
+
+def _is_slip_of(word: str, meant: str) -> bool:
+    from rapidfuzz.distance import OSA
+
+    slips, shorter, longer = OSA.distance(word, meant), *sorted((word, meant), key=len)
+    if slips != 1:
+        # Opposites tend to differ at the start, as increase and decrease do.
+        return not slips or (slips == 2 and len(longer) >= 8 and word[:2] == meant[:2])
+    changed = [pair for pair in zip(word, meant, strict=False) if pair[0] != pair[1]]
+    if len(word) == len(meant) and len(changed) == 1:
+        # One letter can be a word of its own, as in xres, minx and gte.
+        return len(word) > 2 and word[0] == meant[0] and not set(changed[0]) <= set("xyz")
+    return len(longer) > 2 or len(shorter) == 2
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str:
