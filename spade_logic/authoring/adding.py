@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from spade_logic.authoring.block_types import BlockType, one_line, open_type, refusal, scratch
-from spade_logic.authoring.fitting import Fits, Wire, assigned
+from spade_logic.authoring.block_types import BlockType, open_type, port_type, refusal, scratch
+from spade_logic.authoring.fitting import Fits, Wire, assigned, obstacles, outputs_of
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import load_pipeline
 from spade_logic.checking.project import Project, Workspace
@@ -24,6 +25,7 @@ from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.short_codes import recogniser, respell
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Entries, Scalar, Writer
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, Place, UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote, to_json
@@ -93,15 +95,13 @@ def references(
     """A reference names its output if there are several, and its input if several would fit."""
     written: list[Scalar | Entries] = []
     for wire in wires:
-        block = subject.block("block", wire.source)
-        manifest = block and subject.manifest(block[2])
-        assert manifest is not None
-        output = next(port for port in manifest.outputs if port.name == wire.output)
+        outputs = outputs_of(subject, wire.source)
+        output = next(port for port in outputs if port.name == wire.output)
         explicit = {"block": Scalar(wire.source), "output": Scalar(wire.output)}
         if len(target.accepting(output)) > 1:
             written.append({**explicit, "as": Scalar(wire.input)})
         else:
-            written.append(explicit if len(manifest.outputs) > 1 else explicit["block"])
+            written.append(explicit if len(outputs) > 1 else explicit["block"])
     return written
 
 
@@ -125,20 +125,14 @@ def _args(project: Project, target: BlockType, given: Mapping[str, object]) -> d
     values = {arg: each for arg in target.args if (each := target.facts(arg).default)}
     values |= {arg: _scalar(value, target.args[arg].type) for arg, value in given.items()}
     alone = scratch(project, block_entries("@new", target, values, []))
-    for row in alone.model.matching("state", {2: "null"}):
+    for row in alone.model.matching(interface.STATE, {2: "null"}):
         if row[1] not in given:  # Another arg's value demands a null here.
             values[str(row[1])] = Scalar("null", "null")
     missing = [arg for arg in target.args if arg not in values]
     if missing:
         reason = f"{target.name} has no default for {', '.join(missing)}; give --arg NAME=VALUE"
-        raise refusal(
-            reason, (one_line(" ".join(_phrases(target.arg_lines(arg)))) for arg in missing)
-        )
+        raise refusal(reason, (line for arg in missing for line in target.arg_lines(arg)))
     return {arg: values[arg] for arg in target.args}
-
-
-def _phrases(lines: list[str]) -> list[str]:
-    return [line if line.endswith(".") else line + "." for line in lines]
 
 
 def _scalar(value: object, port_type: str) -> Scalar:
@@ -156,39 +150,35 @@ def _wires(subject: PipelineSubject, target: BlockType, sources: Sequence[str]) 
     """A wire for each input, in manifest order."""
     blocks = [name for name in subject.names.at.values() if name[:1] != "#" and name != uuids.NIL]
     wanted = [_named_source(subject, target, each) for each in sources]
-    if not wanted and target.inputs and blocks:
-        wanted = [(blocks[-1], "", "")]
-    if not wanted and not target.inputs:
-        return []
-    fits = Fits(subject.project, subject, [each[0] for each in wanted], [target.name])
-    possible = fits.wires(target)
-    choices = [
-        [
-            w
-            for w in possible
-            if w.source == block and output in ("", w.output) and name in ("", w.input)
-        ]
-        for block, output, name in wanted
-    ]
+    if not wanted and target.inputs:
+        wanted = [Wire(last, "", "") for last in blocks[-1:]]
+    named = [each.source for each in wanted]
+    possible = Fits(subject.project, subject, named, [target.name]).wires(target) if named else []
+    choices = [[wire for wire in possible if _is_meant(wire, each)] for each in wanted]
     chosen = assigned(choices)
-    unfed = [name for name in target.inputs if name not in chosen]
-    unused = [each[0] for each in wanted]
-    for wire in chosen.values():
-        unused.remove(wire.source) if wire.source in unused else None
-    if not unfed and not unused:
+    unused = Counter(named) - Counter(wire.source for wire in chosen.values())
+    if not unused and len(chosen) == len(target.inputs):
         return [chosen[name] for name in target.inputs]
-    misfits = [each[0] for each, wires in zip(wanted, choices, strict=True) if not wires]
+    misfits = [source for source, wires in zip(named, choices, strict=True) if not wires]
+    inputs = ", ".join(f"{name}: {port_type(port)}" for name, port in target.inputs.items())
     if misfits:
-        reason = f"{', '.join(misfits)} does not fit {target.name}"
-    elif unfed:
-        reason = f"{target.name} needs a --from for each of its inputs: {', '.join(target.inputs)}"
-    else:
+        reason = (
+            f"{', '.join(misfits)} does not fit {target.name}, which takes {inputs or 'only args'}"
+        )
+    elif unused:
         reason = f"{target.name} has no input left for {', '.join(unused)}"
-    obstacles = fits.obstacles(target.name) if misfits and target.inputs else []
-    raise refusal(reason, [*obstacles, *_candidates(subject, target, blocks)])
+    else:
+        reason = f"{target.name} needs a --from for each of its inputs: {', '.join(target.inputs)}"
+    hints = [line for each in misfits for line in obstacles(subject, each, target)]
+    raise refusal(reason, [*hints, *_candidates(subject, target, blocks)])
 
 
-def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> tuple[str, str, str]:
+def _is_meant(wire: Wire, wanted: Wire) -> bool:
+    """What the user did not name is "", and matches anything."""
+    return all(part in ("", actual) for part, actual in zip(wanted[:3], wire, strict=False))
+
+
+def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> Wire:
     """The block, and the output and input if they are named."""
     parts = _SOURCE.fullmatch(given)
     written, output, name = parts.group("block", "output", "input") if parts else (given, "", "")
@@ -208,7 +198,7 @@ def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> tu
     if name and name not in target.inputs:
         listed = ", ".join(target.inputs) or "none"
         raise UsageError(f"{target.name} has no input {quote(name)}; it has {listed}")
-    return subject.names.at[block[0]], output or "", name or ""
+    return Wire(subject.names.at[block[0]], output or "", name or "")
 
 
 def _candidates(subject: PipelineSubject, target: BlockType, blocks: list[str]) -> list[str]:
@@ -265,11 +255,9 @@ def _appended(start: Rewrite, pipeline: Pipeline, entries: Entries) -> Rewrite:
 def _refuse_other_changes(before: Pipeline, after: Pipeline) -> None:
     old, new = before.document.root, after.document.root
     if old != {**new, "blocks": new["blocks"][:-1]}:
-        causes = (
-            "an alias shares the list of blocks, or the file ends in a | text with no line break"
-        )
+        remedy = "write out any alias of the list of blocks, and end the file with a line break"
         raise before.source.error(
-            f"adding a block would change another value: {causes}", ("blocks",)
+            f"adding a block would change another value; {remedy}", ("blocks",)
         )
 
 

@@ -1,6 +1,6 @@
 """Asking the clauses of rules/shared/fitting.dl which blocks can feed which types."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spade_logic.authoring.block_types import BlockType
@@ -8,6 +8,7 @@ from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Reader
 from spade_logic.datalog.language.values import Row, Rows, in_order
+from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
 
 
@@ -15,7 +16,7 @@ class Wire(NamedTuple):
     source: str
     output: str
     input: str
-    exact: bool
+    exact: bool = False
     """Whether the output has the very format that the input declares."""
 
 
@@ -30,7 +31,8 @@ class Fits:
         project: Project,
         subject: PipelineSubject | None,
         sources: Iterable[str],
-        types: Iterable[str],
+        types: Collection[str],
+        all_types: bool = False,
     ) -> None:
         self._sources = sources = dict.fromkeys(sources)
         # No id holds a space, so the new blocks' names are free.
@@ -47,34 +49,43 @@ class Fits:
             rows = existing(relation)
             return [*(rows or ()), *added[relation]] if relation in added else rows
 
-        self._model = project.model(read, project.all_types)
+        used = {str(row[1]): None for row in read(interface.HAS_TYPE) or ()}
+        self.model = project.model(read, project.types_for(used, whole=all_types))
 
     def wires(self, target: BlockType) -> list[Wire]:
         """Every way to feed an input: those of its own format first, then in manifest order."""
-        exact = set(self._rows("made_for", target.name))
+        exact = set(self.rows(interface.MADE_FOR, target.name))
         inputs = [port.name for port in target.manifest.inputs]
-        rows = self._rows("suits", target.name)
+        rows = self.rows(interface.SUITS, target.name)
         rows.sort(key=lambda row: (row not in exact, inputs.index(str(row[3]))))
         return [Wire(str(row[0]), str(row[1]), str(row[3]), row in exact) for row in rows]
 
-    def obstacles(self, type_name: str) -> list[str]:
-        """Why outputs that fit by type do not suit it, and which blocks would connect the two."""
-        lines = [
-            f"{source}.{output} has the {trait} {value}, which input {name} cannot take"
-            for source, output, _, name, trait, value in self._rows("unfit_by_data", type_name)
-        ]
-        bridges: dict[str, list[str]] = {}
-        rows = self._model.matching("bridges", {1: f"new {type_name}"})
-        for bridge, _, source, name in in_order(rows):
-            bridges.setdefault(f"{source} to {name}", []).append(str(bridge))
-        lines += [
-            f"to connect {gap}, first add one of {', '.join(bridges[gap])}" for gap in bridges
-        ]
-        return lines if bridges else [*lines, "no single installed block connects the two"]
-
-    def _rows(self, relation: str, type_name: str) -> list[Row]:
-        rows = self._model.matching(relation, {2: type_name})
+    def rows(self, relation: str, type_name: str) -> list[Row]:
+        """Of a relation whose columns start with a source, an output and a type."""
+        rows = self.model.matching(relation, {2: type_name})
         return in_order(row for row in rows if row[0] in self._sources)
+
+
+def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Iterator[str]:
+    """Why a source does not suit a type, and which blocks would connect the two."""
+    fits = Fits(subject.project, subject, [source], [target.name], all_types=True)
+    for _, output, _, name, trait, value in fits.rows(interface.UNFIT_BY_DATA, target.name):
+        yield f"{source}.{output} has the {trait} {value}, which input {name} cannot take"
+    for port in outputs_of(subject, source):
+        if not fits.model.matching(interface.ACCEPTS, {2: port.type}):
+            yield f"{source}.{port.name} is of type {port.type}, which no installed block takes"
+    bridges = in_order(fits.model.matching(interface.BRIDGES, {1: f"new {target.name}"}))
+    for name in target.inputs:
+        if found := [str(row[0]) for row in bridges if row[3] == name]:
+            yield f"to connect {source} to input {name}, first add {' or '.join(found)}"
+    if target.inputs and not bridges:
+        yield f"no single installed block connects {source} to {target.name}"
+
+
+def outputs_of(subject: PipelineSubject, source: str) -> tuple[Port, ...]:
+    block = subject.block("block", source)
+    manifest = block and subject.manifest(block[2])
+    return manifest.outputs if manifest else ()
 
 
 def assigned(choices: Sequence[Sequence[Wire]]) -> dict[str, Wire]:

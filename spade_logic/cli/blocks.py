@@ -14,7 +14,7 @@ from spade_logic.cli.output import note, write_lines
 from spade_logic.documents.manifest import Manifest
 from spade_logic.facts.manifests import digest
 from spade_logic.reports.tables import table_text
-from spade_logic.support.errors import UsageError
+from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import quote, shorten, to_json
 
 
@@ -48,7 +48,11 @@ def execute(parsed: Namespace) -> int:
     manifests = project.catalog.everything
     found = search(manifests, words)
     if words and not found and not broken:
-        open_type(project, phrase)  # Raises, with the nearest names.
+        try:
+            open_type(project, phrase)
+        except InputError as error:  # It has the nearest names.
+            error.reason = f"no block type is called or mentions {quote(phrase)}"
+            raise
     wires = _wires(project, found, parsed.after, parsed.before) if is_about_fit else {}
     found = list(wires) if is_about_fit else found
     if parsed.format == "json":

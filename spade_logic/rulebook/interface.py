@@ -78,6 +78,13 @@ REQUIREMENT = _relation("requirement", "type", "arg", "text")
 DEFAULT_VALUE = _relation("default_value", "type", "arg", "text", "value")
 DEFAULT_TEXT = _relation("default_text", "type", "arg", "text")
 
+# Read to find and add blocks that fit.
+SUITS = _relation("suits", "block", "text", "type", "text")
+MADE_FOR = _relation("made_for", "block", "text", "type", "text")
+UNFIT_BY_DATA = _relation("unfit_by_data", "block", "text", "type", "text", "text", "value")
+BRIDGES = _relation("bridges", "type", "block", "block", "text")
+STATE = _relation("state", "block", "arg", "text", "arg", "text")
+
 # Chosen by a search, or read to fill in its witness.
 AIMED = _relation("aimed", "block", "index", "text")
 REFERENCE_KEY = _relation("reference_key", "block", "index", "text")

@@ -176,7 +176,7 @@ def test_wiring(run, type_name, sources, inputs):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("demo.load", "to connect @files to table, first add"),
+        ("demo.load", "to connect @files to input table, first add"),
         ("demo.gone", 'no block type "demo.gone"'),
         ("gdal.raster", "for input source, --from can name @file, @bundle, @pair, @raster\n"),
         (
