@@ -50,7 +50,7 @@ class Rulebook:
 
     @property
     def files(self) -> "list[RuleFile]":
-        """As parsed."""
+        """The rule files, as parsed."""
         return list(self._part("files"))
 
     @cached_property
@@ -67,17 +67,17 @@ class Rulebook:
 
     @cached_property
     def clauses(self) -> "list[Clause]":
-        """As written in the rule files."""
+        """The clauses as the rule files write them."""
         return list(self._part("clauses"))
 
     @cached_property
     def generated(self) -> "list[Clause]":
-        """Those that headers stand for: of hints, and those that gather the findings."""
+        """The clauses that headers stand for: for hints, and to gather the findings."""
         return list(self._part("generated"))
 
     @cached_property
     def strata(self) -> "list[Stratum]":
-        """As evaluated, after the passes."""
+        """The clauses as they are evaluated, after the passes."""
         return list(self._part("strata"))
 
     @cached_property
@@ -91,7 +91,7 @@ class Rulebook:
         return dict(self._part("batch_solvers"))
 
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
-        """Those of the static relations, and those of the rest."""
+        """The solvers of the static relations, and those of the rest."""
         every = self.compiled
         if engine != "compiled":
             from spade_logic.datalog.engines.solvers import solvers

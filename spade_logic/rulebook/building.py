@@ -1,13 +1,19 @@
-"""From rule files to a rulebook. Only a cache miss comes here."""
+"""Builds a rulebook from rule files. Only a cache miss comes here.
+
+Besides compiling the clauses, this works out what a check may assume in order to save time: the
+sizes of the inputs, which relations are static, and which need the manifests of unused types.
+"""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from math import prod
 
 from spade_logic.datalog.engines.solvers import solvers
-from spade_logic.datalog.language.dependencies import resting_on
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.dependencies import resting_on, underlying
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
@@ -15,11 +21,29 @@ from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
-from spade_logic.rulebook.input_sizes import input_sizes
 from spade_logic.rulebook.interface import IGNORED, INTERFACE
-from spade_logic.rulebook.unused_types import seeing_unused_types
 from spade_logic.support.errors import Place, RuleError
-from spade_logic.support.resources import BUILT_IN_SCHEMA
+from spade_logic.support.resources import BUILT_IN_RULES, BUILT_IN_SCHEMA
+
+# For the join planner: how many values a column of an input has.
+_TYPES = 1e5
+_TEXTS = GROWTH
+"""Free text may be different in every block, or the same in all."""
+_PER_KEY = 4.0
+"""The ports of a type, or the keys of a block."""
+
+_VALUES_BY_KIND = {
+    **dict.fromkeys(["block", "id", "position"], MANY),
+    "value": _TEXTS,
+    "type": _TYPES,
+    "index": SOME,
+}
+_VALUES_BY_COLUMN = {
+    **dict.fromkeys(["Order", "Start", "End"], MANY),
+    **dict.fromkeys(["Text", "Number", "Rewritten", "Trimmed", "Host", "Folder"], _TEXTS),
+    "Digest": _TEXTS,
+    "Place": SOME,
+}
 
 
 def build(
@@ -43,7 +67,7 @@ def build(
     generated = [*declared.hint_clauses, *finding_clauses(rules, own, declared.clauses)]
     findings = {name for name, each in declared.relations.items() if each.role == "finding"}
     clauses = [*declared.clauses, *generated]
-    sizes = input_sizes(declared.relations.values(), clauses)
+    sizes = _input_sizes(declared.relations.values(), clauses)
     of_user = (each.head.relation for each in clauses if each.place.path not in built_in)
     changed = resting_on(of_user, clauses)
     # Findings that are built apart from the rest would share less work with it.
@@ -66,7 +90,7 @@ def build(
         declared.rules,
         compiled,
         static,
-        seeing_unused_types(clauses, declared.relations, static),
+        _seeing_unused_types(clauses, declared.relations, static),
         _selective_relations(strata),
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {
@@ -111,7 +135,7 @@ def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:
 def _static_relations(
     strata: Sequence[Stratum], relations: Mapping[str, Relation]
 ) -> frozenset[str]:
-    """Those that are the same for every pipeline. That includes a table which nobody has filled."""
+    """The relations that are the same for every pipeline, which includes unfilled tables."""
     derived = {name for stratum in strata for name in stratum.relations}
     static = {
         name
@@ -144,3 +168,57 @@ def _check_interface(declared: Mapping[str, Relation], folder: Place) -> None:
             needed = f"{name}({', '.join(kinds)})"
             reason = f"spade-logic reads {needed} from the rules; declare and share it so"
             raise RuleError(reason, relation.place if relation else folder)
+
+
+def _input_sizes(relations: Iterable[Relation], clauses: Iterable[Clause]) -> dict[str, Size]:
+    """The sizes of the relations that no clause defines: inputs, and unfilled tables."""
+    defined = {clause.head.relation for clause in clauses}
+    return {each.name: _size(each) for each in relations if each.name not in defined}
+
+
+def _size(relation: Relation) -> Size:
+    hints, static = set(relation.rows), relation.from_manifests
+    if relation.role != "input":
+        return Size(1, (1,) * len(relation.columns), RARE, static=True)
+    distinct = [
+        _VALUES_BY_KIND.get(kind) or _VALUES_BY_COLUMN.get(column, FEW)
+        for column, kind in relation.columns.items()
+    ]
+    about_types = static or (_TYPES in distinct and "Block" not in relation.columns)
+    keys = 1 if "one" in hints else _TYPES if about_types else max(distinct, default=1)
+    each_key = 1 if hints & {"one", "keyed"} else SOME if SOME in distinct else _PER_KEY
+    rows = min(prod(distinct), keys * each_key)
+    share = RARE if "rare" in hints else 0.3 if "occasional" in hints else 1
+    values = tuple(min(rows, each) for each in distinct)
+    return Size(rows, values, share, static, keyed_input=values[:1] == (MANY,))
+
+
+def _seeing_unused_types(
+    clauses: Sequence[Clause], relations: Mapping[str, Relation], static: Set[str]
+) -> frozenset[str]:
+    """The relations that can tell of block types which the pipeline does not use.
+
+    All others come out the same from the manifests of the pipeline's own types.
+    """
+    read = (name for name, relation in relations.items() if relation.from_manifests)
+    of_manifests = resting_on(read, clauses) & static
+    # The shipped rules are written, and tested, to find the same whatever other types are known.
+    findings = (r.name for r in relations.values() if r.role == "finding" and _shipped(r.place))
+    trusted = underlying(findings, clauses) | static
+
+    def types_in(atom: Atom) -> list[Term]:
+        kinds = relations[atom.relation].columns.values() if atom.relation in relations else ()
+        return [term for term, kind in zip(atom.terms, kinds, strict=False) if kind == "type"]
+
+    def looks_further(clause: Clause) -> bool:
+        of_pipeline = (a for a in clause.atoms if a.relation not in static and not a.negated)
+        in_use = {term for atom in of_pipeline for term in types_in(atom)} - {ANY}
+        asked = (types_in(atom) for atom in clause.atoms if atom.relation in of_manifests)
+        return any(not types or not in_use.issuperset(types) for types in asked)
+
+    doubted = (c for c in clauses if not (_shipped(c.place) and c.head.relation in trusted))
+    return frozenset(resting_on((c.head.relation for c in doubted if looks_further(c)), clauses))
+
+
+def _shipped(place: Place) -> bool:
+    return place.path.startswith(BUILT_IN_RULES)

@@ -11,7 +11,14 @@ from spade_logic.support.prebuilt import prebuilt
 from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, SCHEMA, grammar
 
 PREBUILT_RULES = "rules.pickle"
-_COMPILER = ("datalog/language", "datalog/passes", "datalog/engines", "rulebook", "support")
+_COMPILER = (
+    "datalog",
+    "datalog/language",
+    "datalog/passes",
+    "datalog/engines",
+    "rulebook",
+    "support",
+)
 
 
 def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
