@@ -95,10 +95,10 @@ def hits_of(subject: Subject) -> list[Hit]:
 
 
 def _stated_hits(subject: Subject) -> Iterator[Hit]:
+    model = subject.model
     for rule in subject.rules:
         for form in rule.forms:
-            rows = subject.model.rows(form.relation)
-            if rows:
+            if rows := model[form.relation]:
                 leveled = rule._replace(level=form.level) if form.level else rule
                 groups = grouped(rows, form.columns, form.each)
                 yield from (Hit(leveled, form, each) for each in groups)

@@ -121,9 +121,7 @@ class Project:
                 return self._exact_faults(read, types)
             return read(relation)
 
-        model = Model(self._dynamic, read_input, types)
-        model.update(types or {})  # All at once is far quicker than each on demand.
-        return model
+        return Model(self._dynamic, read_input, types)
 
     def _exact_faults(self, read: Reader, types: Model) -> Rows:
         """Evaluates the rules again, without the inputs that carry facts over to a new version."""

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Protocol
 
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
@@ -17,6 +18,7 @@ class _Args(Protocol):
 ARG_TEXT_FACTS = fact = FactTable[_Args]()
 
 
+@lru_cache(maxsize=1024)
 def _as_number(text: str) -> int | float | None:
     read = to_number(text) if kind_of(resolve(text)) in ("number", "octal") else None
     return None if read is None or abs(read) > LARGEST_NUMBER else read

@@ -1,7 +1,7 @@
 """The facts of a pipeline and its lockfile."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -10,7 +10,7 @@ from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.pointers import scalars_within
-from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.documents.scalars import Typed, kind_of, to_number
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.facts.cache_keys import CACHE_KEY_FACTS
 from spade_logic.facts.credentials import CREDENTIAL_FACTS
@@ -20,6 +20,7 @@ from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
+_UUID_VERSIONS = {f"{number:x}": f"version {number}" for number in range(16)}
 _TYPE = itemgetter(2)
 _TEXT = itemgetter(3)
 
@@ -140,6 +141,17 @@ def argument_item(bound: Bound) -> Rows:
 
 
 def _value(written: Any) -> Value:
+    if type(written) is str:
+        return written
+    return _typed_value(written) if type(written) is Typed else _any_value(written)
+
+
+@lru_cache(maxsize=1024)  # Many blocks repeat the same few numbers and switches.
+def _typed_value(written: Typed) -> Value:
+    return _any_value(written)
+
+
+def _any_value(written: Any) -> Value:
     value = _native(written)
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return value
@@ -230,9 +242,8 @@ def binding(bound: Bound) -> Rows:
 @fact
 def lock_entry(bound: Bound) -> Rows:
     bindings = bound.lockfile.bindings
-    versions = {digit: f"version {int(digit, 16)}" for digit in "0123456789abcdef"}
     return [
-        (order, code, versions[bindings[code][14]])
+        (order, code, _UUID_VERSIONS[bindings[code][14]])
         for order, code in enumerate(bound.lockfile.written, 1)
         if code in bindings
     ]
