@@ -1,12 +1,11 @@
 """The pipelines that a commit affects, for the pre-commit hook."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from spade_logic.catalog.folders import manifest_files
 from spade_logic.checking.discovery import Candidate, Entry, is_inside, without_excluded
-from spade_logic.checking.recognition import has_lockfile, is_yaml, pipelines_of
 from spade_logic.checking.settings import (
     FILE_NAME,
     Options,
@@ -14,9 +13,11 @@ from spade_logic.checking.settings import (
     find_settings,
     read_settings,
 )
-from spade_logic.documents.lockfile import SUFFIX, lockfile_path
-from spade_logic.support.errors import UsageError
-from spade_logic.support.git import git_lines
+from spade_logic.documents.lockfile import SUFFIX, Lockfile, lockfile_path
+from spade_logic.documents.recognition import has_lockfile, is_yaml, pipelines_of
+from spade_logic.documents.source import Source
+from spade_logic.support.errors import InputError, UsageError
+from spade_logic.support.git import git_lines, repository_root, stored_file
 
 
 class Commit:
@@ -53,12 +54,6 @@ class Commit:
             if _may_be_pipeline(path) and affects_folder(os.path.dirname(path)):
                 paths.add(path)
         return without_excluded(Candidate(path, "offered") for path in sorted(paths))
-
-    def untracked_lockfile(self, pipeline: str) -> str | None:
-        path = lockfile_path(pipeline)
-        if not os.path.lexists(path) or path in self._tracked:
-            return None
-        return None if git_lines("ls-files", "--", path) else path
 
     def _affects_project(self, settings: str | None, options: Options) -> bool:
         if settings and os.path.realpath(settings) in self._real:
@@ -102,12 +97,43 @@ class Commit:
         )
 
 
+def lockfiles_to_stage(entries: Sequence[Entry]) -> Iterator[str]:
+    """What is wrong with each lockfile whose bindings the commit would not hold as they are."""
+    paths = list(filter(os.path.isfile, {lockfile_path(entry.path): None for entry in entries}))
+    top = repository_root(os.curdir) or os.curdir
+    tracked, modified = (
+        {
+            os.path.abspath(os.path.join(top, path))
+            for path in git_lines("ls-files", which, folder=top)
+        }
+        for which in ("--cached", "--modified")
+    )
+    for path in paths:
+        real = os.path.realpath(path)
+        if os.path.abspath(path) not in tracked and real not in tracked:
+            yield f"Git does not track {path}"
+        elif real in modified and not _has_staged_bindings(path):
+            yield f"{path} has bindings that are not staged"
+
+
+def _has_staged_bindings(path: str) -> bool:
+    try:
+        staged = Lockfile(Source(path, stored_file(path) or b""))
+        return staged.bindings == Lockfile.read(path).bindings
+    except InputError:
+        return False
+
+
 def _deleted() -> list[str]:
+    only_deleted = "diff", "--name-only", "--relative", "--no-renames", "--diff-filter=D"
     # pre-commit sets these before a push, and for its --from-ref and --to-ref.
     start, end = (os.environ.get(f"PRE_COMMIT_{each}_REF") for each in ("FROM", "TO"))
-    compared = ["--end-of-options", f"{start}...{end}"] if start and end else ["--cached"]
-    only_deleted = ["--name-only", "--relative", "--no-renames", "--diff-filter=D"]
-    return git_lines("diff", *only_deleted, *compared, "--")
+    if not (start and end):
+        return git_lines(*only_deleted, "--cached", "--")
+    try:
+        return git_lines(*only_deleted, "--end-of-options", f"{start}...{end}", "--")
+    except UsageError:  # A shallow clone may lack the merge base. pre-commit then does the same.
+        return git_lines(*only_deleted, "--end-of-options", f"{start}..{end}", "--")
 
 
 def _may_be_pipeline(path: str) -> bool:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, cast
 
-from spade_logic.checking import recognition
 from spade_logic.checking.loading import STDIN
+from spade_logic.documents import recognition
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
@@ -57,7 +57,7 @@ def discover(
     for path in paths:
         entries: Iterable[Entry] = ()
         if path != "-" and os.path.isdir(path):
-            entries = _in_folder(path)
+            entries = _walk(path)
         elif path.endswith(SUFFIX) and (len(paths) > 1 or not trust_names) and os.path.isfile(path):
             lockfiles.append(path)  # As from *.yaml.
         else:
@@ -121,30 +121,9 @@ def means_several(paths: Sequence[str]) -> bool:
 
 
 def none_found(paths: Sequence[str], entries: Iterable[Entry]) -> InputError:
-    some_hidden = any(map(_is_left_out, entries))
-    cause = ", but for what .gitignore or the setting exclude leaves out" if some_hidden else ""
+    some_left_out = any(isinstance(entry, Skipped) and entry.excluded for entry in entries)
+    cause = ", but for what .gitignore or the setting exclude leaves out" if some_left_out else ""
     return InputError(f"no pipeline found in {', '.join(paths) or 'no path'}{cause}")
-
-
-def _in_folder(root: str) -> list[Entry]:
-    """As in Git, a .gitignore has no say over a file that is already tracked."""
-    entries = list(_walk(root))
-    if not any(map(_is_left_out, entries)):
-        return entries
-    from spade_logic.checking.exclusions import tracked_though_ignored
-
-    paths = (
-        path if root == os.curdir else os.path.join(root, path)
-        for path in tracked_though_ignored(root)
-        if recognition.is_yaml(path) and f"{os.sep}." not in os.sep + os.path.dirname(path)
-    )
-    tracked = without_excluded(Candidate(path, "walked") for path in paths if os.path.isfile(path))
-    restored = {entry.path for entry in tracked}
-    return [entry for entry in entries if entry.path not in restored] + tracked
-
-
-def _is_left_out(entry: Entry) -> bool:
-    return isinstance(entry, Skipped) and entry.excluded
 
 
 def _walk(root: str) -> Iterator[Entry]:
@@ -165,7 +144,7 @@ def _walk(root: str) -> Iterator[Entry]:
             leads_to_folder = is_folder or (entry.is_symlink() and os.path.isdir(path))
             if entry.name[0] == "." if leads_to_folder else not recognition.is_yaml(entry.name):
                 continue
-            if exclusions.hide(whole := os.path.join(absolute, entry.name), is_folder):
+            if exclusions.leave_out(whole := os.path.join(absolute, entry.name), is_folder):
                 yield Skipped(path, excluded=True)
             elif is_folder:
                 subfolders.append((path, whole, exclusions.inside(whole)))
@@ -193,16 +172,12 @@ def open_candidate(candidate: Candidate, source: Source) -> Document | Skipped:
             return Skipped(source.path)
         if recognition.is_template(source):
             return Skipped(source.path, "a template, it seems, that is not yet YAML")
-        if recognition.resembles_manifest(source) and recognition.in_blocks_folder(source.path):
+        if recognition.is_manifest(source) and recognition.in_blocks_folder(source.path):
             return Skipped(source.path, "a manifest, it seems, that does not load")
         raise
-    if recognition.is_pipeline(document.root):
+    if recognition.is_pipeline(document.root) or recognition.has_lockfile(source.path):
         return document
-    if recognition.is_manifest(document.root):
-        return Skipped(source.path)
-    if recognition.has_lockfile(source.path):
-        return document
-    if candidate.origin == "offered":
+    if candidate.origin == "offered" or recognition.is_manifest(source, document):
         return Skipped(source.path)
     has_blocks = isinstance(document.root, dict) and "blocks" in document.root
     why = "its blocks are not Spade's" if has_blocks else "it has no blocks"

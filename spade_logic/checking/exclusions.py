@@ -1,4 +1,4 @@
-"""What .gitignore files and the setting `exclude` keep out of a folder walk."""
+"""What Git and the setting `exclude` keep out of a folder walk."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spade_logic.checking.settings import FILE_NAME, find_settings, read_exclude
 from spade_logic.support.errors import UsageError
-from spade_logic.support.git import git_lines, repository_root
+from spade_logic.support.git import git, git_lines, repository_root
 
 if TYPE_CHECKING:
     from pathspec import RegexPattern
@@ -30,44 +30,60 @@ class _Pattern(NamedTuple):
 
 
 class Exclusions(NamedTuple):
-    """The patterns in force in one folder. Paths are absolute."""
+    """What a walk leaves out in one folder. Paths are absolute."""
 
-    ignored: tuple[_Pattern, ...] = ()
-    excluded: tuple[_Pattern, ...] = ()
+    by_git: frozenset[str] | None
+    """The files and folders that Git ignores. None where Git cannot be asked."""
+    gitignore: tuple[_Pattern, ...]
+    """The patterns of the .gitignore files, which then stand in for Git."""
+    excluded: tuple[_Pattern, ...]
 
     def inside(self, folder: str) -> "Exclusions":
         """Those of a subfolder. Its .gitignore adds to these, and its settings replace them."""
-        ignored, excluded = self
-        if ignored and os.path.lexists(os.path.join(folder, ".git")):
-            ignored = ()
-        ignored += tuple(_patterns(folder, _gitignore(folder)))
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return exclusions_in(folder)
+        by_git, gitignore, excluded = self
+        if by_git is None:
+            gitignore += _gitignore(folder)
         if os.path.lexists(settings := os.path.join(folder, FILE_NAME)):
             excluded = _excluded_by(settings)
-        return Exclusions(ignored, excluded)
+        return Exclusions(by_git, gitignore, excluded)
 
-    def hide(self, path: str, is_folder: bool) -> bool:
-        return _hide(self.ignored, path, is_folder) or _hide(self.excluded, path, is_folder)
+    def leave_out(self, path: str, is_folder: bool) -> bool:
+        lists = self.gitignore, self.excluded
+        return path in (self.by_git or ()) or any(_match(e, path, is_folder) for e in lists)
 
 
 def exclusions_in(folder: str) -> Exclusions:
-    """With the .gitignore files above it, up to the repository's root or else the settings."""
+    """Without Git, the .gitignore files count from the repository's top or else the settings."""
     settings = find_settings(folder)
+    excluded = _excluded_by(settings) if settings else ()
+    if (by_git := _ignored_by_git(folder)) is not None:
+        return Exclusions(by_git, (), excluded)
     top = repository_root(folder) or (os.path.dirname(settings) if settings else folder)
     folders = [folder]
     while folders[0] != top:
         folders.insert(0, os.path.dirname(folders[0]))
-    ignored = tuple(pattern for each in folders for pattern in _patterns(each, _gitignore(each)))
-    return Exclusions(ignored, _excluded_by(settings) if settings else ())
+    return Exclusions(None, sum(map(_gitignore, folders), ()), excluded)
 
 
-def tracked_though_ignored(folder: str) -> list[str]:
-    """The paths start at the folder. Without Git, there are none."""
-    ignored = "--cached", "--ignored", "--exclude-per-directory=.gitignore"
-    try:
-        paths = git_lines("ls-files", *ignored, folder=folder) if repository_root(folder) else []
-    except UsageError:
-        return []
-    return [os.path.normpath(path) for path in paths]
+def _ignored_by_git(folder: str) -> frozenset[str] | None:
+    """None outside a repository, and for an ignored folder, which its user wants checked."""
+    real = os.path.realpath(folder)
+    top = repository_root(real)
+    if top is None:
+        return None
+    with suppress(UsageError):  # check-ignore fails for what is not ignored.
+        if real != top:
+            git("--no-literal-pathspecs", "check-ignore", "-q", "--no-index", ".", folder=folder)
+            return None
+    with suppress(UsageError):
+        listing = "ls-files", "--others", "--ignored", "--exclude-standard"
+        paths = git_lines(*listing, "--directory", folder=folder)
+        if "./" in paths:  # All that it holds is ignored.
+            paths = git_lines(*listing, folder=folder)
+        return frozenset(os.path.normpath(os.path.join(folder, path)) for path in paths)
+    return None
 
 
 class Excluded:
@@ -79,14 +95,14 @@ class Excluded:
     def __contains__(self, path: str) -> bool:
         path = os.path.abspath(path)
         patterns = self._patterns_in(os.path.dirname(path))
-        return patterns is None or _hide(patterns, path, is_folder=False)
+        return patterns is None or _match(patterns, path, is_folder=False)
 
     def _patterns_in(self, folder: str) -> tuple[_Pattern, ...] | None:
         """None if the folder is itself excluded."""
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
             patterns = self._patterns_in(parent) if parent != folder else ()
-            if patterns is None or _hide(patterns, folder, is_folder=True):
+            if patterns is None or _match(patterns, folder, is_folder=True):
                 patterns = None
             elif os.path.lexists(settings := os.path.join(folder, FILE_NAME)):
                 patterns = _excluded_by(settings)
@@ -94,7 +110,7 @@ class Excluded:
         return self._by_folder[folder]
 
 
-def _hide(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
+def _match(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
     """The last pattern that names the path decides."""
     for each in reversed(patterns):
         if each.names(path, is_folder):
@@ -102,12 +118,12 @@ def _hide(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
     return False
 
 
-def _gitignore(folder: str) -> list[str]:
+def _gitignore(folder: str) -> tuple[_Pattern, ...]:
     path = os.path.join(folder, ".gitignore")
     if os.path.isfile(path):
         with suppress(OSError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            return file.read().split("\n")
-    return []
+            return tuple(_patterns(folder, file.read().split("\n")))
+    return ()
 
 
 def _excluded_by(settings: str) -> tuple[_Pattern, ...]:

@@ -69,7 +69,7 @@ def find_own_blocks(folder: str) -> str:
     while True:
         blocks = os.path.join(folder, "blocks")
         if os.path.isdir(blocks):
-            from spade_logic.checking.recognition import is_collection
+            from spade_logic.documents.recognition import is_collection
 
             if is_collection(folder):
                 return nearby(blocks)

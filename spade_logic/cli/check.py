@@ -31,7 +31,7 @@ from spade_logic.documents.source import Source
 from spade_logic.reports.formats import open_report
 from spade_logic.reports.report import Outcome, Rendered, Report
 from spade_logic.support.errors import InputError, UsageError
-from spade_logic.support.text import counted, printable
+from spade_logic.support.text import counted
 
 _FILES_WORTH_A_WORKER = 40
 _BESIDE_A_PATCH = ("spade", "full")
@@ -71,9 +71,9 @@ def execute(parsed: Namespace) -> int:
     if parsed.stdin_filename and not parsed.paths:
         parsed.paths = ["-"]
     _refuse_conflicts(parsed)
-    if parsed.hook:
-        return _HookRun(parsed).check_commit()
     run = _Run(parsed)
+    if parsed.hook:
+        return run.check_commit()
     return run.check_paths() if parsed.paths else run.check_this_collection()
 
 
@@ -145,6 +145,17 @@ class _Run:
             raise none_found(parsed.paths, entries)
         return code
 
+    def check_commit(self) -> int:
+        from spade_logic.checking.commits import Commit, lockfiles_to_stage
+
+        parsed = self.parsed
+        entries = Commit(parsed.paths).pipelines(self.workspace.options)
+        code = self.print([], entries)
+        for fault in lockfiles_to_stage(entries) if parsed.locked or not parsed.no_write else ():
+            note(f"Error: {fault}; git add it, and commit again")
+            code = code or 1
+        return code
+
     def check(self, project: Project, document: Document) -> Outcome | Deferred[Outcome]:
         locking, path = self.locking, document.source.path
         if path == self.parsed.stdin_filename:
@@ -152,19 +163,14 @@ class _Run:
         if self.parsed.fix or self.parsed.diff:
             from spade_logic.cli.fix import check_and_fix
 
-            outcome = check_and_fix(project, document, locking, self.report, self.parsed)
-            return self.amended(outcome, path)
+            return check_and_fix(project, document, locking, self.report, self.parsed)
         subject, wanted, finish = start_check(project, document, locking)
-        return Deferred(subject, wanted, lambda: self.amended(self._outcome(finish()), path))
+        return Deferred(subject, wanted, lambda: self._outcome(finish()))
 
     def _outcome(self, verdict: Verdict) -> Outcome:
         if not self.report.several:
             _kept_until_exit[:] = [verdict]
         return self.report.outcome(verdict)
-
-    def amended(self, outcome: Outcome, path: str) -> Outcome:
-        """The outcome for one pipeline, with anything that this kind of run adds to it."""
-        return outcome
 
     def _check_collection(self, folder: str) -> Outcome:
         verdict = check_collection(self.workspace.project_in(folder), folder)
@@ -189,25 +195,6 @@ class _Run:
         tally = _tally(codes, len(collections)) if self.report.several else ""
         _write(self.report.finish(data, tally))
         return max(codes, default=0)
-
-
-class _HookRun(_Run):
-    def __init__(self, parsed: Namespace) -> None:
-        from spade_logic.checking.commits import Commit
-
-        super().__init__(parsed)
-        self._commit = Commit(parsed.paths)
-
-    def check_commit(self) -> int:
-        return self.print([], self._commit.pipelines(self.workspace.options))
-
-    def amended(self, outcome: Outcome, path: str) -> Outcome:
-        rendered, code = outcome
-        lockfile = self._commit.untracked_lockfile(path)
-        if lockfile is None or (self.parsed.no_write and not self.parsed.locked):
-            return outcome
-        error = f"Error: Git does not track {lockfile}; git add it, and commit again"
-        return Outcome(rendered._replace(err=f"{rendered.err}{printable(error)}\n"), code or 1)
 
 
 def _tally(codes: Sequence[int], collections: int) -> str:

@@ -6,11 +6,11 @@ from argparse import SUPPRESS, Namespace
 
 from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Workspace
-from spade_logic.checking.recognition import is_collection
 from spade_logic.checking.subject import Subject
 from spade_logic.cli.arguments import Parser, options, whole_number
 from spade_logic.cli.output import note
 from spade_logic.cli.pipelines import one_pipeline
+from spade_logic.documents.recognition import is_collection
 from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_record import explanation_record
 from spade_logic.querying.explanation_text import explanation_text

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from spade_logic.checking.loading import has_folder, sibling_lockfile
-from spade_logic.checking.recognition import pipelines_of
 from spade_logic.codes.converting import converted
 from spade_logic.codes.locking import locked
 from spade_logic.codes.plans import Plan
@@ -14,6 +13,7 @@ from spade_logic.codes.sharing import Links
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
+from spade_logic.documents.recognition import pipelines_of
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place, UsageError
 

@@ -8,10 +8,10 @@ import os
 from contextlib import suppress
 
 from spade_logic.checking.loading import has_folder
-from spade_logic.checking.recognition import is_pipeline, pipelines_of
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, lockfile_path
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
+from spade_logic.documents.recognition import is_pipeline, pipelines_of
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import UsageError
 from spade_logic.support.git import git_lines, repository_root

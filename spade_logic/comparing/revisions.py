@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 
 from spade_logic.checking.discovery import is_inside
-from spade_logic.checking.recognition import YAML_SUFFIXES
+from spade_logic.documents.recognition import YAML_SUFFIXES
 from spade_logic.support.errors import UsageError
 from spade_logic.support.git import git, git_lines, repository_root
 

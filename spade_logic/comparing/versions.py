@@ -16,7 +16,6 @@ from spade_logic.checking.discovery import (
     without_excluded,
 )
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.recognition import is_yaml
 from spade_logic.checking.settings import (
     FILE_NAME,
     Options,
@@ -31,6 +30,7 @@ from spade_logic.comparing.comparison import compare
 from spade_logic.comparing.results import FileDiff
 from spade_logic.comparing.revisions import Revision
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
+from spade_logic.documents.recognition import is_yaml
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.git import repository_root

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from glob import escape, glob
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
+from spade_logic.documents.recognition import is_manifest, is_yaml
 from spade_logic.documents.source import Source
 from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError
@@ -33,10 +35,9 @@ class Collection:
         for name in names:
             path, stem = os.path.join(blocks, name), name.removesuffix(".yaml")
             if name == stem:
-                if name.lower().endswith((".yaml", ".yml")) and _is_manifest(
-                    path, edited.get(name)
-                ):
-                    self.other_manifests[name] = path
+                with suppress(InputError):
+                    if is_yaml(name) and is_manifest(edited.get(name) or Source.read_regular(path)):
+                        self.other_manifests[name] = path
             elif os.path.isfile(path) or not os.path.exists(path):
                 self.order[stem] = len(self.order) + 1
                 try:
@@ -51,14 +52,6 @@ class Collection:
     @cached_property
     def documents(self) -> dict[str, Document]:
         return {stem: read_document(each.source) for stem, each in self.manifests.items()}
-
-
-def _is_manifest(path: str, unsaved: Source | None) -> bool:
-    try:
-        given = read_manifest(unsaved or Source.read_regular(path)).given
-    except InputError:
-        return False
-    return not {"id", "inputs", "outputs"}.isdisjoint(given) and "blocks" not in given
 
 
 def _sources(folder: str, entrypoint: str) -> list[tuple[str, str, str]]:

@@ -9,10 +9,10 @@ from lsprotocol import types
 from spade_logic.authoring.adding import block_entries, free_code, references, skeleton
 from spade_logic.authoring.block_types import BlockType, known_type, port_type
 from spade_logic.authoring.fitting import Fits, Wire, assigned
-from spade_logic.checking import recognition
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents import recognition
 from spade_logic.documents.edits import Edit, Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Port

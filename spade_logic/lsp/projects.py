@@ -6,11 +6,11 @@ from glob import escape, glob
 
 from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
 from spade_logic.catalog.folders import manifest_files
-from spade_logic.checking import recognition
 from spade_logic.checking.checker import check_collection
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.settings import Options, find_own_blocks, find_settings, read_settings
 from spade_logic.checking.verdict import Verdict
+from spade_logic.documents import recognition
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import files_under
 from spade_logic.support.errors import SpadeLogicError
@@ -106,7 +106,7 @@ def collection_of(source: Source) -> str | None:
     if not recognition.is_yaml(path) or not recognition.in_blocks_folder(path):
         return None
     folder = os.path.dirname(os.path.dirname(path))
-    belongs = recognition.resembles_manifest(source) or recognition.is_collection(folder)
+    belongs = recognition.is_manifest(source) or recognition.is_collection(folder)
     return folder if belongs and os.path.isdir(folder) else None
 
 

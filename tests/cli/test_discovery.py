@@ -122,6 +122,42 @@ def test_a_fix_leaves_ignored_files_alone(run):
     assert (os.listdir("build"), Path("build/p.yaml").read_text()) == (["p.yaml"], text)
 
 
+def test_gits_own_lists_of_ignored_files_count(run, monkeypatch):
+    for name in "kept", "local", "d/local", "global", "nested/local", "build/p", "build/deep/p":
+        write(f"{name}.yaml", pipeline(FILE))
+    git("init", "-q")
+    git("init", "-q", "nested")
+    git("config", "core.excludesFile", str(write("ignore", "global.yaml").resolve()))
+    write(".git/info/exclude", "local.yaml\nbuild/\n")
+    assert checked(run, ".") == ["kept.yaml", "nested/local.yaml"]
+    assert checked(run, "d", "kept.yaml") == ["kept.yaml"]
+    assert checked(run, "build") == ["build/p.yaml", "build/deep/p.yaml"]
+    assert checked(run, "build/deep") == ["build/deep/p.yaml"]
+
+
+@pytest.mark.parametrize("named_tree", [False, True])
+def test_a_tracked_file_is_found_when_the_environment_names_the_repository(
+    run, monkeypatch, named_tree
+):
+    write(".gitignore", "*.gen.yaml\n")
+    for name in "a.gen", "b.gen":
+        write(f"sub/{name}.yaml", pipeline(FILE))
+    git("init", "-q")
+    git("add", "--force", "sub/a.gen.yaml")
+    if named_tree:
+        os.rename(".git", ".elsewhere")
+        monkeypatch.setenv("GIT_WORK_TREE", ".")
+    monkeypatch.setenv("GIT_DIR", ".elsewhere" if named_tree else os.path.abspath(".git"))
+    assert checked(run, "sub") == ["sub/a.gen.yaml"]
+
+
+def test_a_named_file_starts_no_process(run, monkeypatch):
+    write("p.yaml", pipeline(FILE))
+    git("init", "-q")
+    monkeypatch.delattr(subprocess, "run")
+    assert run("check", "p.yaml").code == 0
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_a_walk_ignores_what_git_does(seed):
     chance = random.Random(seed)
@@ -138,10 +174,11 @@ def test_a_walk_ignores_what_git_does(seed):
             for _ in range(4)
         )
         write(f"{folder}.gitignore", "\n".join([*patterns, "# x.yaml", "\\", "!", "[z"]))
+    outside = [entry.path for entry in discover(["."]) if isinstance(entry, Candidate)]
     git("init", "-q")
     by_git = git("ls-files", "--others", "--exclude-per-directory=.gitignore", "*.yaml").stdout
     walked = [entry.path for entry in discover(["."]) if isinstance(entry, Candidate)]
-    assert sorted(walked) == by_git.split()
+    assert sorted(walked) == sorted(outside) == by_git.split()
 
 
 def test_exclude_holds_for_walks_and_tools_but_not_for_a_name(run):

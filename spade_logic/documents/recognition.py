@@ -1,10 +1,11 @@
-"""Telling a pipeline, however broken, from the other YAML in a repository."""
+"""Telling pipelines and manifests, however broken, from the other YAML in a repository."""
 
 import os
 import re
 from typing import Any
 
 from spade_logic.documents.lockfile import SUFFIX, lockfile_path
+from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError
 
@@ -17,12 +18,12 @@ _BLOCK_TYPE = r"[A-Za-z][\w-]*\.[A-Za-z][\w.-]*"
 
 
 def is_yaml(path: str) -> bool:
-    """Lockfiles aside."""
+    """Whether the name is that of a YAML file other than a lockfile."""
     return path.lower().endswith(YAML_SUFFIXES) and not path.endswith(SUFFIX)
 
 
 def is_pipeline(root: object) -> bool:
-    """For a document that parses. A pipeline that says `steps:` is one with a fault."""
+    """Whether a parsed document is meant as a pipeline, even if it says `steps:` for `blocks:`."""
     if not isinstance(root, dict):
         return False
     if "blocks" not in root:
@@ -61,12 +62,22 @@ def _may_be_block(entry: dict[str, Any]) -> bool:
     )
 
 
-def is_manifest(root: object) -> bool:
-    return isinstance(root, dict) and "id" in root and ("inputs" in root or "outputs" in root)
+def is_manifest(source: Source, document: Document | None = None) -> bool:
+    """Whether a file is meant as a block's manifest, though it may be unfinished or not parse."""
+    try:
+        root = (document or read_document(source)).root
+    except InputError:
+        has_id = re.search(rf"""(?m)^\{{?id:[ \t]*["']?{_BLOCK_TYPE}""", source.text)
+        has_ports = _has_key(source, "(?:inputs|outputs)")
+        return bool(has_id or has_ports) and not resembles_pipeline(source)
+    if not isinstance(root, dict) or "blocks" in root:
+        return False
+    has_id = re.fullmatch(_BLOCK_TYPE, str(root.get("id")))
+    return bool(has_id or "inputs" in root or "outputs" in root)
 
 
 def resembles_pipeline(source: Source) -> bool:
-    """For text that does not parse."""
+    """Whether text that does not parse is meant as a pipeline."""
     if re.search(r"""\bid["']?:[ \t]*["']?@""", source.text):
         return True
     if _has_key(source, "blocks") and not is_template(source):
@@ -75,19 +86,13 @@ def resembles_pipeline(source: Source) -> bool:
     return bool(has_ids) and source.mentions("blocks")
 
 
-def resembles_manifest(source: Source) -> bool:
-    has_id = re.search(rf"""(?m)^\{{?id:[ \t]*["']?{_BLOCK_TYPE}""", source.text)
-    has_ports = _has_key(source, "(?:inputs|outputs)")
-    return bool(has_id or has_ports) and not resembles_pipeline(source)
-
-
 def is_template(source: Source) -> bool:
     """Helm's and Jinja's files are only YAML once they are filled in."""
     return source.mentions("{{") or source.mentions("{%")
 
 
 def _has_key(source: Source, key: str) -> bool:
-    """At the start of a line, or in flow style."""
+    """Whether the key starts a line, or an entry in flow style."""
     return bool(re.search(rf"""(?m)(?:^|[{{,]\s*)["']?{key}["']?[ \t]*:""", source.text))
 
 
@@ -109,7 +114,7 @@ def is_collection(folder: str) -> bool:
     try:
         paths = [entry.path for entry in os.scandir(os.path.join(folder, "blocks"))]
         files = (path for path in sorted(paths) if is_yaml(path) and os.path.isfile(path))
-        return any(resembles_manifest(Source.read(path)) for path in files)
+        return any(is_manifest(Source.read(path)) for path in files)
     except (OSError, InputError):
         return False
 
