@@ -11,7 +11,6 @@ from spade_logic.authoring.fitting import Fits, Wire, assigned, obstacles, outpu
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import load_pipeline
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.recognition import is_pipeline
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import judge
 from spade_logic.codes.commands import Change, carried_out, pipeline_file
@@ -21,6 +20,7 @@ from spade_logic.documents import uuids
 from spade_logic.documents.edits import Edit, Rewrite, Splice
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
+from spade_logic.documents.recognition import is_pipeline
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.short_codes import recogniser, respell
 from spade_logic.documents.source import Source
