@@ -5,6 +5,7 @@ ordering text against a number or dividing by zero, has no result, and its condi
 """
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from spade_logic.datalog.language import text_functions
@@ -133,11 +134,14 @@ def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
 
 
 def _sets(rows: Rows, grouped: int) -> Rows:
-    """Each group's rows as one text. Only passes/equal_sets.py writes this aggregate."""
-    members: dict[Row, list[str]] = {}
+    """Gives groups with equal sets of rows one number. Only passes/equal_sets.py asks for this."""
+    members: defaultdict[Row, list[Row]] = defaultdict(list)
     for row in rows:
-        members.setdefault(row[:grouped], []).append(repr(row[grouped:]))
-    return [(*group, "".join(sorted(texts))) for group, texts in members.items()]
+        members[row[:grouped]].append(row[grouped:])
+    numbers: dict[frozenset[Row], int] = {}
+    return [
+        (*group, numbers.setdefault(frozenset(own), len(numbers))) for group, own in members.items()
+    ]
 
 
 def _ranked(rows: Rows, grouped: int, kept: int) -> Rows:

@@ -5,12 +5,21 @@ Datalog states set equality as "neither has a row that the other lacks":
     differs(A, B) <= part(A, X) & member(B) & ~part(B, X)
     (first[A] == min_(B)) <= member(A) & member(B) & ~differs(A, B) & ~differs(B, A)
 
-This pass gives each member its set as one value, and takes the least or greatest once for each set.
+This pass numbers the distinct sets, and takes the least or greatest once for each set.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from spade_logic.datalog.language.syntax import ANY, TOTAL, Aggregate, Atom, Clause, Var, variables
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    TOTAL,
+    Aggregate,
+    Atom,
+    Clause,
+    Term,
+    Var,
+    variables,
+)
 from spade_logic.datalog.passes.strata import Stratum, stratum_of
 
 _SET = Var("#set")
@@ -27,52 +36,39 @@ def with_sets_grouped(strata: Sequence[Stratum]) -> Iterator[Stratum]:
 
 def _grouped(clause: Clause, only_clause: Mapping[str, Clause]) -> list[list[Clause]]:
     """The strata that replace a clause like `first` above; none for any other clause."""
-    aggregate, keys, place = clause.aggregate, clause.head.terms[:-1], clause.place
-    if not aggregate or aggregate.function not in ("min_", "max_") or len(keys) != 1:
+    aggregate, (key, *_), place = clause.aggregate, clause.head.terms or (ANY,), clause.place
+    differs = next((atom.relation for atom in clause.atoms if atom.negated), "")
+    found = _set_difference(only_clause[differs]) if differs in only_clause else None
+    if not (found and aggregate and aggregate.value and aggregate.function in ("min_", "max_")):
         return []
-    key, other = keys[0], aggregate.value
-    about_key = [each for each in clause.body if key in variables(each)]
-    definition = only_clause.get(next((a.relation for a in clause.atoms if a.negated), ""))
-    found = definition and _set_difference(definition)
-    if not definition or not found or not isinstance(key, Var) or other in (None, key):
-        return []
-    assert other is not None
-    part, member = found
+    (part, member), other = found, aggregate.value
 
-    def atom(relation: str, *terms: Var) -> Atom:
-        return Atom(relation, terms, place)
+    def atom(relation: str, *terms: Term, negated: bool = False) -> Atom:
+        return Atom(relation, terms, place, negated)
 
-    differs = definition.head.relation
-    expected = {
-        (member, (key,), False),
-        (differs, (key, other), True),
-        (differs, (other, key), True),
-    }
-    rest = [each for each in clause.body if each not in about_key]
+    body = {each._replace(place=place) for each in clause.body}
+    about_key = {atom(differs, *pair, negated=True) for pair in ((key, other), (other, key))}
+    about_key.add(atom(member, key))
+    rest = [each for each in clause.body if each._replace(place=place) not in about_key]
     if (
-        {(*each[:2], each.negated) for each in about_key} != expected
-        or (member, (other,), False) not in [(*each[:2], each.negated) for each in rest]
-        or key in aggregate.by
+        clause.head.terms != (key, TOTAL)
+        or not body >= {*about_key, atom(member, other)}
+        or not isinstance(key, Var)
+        or key in (other, *aggregate.by, *variables(*rest))
     ):
         return []
     filled, sets, best = (f"{clause.head.relation}#{role}" for role in ("filled", "sets", "best"))
     owner, *columns, last = variables(part)
-    collect = Aggregate("set_", last, tuple(columns))
-    is_empty = atom(member, key), atom(filled, key, ANY)._replace(negated=True)
+    is_empty = atom(member, key), atom(filled, key, ANY, negated=True)
+    result = atom(clause.head.relation, key, other)
     return [
-        [Clause(atom(filled, owner, TOTAL), (part, atom(member, owner)), place, collect)],
+        [Clause(atom(filled, owner, TOTAL), (part,), place, Aggregate("set_", last, (*columns,)))],
         [
-            Clause(atom(sets, key, _SET), (atom(filled, key, _SET),), place),
-            Clause(Atom(sets, (key, ""), place), is_empty, place),
+            Clause(atom(sets, key, _SET), (atom(filled, key, _SET), atom(member, key)), place),
+            Clause(atom(sets, key, "empty"), is_empty, place),
         ],
         [Clause(atom(best, _SET, TOTAL), (*rest, atom(sets, other, _SET)), place, aggregate)],
-        [
-            Clause(
-                atom(clause.head.relation, key, other),
-                (atom(sets, key, _SET), atom(best, _SET, other)),
-                place,
-            )
-        ],
+        [Clause(result, (atom(sets, key, _SET), atom(best, _SET, other)), place)],
     ]
 
 

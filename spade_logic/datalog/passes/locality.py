@@ -121,6 +121,7 @@ class Locality:
                 _require(term == ANY or (term in names) == (at in self.opaque[atom.relation]))
         _require(names.isdisjoint(variables(*(c for c in clause.body if c not in keyed))))
         if aggregate:
+            _require(aggregate.function != "set_")  # Its numbers depend on the other groups.
             grouped = aggregate.layout(clause.head.terms[:-1])[1]
             group, compared = clause.collected[:grouped], clause.collected[grouped:]
             _require(key in group and names.isdisjoint(set(compared) - set(group)))
