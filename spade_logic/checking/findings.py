@@ -11,11 +11,13 @@ from spade_logic.support.errors import Place
 LOAD_ERROR = "load-error"
 UNLOCKED_CODE = "unlocked-code"
 UNUSED_SUPPRESSION = "unused-suppression"
+UNKNOWN_NAME = "unknown-name"
 # These are about reading files and applying options, not about the pipeline, so no rule has them.
 NOTICES = {
     LOAD_ERROR: "A file cannot be read, or is not shaped like a pipeline, lockfile or manifest.",
     UNLOCKED_CODE: "With --locked, every short code already has a binding in the lockfile.",
     UNUSED_SUPPRESSION: "Each rule in an ignore comment exists, and has a finding to silence.",
+    UNKNOWN_NAME: "Each fact in your rule files names a known block type, arg, port or form.",
 }
 
 

@@ -27,7 +27,7 @@ class Verdict:
         self.hits: Sequence[Hit] = ()
         """What the rules find, less what other findings hide and what comments silence."""
         self.notices: list[Finding] = []
-        """The findings that are about options and comments, and so of no rule."""
+        """The findings that are about options, comments and rule files, and so of no rule."""
         self.wrote: str | None = None
         """The lockfile, if this check wrote it."""
         self.notes: list[str] = []
@@ -99,14 +99,16 @@ def judge(subject: Subject) -> Verdict:
     verdict.subject = subject
     verdict.every_hit = hits_of(subject)
     verdict.hits = hits = unhidden(verdict.every_hit, subject)
-    if (
-        isinstance(subject, PipelineSubject)
-        and not subject.project.only_spade
-        and subject.source.mentions("spade-logic:")
-    ):
+    if not isinstance(subject, PipelineSubject) or subject.project.only_spade:
+        return verdict
+    if subject.source.mentions("spade-logic:"):
         from spade_logic.checking.suppressions import suppress
 
         verdict.hits, verdict.notices = suppress(hits, subject)
+    if subject.project.book.users_facts:
+        from spade_logic.checking.fact_names import misnamed_facts
+
+        verdict.notices += misnamed_facts(subject.project)
     return verdict
 
 

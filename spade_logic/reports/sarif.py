@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from spade_logic.checking.findings import NOTICES, UNUSED_SUPPRESSION, Finding
+from spade_logic.checking.findings import NOTICES, UNKNOWN_NAME, UNUSED_SUPPRESSION, Finding
 from spade_logic.checking.verdict import Verdict
 from spade_logic.reports.batch import as_text, changes
 from spade_logic.reports.plain import repository_path, with_hints
@@ -38,7 +38,7 @@ class SarifReport(Report):
     def finish(self, data: Sequence[Any], tally: str) -> Rendered:
         rules = {rule["id"]: rule for _, described in data for rule in described}
         for name, text in NOTICES.items():
-            level = "warning" if name == UNUSED_SUPPRESSION else "error"
+            level = "warning" if name in (UNUSED_SUPPRESSION, UNKNOWN_NAME) else "error"
             rules[name] = _descriptor(name, text, text, level)
         indexes = {name: index for index, name in enumerate(rules)}
         results = [

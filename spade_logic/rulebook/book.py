@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.rulebook.definitions import Example, Relation, Rule
-from spade_logic.support.errors import UsageError
+from spade_logic.support.errors import Place, UsageError
 
 if TYPE_CHECKING:
     from spade_logic.datalog.language.syntax import Clause
+    from spade_logic.datalog.language.values import Row
     from spade_logic.datalog.passes.sizes import Sizes
     from spade_logic.datalog.passes.strata import Stratum
     from spade_logic.rulebook.scopes import RuleFile
@@ -56,6 +57,11 @@ class Rulebook:
     @cached_property
     def relations(self) -> dict[str, Relation]:
         return dict(self._part("relations"))
+
+    @cached_property
+    def users_facts(self) -> "list[tuple[Relation, Row, Place]]":
+        """The facts that a user's files add to the built-in tables."""
+        return list(self._part("users_facts"))
 
     @cached_property
     def examples(self) -> list[Example]:

@@ -96,6 +96,13 @@ def build(
         {
             "files": files,
             "relations": declared.relations,
+            "users_facts": [
+                (table, clause.head.terms, clause.place)
+                for clause in declared.clauses
+                if not clause.body and clause.place.path not in built_in
+                if (table := declared.relations.get(clause.head.relation))
+                and table.place.path in built_in
+            ],
             "examples": declared.examples,
             "theorems": declared.theorems,
             "clauses": declared.clauses,

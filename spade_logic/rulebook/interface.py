@@ -30,6 +30,10 @@ EXACT_FAULT = _relation("exact_fault", "finding", "value", "value")
 # Read to tell which sources to inspect.
 FETCHING_ARG = _relation("fetching_arg", "type", "arg", "text")
 
+# Read to check the names in a user's facts.
+WORD = _relation("known_word", "text", "text")
+SYNONYM = _relation("value_synonym", "text", "text")
+
 # Read for a verdict.
 HIDDEN = _relation("hidden", "finding", "value", "value")
 BATCH_LINE = _relation("batch_line", "value", "number", "finding", "value", "value")
