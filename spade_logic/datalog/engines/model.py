@@ -130,12 +130,12 @@ def solve_together(
     def read(relation: str) -> Rows | None:
         if relation == FILES:
             return files
-        rows: list[Row] = []
+        if static is not None and relation in static.solvers:
+            return None
+        rows: list[Row] | None = None
         for file, model in zip(files, models, strict=True):
-            own = model.read and model.read(relation)
-            if own is None:
-                return None
-            if own:
+            if model.read and (own := model.read(relation)) is not None:
+                rows = rows or []
                 rows += map(file.__add__, own)
                 limits.check(len(rows), 0)
         return rows
