@@ -11,7 +11,11 @@ _PARTS = ("GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 def repository_root(folder: str) -> str | None:
     """The top of the working tree that holds a folder. Finding it does not start Git."""
-    folder, named = os.path.abspath(folder), _named_work_tree()
+    return _top(folder, _named_work_tree())
+
+
+def _top(folder: str, named: str | None) -> str | None:
+    folder = os.path.abspath(folder)
     while folder != named and not os.path.lexists(os.path.join(folder, ".git")):
         folder, name = os.path.split(folder)
         if not name:
@@ -20,8 +24,11 @@ def repository_root(folder: str) -> str | None:
 
 
 def _named_work_tree() -> str | None:
-    named = all(map(os.environ.get, _LOCATIONS))
-    return os.path.realpath(os.environ["GIT_WORK_TREE"]) if named else None
+    """The tree that goes with GIT_DIR: GIT_WORK_TREE, or this folder if no .git is above it."""
+    if not os.environ.get("GIT_DIR"):
+        return None
+    named = os.environ.get("GIT_WORK_TREE")
+    return os.path.realpath(named or os.curdir) if named or not _top(os.curdir, None) else None
 
 
 def _environment(folder: str) -> dict[str, str]:
@@ -29,7 +36,10 @@ def _environment(folder: str) -> dict[str, str]:
     root = repository_root(os.path.realpath(folder))
     environment = dict(os.environ)
     if root and root == _named_work_tree():
-        return environment | {name: os.path.abspath(environment[name]) for name in _LOCATIONS}
+        return environment | {
+            "GIT_DIR": os.path.abspath(environment["GIT_DIR"]),
+            "GIT_WORK_TREE": root,
+        }
     if root:
         for name in _LOCATIONS if root == repository_root(os.curdir) else (*_LOCATIONS, *_PARTS):
             environment.pop(name, None)

@@ -135,19 +135,20 @@ def test_gits_own_lists_of_ignored_files_count(run, monkeypatch):
     assert checked(run, "build/deep") == ["build/deep/p.yaml"]
 
 
-@pytest.mark.parametrize("named_tree", [False, True])
+@pytest.mark.parametrize("variables", ["hook", "folder", "folder and tree"])
 def test_a_tracked_file_is_found_when_the_environment_names_the_repository(
-    run, monkeypatch, named_tree
+    run, monkeypatch, variables
 ):
     write(".gitignore", "*.gen.yaml\n")
     for name in "a.gen", "b.gen":
         write(f"sub/{name}.yaml", pipeline(FILE))
     git("init", "-q")
     git("add", "--force", "sub/a.gen.yaml")
-    if named_tree:
+    if variables != "hook":
         os.rename(".git", ".elsewhere")
+    if variables == "folder and tree":
         monkeypatch.setenv("GIT_WORK_TREE", ".")
-    monkeypatch.setenv("GIT_DIR", ".elsewhere" if named_tree else os.path.abspath(".git"))
+    monkeypatch.setenv("GIT_DIR", os.path.abspath(".git") if variables == "hook" else ".elsewhere")
     assert checked(run, "sub") == ["sub/a.gen.yaml"]
 
 
