@@ -35,7 +35,7 @@ class Editor:
         """One fix that carries out the remedy for every row."""
         fix = self._fix(Fix(title, remedy.safe, ()), remedy, rows, kinds)
         # Edits reach programs and editors, so they must not repeat a credential.
-        if fix and any("***" in self._source.mask.text(edit.text) for edit in fix.edits):
+        if fix and any(self._source.mask.text(edit.text) != edit.text for edit in fix.edits):
             return None
         return fix
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from spade_logic.support.errors import InputError, SpadeLogicError
+from spade_logic.support.errors import InputError, SpadeLogicError, with_urls_masked
 from spade_logic.support.text import printable
 
 
@@ -19,11 +19,9 @@ def wants_colour() -> bool:
 
 def report_error(error: SpadeLogicError) -> None:
     """The message and, for a fault in a rule, a query or a setting, its line with a caret."""
-    from spade_logic.documents import credentials
-
-    note(credentials.without_passwords(f"Error: {error}"))
+    note(f"Error: {error}")
     for line in getattr(error, "__notes__", ()):
-        note(credentials.without_passwords(f"  {line}"))
+        note(f"  {with_urls_masked(line)}")
     if error.place is None or isinstance(error, InputError):
         return
     from spade_logic.documents.source import Source
@@ -34,10 +32,10 @@ def report_error(error: SpadeLogicError) -> None:
         source = Source.of_text(path, error.text) if error.text else Source.read_regular(path)
     except InputError:
         return
-    if path.endswith(".toml") and credentials.may_hold_any(source.text):
-        return
     if error.place.line <= len(source.line_starts):
-        for line in underlined(source.line(error.place.line), error.place):
+        # In a rule or a query, Token == X is no credential.
+        line_at = source.starred_line if path.endswith(".toml") else source.line
+        for line in underlined(line_at(error.place.line), error.place):
             note(f"  {line}")
 
 

@@ -111,7 +111,7 @@ class _Reading:
             changes = tuple(
                 Change(
                     what,
-                    name,
+                    new.masked(old.masked(name) if old else name),
                     old.shown(before, what, name) if old and before is not None else None,
                     new.shown(block, what, name),
                 )
@@ -119,7 +119,7 @@ class _Reading:
             )
             yield BlockDiff(
                 block,
-                type_name,
+                new.masked(type_name),
                 run[block],
                 before,
                 changes,
@@ -134,8 +134,8 @@ class _Reading:
 
     def removed(self) -> Iterator[Removed]:
         gone = {block for (block,) in self._model.rows("removed")}
-        blocks = self._old.types.items() if self._old else ()
-        return (Removed(*each) for each in blocks if each[0] in gone)
+        if old := self._old:
+            yield from (Removed(b, old.masked(name)) for b, name in old.types.items() if b in gone)
 
     def signatures(self) -> Iterator[SignatureDiff]:
         said = {row[:4]: str(row[4]) for row in self._model.rows("signature")}

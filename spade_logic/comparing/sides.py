@@ -11,7 +11,7 @@ from spade_logic.catalog.catalog import ManifestError
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import has_folder
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.language.values import Row, Rows
+from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.documents.manifest import Manifest, Port
 from spade_logic.facts.table import FactTable
 from spade_logic.rulebook import interface
@@ -41,6 +41,9 @@ class Side:
                 manifest = self.subject.project.catalog.find(name)
                 yield from ((name, *part) for part in _signature(manifest)) if manifest else ()
 
+    def masked(self, value: Value) -> str:
+        return self.subject.source.mask.text(str(value))
+
     def shown(self, block: str, what: str, name: str) -> str | None:
         """A part of a block, as in the relation `changed`; None if it has no such part."""
         return self._shown.get((block, what, name))
@@ -48,23 +51,24 @@ class Side:
     @cached_property
     def _shown(self) -> dict[Row, str]:
         shown: dict[Row, str] = {}
+        masked = self.masked
         for block, type_name in self.types.items():
-            shown[block, "id", ""], shown[block, "type", ""] = block, type_name
+            shown[block, "id", ""], shown[block, "type", ""] = masked(block), masked(type_name)
         unbound = set(self.subject.unbound)
         for each, uuid in self.rows(interface.UUID):
             if each not in unbound:
                 shown[each, "uuid", ""] = str(uuid)
         for each, version in self.rows(interface.PIN):
-            shown[each, "pin", ""] = str(version)
+            shown[each, "pin", ""] = masked(version)
         for each, name, value in self.rows(interface.ARGUMENT_VALUE):
-            shown[each, "arg", name] = str(value)
+            shown[each, "arg", name] = masked(value)
         for each, name, kind, text in self.rows(interface.ARGUMENT):
             if text or kind == "string":
-                shown[each, "arg", name] = quote(str(text)) if kind == "string" else str(text)
+                shown[each, "arg", name] = quote(masked(text)) if kind == "string" else masked(text)
         for source, output, each, name in self.rows(interface.WIRE):
             shown[each, "input", name] = f"{source}.{output}"
         for each, _, source in self.rows(interface.REFERENCE):
-            shown[each, "after", source] = str(source)
+            shown[each, "after", source] = masked(source)
         return shown
 
 
@@ -113,12 +117,8 @@ def arg(side: Side) -> Rows:
 
 @fact
 def secret(side: Side) -> Rows:
-    blocks = side.subject.pipeline.document.root["blocks"]
-    return [
-        (side.subject.names.at[position], digest([str(key)]), digest([str(value)]))
-        for position in dict.fromkeys(each[0] for each in side.subject.pipeline.secrets)
-        for key, value in blocks[position - 1]["secrets"].items()
-    ]
+    names, secrets = side.subject.names.at, side.subject.pipeline.secrets
+    return [(names[at], digest([str(key)]), digest([str(value)])) for at, key, value in secrets]
 
 
 @fact

@@ -90,9 +90,12 @@ class Mask:
         for written in {self._text[a:b] for a, b, is_value in self._spans if is_value}:
             # YAML leaves out an anchor, a tag, the header of a block scalar and a comment.
             scalar = re.sub(r"^(?:[&!|>]\S*\s+)+|\s#.*|,$", "", written)
-            values.update(map(_bare, (written, scalar, _unescaped(scalar))))
-            if (number := to_number(scalar)) is not None and number > 9:
-                values.update((number, str(number)))
+            values.update(map(_bare, (written, scalar, _unescaped(scalar), *scalar.split(", "))))
+            for number in map(to_number, scalar.split(", ")):
+                if number is not None and abs(number) > 9:
+                    values.update((number, str(number).removesuffix(".0")))
+            if scalar.isdecimal() and 1 < len(scalar) < 20:  # 0123 is 83, but 123 in a list.
+                values.add(int(scalar))
         return values - {""}
 
     @cached_property

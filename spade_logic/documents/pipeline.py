@@ -23,10 +23,7 @@ class Pipeline:
         self.writing = document.writing("pipeline")
         if kind_of(document.root) == "null":
             raise source.error("the file is empty; a pipeline has a name and a list of blocks", ())
-        hiding = document.hiding()
-        self.hides_credentials = hiding is not None
-        self.root = root = as_mapping(source, (), hiding.root if hiding else document.root)
-        """With every credential hidden, as is all that follows. `document` has the true values."""
+        self.root = root = as_mapping(source, (), document.root)
         self.name, self.version, _ = (
             as_text(source, (key,), root.get(key)) for key in ("name", "version", "description")
         )
@@ -56,11 +53,6 @@ class Pipeline:
         for position, index, target, form, _, _ in self.references:
             path = ("blocks", position, "inputs", index)
             yield target, (*path, "block") if form == "explicit" else path
-
-    def true_args(self, position: int) -> dict[str, Any]:
-        """With their credentials. For comparing only: nothing made of these may be shown."""
-        args = self.document.root["blocks"][position - 1].get("args")
-        return args if isinstance(args, dict) else {}
 
     def _own_id(self) -> str:
         own = as_text(self.source, ("id",), self.root.get("id"))

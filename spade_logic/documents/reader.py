@@ -5,22 +5,19 @@ Only where each value starts is kept: `outline` finds the rest, for the values t
 
 import re
 from array import array
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from spade_logic.documents import credentials, limits
+from spade_logic.documents import limits
 from spade_logic.documents.events import TOO_DEEP, Events, breaks_at_once, consume_events
 from spade_logic.documents.scalars import STANDARD_TAG, kind_of, resolve
 from spade_logic.documents.source import Source
 from spade_logic.documents.value_offsets import ValueOffsets
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import shorten
-
-if TYPE_CHECKING:
-    from spade_logic.documents.hiding import Hiding
 
 _TYPED_TAGS = {
     "!",
@@ -47,22 +44,6 @@ class Document(NamedTuple):
     """The paths of the values that carry an anchor."""
     elaborate: bool = False
     """Whether it uses more of YAML than plain lists, mappings and scalars."""
-    keys: Collection[str] = ()
-    """Every key, at any depth."""
-    intact: int = 0
-    """The offset up to which the root holds all that is written."""
-
-    def hiding(self) -> "Hiding | None":
-        """Its credentials, unless it plainly has none."""
-        if self.source.hiding is None and (
-            any(map(credentials.is_sensitive, self.keys))
-            or any(map(self.source.mentions, credentials.TELLTALES))
-            or any(credentials.passwords(self.source.text))
-        ):
-            from spade_logic.documents.hiding import Hiding
-
-            self.source.hiding = Hiding(self.source, self.root)
-        return self.source.hiding
 
     def writing(self, role: str, elaborate: bool = False) -> Writing:
         """As a pipeline, manifest, lockfile or snapshot. Most files have nothing to look for."""
@@ -79,11 +60,6 @@ def read_document(source: Source) -> Document:
     return consume_events(source, lambda events: _Reader(source).read(events))
 
 
-def last_read(source: Source) -> Document:
-    """For a caller that has only the source, which has usually been read."""
-    return Document(source, *source.contents) if source.contents else read_document(source)
-
-
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -95,7 +71,6 @@ class _Reader:
         self.expansion_before: dict[int, int] = {}
         self.markers: list[Notation] = []
         self.anchored: set[tuple[str | int, ...]] = set()
-        self.lossy = False
         self.elaborate = source.mentions("\\/") or source.mentions("\n\ufeff")
         if source.mentions("?") and source.mentions("#"):
             self.elaborate |= bool(re.search(r"\?(?<![^\s{,[]\?)", source.text))  # As in {? key}.
@@ -107,7 +82,6 @@ class _Reader:
         sequence_start = yaml.SequenceStartEvent
         starts, grandchildren = array("I"), array("I")
         note_start = starts.append
-        keys: set[str] = set()
         for event in events:
             kind = type(event)
             if kind is ScalarEvent:
@@ -137,10 +111,9 @@ class _Reader:
                         value = dict(zip(pairs, pairs))  # noqa: B905 (strict= is slow)
                     except TypeError:
                         value = {}
-                    keys.update(value)
                     if len(value) * 2 != len(items):
                         # A bad key is only a fault where Spade decodes it, so `writing` raises.
-                        self.elaborate = self.lossy = True
+                        self.elaborate = True
                     if "<<" in value:
                         self._merge_into(value)
                 opening, items = stack.pop()
@@ -154,12 +127,11 @@ class _Reader:
                 self.markers.append((at, at + 9, "version directive", "", ""))
             elif kind is yaml.DocumentEndEvent:
                 self._note_further_document(events, event)
-                if not self.elaborate:
-                    self.source.offsets = ValueOffsets(items[0], starts, grandchildren)
-                intact = 0 if self.lossy else event.start_mark.index
-                contents = items[0], self.markers, self.anchored, self.elaborate, keys, intact
-                self.source.contents = contents
-                return Document(self.source, *contents)
+                source, root = self.source, items[0]
+                if not self.elaborate and type(root) is dict and "blocks" in root:
+                    offsets = ValueOffsets(root, starts, grandchildren)
+                    source = Source(source.path, source.data, offsets)
+                return Document(source, root, self.markers, self.anchored, self.elaborate)
             elif kind is yaml.StreamEndEvent:
                 return Document(self.source, None, [], set())
         limit = f"{limits.YAML_EVENTS:,} YAML keys, values and brackets"

@@ -32,13 +32,6 @@ class Typed(str):
     """null, boolean, number, octal, timestamp or merge."""
 
 
-class Hidden(Typed):
-    """A credential, which reads as a mask. Its kind tells rules that the text is not as written."""
-
-    kind = "hidden"
-    original: str
-
-
 @lru_cache(maxsize=1024, typed=True)  # The files of a batch repeat the same keys and values.
 def resolve(text: str) -> str:
     kind = _WORDS.get(text)

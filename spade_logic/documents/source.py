@@ -1,14 +1,13 @@
 """A file, and the place of each value in it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from spade_logic.documents.source_text import Path, SourceText
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote, shorten
 
 if TYPE_CHECKING:
-    from spade_logic.documents.hiding import Hiding
     from spade_logic.documents.masking import Mask
     from spade_logic.documents.outline import Node
     from spade_logic.documents.value_offsets import ValueOffsets
@@ -22,13 +21,13 @@ _MOST_REREADS = 2
 
 
 class Source(SourceText):
-    offsets: "ValueOffsets | None" = None
-    """Left by the reader, where it can."""
-    hiding: "Hiding | None" = None
-    """Left by `Document.hiding`, so that the facts and the lines shown share one search."""
-    contents: tuple[Any, ...] = ()
-    """The other fields of its `Document`, left by the reader. The whole would make a cycle."""
-    _outlined_in_parts = 0
+    """A file. `offsets`, which reading a pipeline yields, make places quicker to find."""
+
+    def __init__(self, path: str, data: bytes, offsets: "ValueOffsets | None" = None) -> None:
+        super().__init__(path, data)
+        self.offsets = offsets
+        self._block_outlines: dict[int, Node] = {}
+        self._outlined_in_parts = 0
 
     @cached_property
     def mask(self) -> "Mask":
@@ -41,10 +40,6 @@ class Source(SourceText):
         """One of the file's values, fit for an error message."""
         return quote(shorten(self.mask.text(value)))
 
-    def starred(self) -> "Source":
-        """The same text with stars in place of its credentials."""
-        return Source.of_text(self.path, self.mask.starred()) if self.mask else self
-
     def starred_line(self, number: int) -> str:
         start = self.line_starts[number - 1]
         return self.mask.starred(start, start + len(self.line(number)))
@@ -55,10 +50,6 @@ class Source(SourceText):
         from spade_logic.documents.outline import read_outline
 
         return read_outline(self)
-
-    @cached_property
-    def _block_outlines(self) -> dict[int, "Node"]:
-        return {}
 
     def outline_around(self, path: Path) -> tuple["Node", Path]:
         """The smallest outline that holds the path, and the rest of the path from its root."""

@@ -23,21 +23,12 @@ def canonical_arg(bound: "Bound") -> Rows:
     try:
         return [
             (block, name, _canonical(value))
-            if not pipeline.hides_credentials or value is pipeline.true_args(position).get(name)
-            else (block, name, _digest(pipeline.true_args(position), name))
             for position, block in bound.names.at.items()
             for name, value in pipeline.args[position].items()
         ]
     except RecursionError:
         reason = "aliases nest an arg's value past the limit"
         raise InputError(reason, Place(pipeline.source.path)) from None
-
-
-def _digest(true_args: dict[str, Any], name: str) -> str:
-    """Stands for an arg that holds a credential."""
-    from hashlib import blake2b
-
-    return blake2b(ascii(_canonical(true_args.get(name, true_args))).encode()).hexdigest()
 
 
 def _canonical(value: Any) -> str:
@@ -74,10 +65,6 @@ def empty_args(bound: "Bound") -> Rows:
 def secret_entry(bound: "Bound") -> Rows:
     numbers: dict[str, int] = {}
     return [
-        (
-            bound.names.at[at],
-            name,
-            numbers.setdefault(getattr(value, "original", value), len(numbers) + 1),
-        )
+        (bound.names.at[at], name, numbers.setdefault(value, len(numbers) + 1))
         for at, name, value in bound.pipeline.secrets
     ]

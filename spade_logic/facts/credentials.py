@@ -1,15 +1,14 @@
-"""What rules may know of credentials, which themselves never become facts."""
+"""The facts by which rules recognise a credential that is written in the file."""
 
 import re
 from functools import cache
 from typing import Any, Protocol
 
 from spade_logic.datalog.language.values import Rows
-from spade_logic.documents import credentials
 from spade_logic.documents.pipeline import Pipeline
-from spade_logic.documents.scalars import Hidden
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.table import FactTable
+from spade_logic.support.credentials import url_passwords
 
 
 class _Blocks(Protocol):
@@ -34,9 +33,7 @@ def secret_trait(blocks: _Blocks) -> Rows:
 
 def _written(name: str, value: str) -> str:
     """In {db:VALUE}, the value is part of the key."""
-    if isinstance(value, Hidden):
-        return value.original
-    return re.sub(r"^[\w./-]+[:= ]", "", name.original) if isinstance(name, Hidden) else value
+    return value or re.sub(r"^[\w./-]+(?:[:= ]|$)", "", name)
 
 
 def _traits(value: str) -> list[tuple[str, int]]:
@@ -52,7 +49,7 @@ def _traits(value: str) -> list[tuple[str, int]]:
 @fact
 def url_password(blocks: _Blocks) -> Rows:
     pipeline = blocks.pipeline
-    if not pipeline.hides_credentials:
+    if not url_passwords(pipeline.source.text):
         return []
     return [
         (blocks.names.at[at], name)
@@ -66,7 +63,7 @@ def _holds_password(value: Any) -> bool:
     waiting, seen = [value], set()
     for part in waiting:
         if isinstance(part, str):
-            if f":{credentials.MASK}" in part and "://" in part:
+            if "://" in part and url_passwords(part):
                 return True
         elif id(part) not in seen:
             seen.add(id(part))

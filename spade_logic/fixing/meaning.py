@@ -40,7 +40,7 @@ def changed_values(
     if len(before.blocks) != len(after.blocks):
         yield 0
         return
-    if not _same(before.document.root, after.document.root, ("blocks",)):
+    if not _same(before.root, after.root, ("blocks",)):
         yield 0
     for (old, old_id, type_name), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
         args = before.args[old], after.args[new]

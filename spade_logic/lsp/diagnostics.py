@@ -16,7 +16,6 @@ from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import vetted
 from spade_logic.lsp.pages import Page, workspace_edit
 from spade_logic.lsp.session import Checked, Session
-from spade_logic.reports.snippets import without_secrets
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import printable
@@ -101,10 +100,10 @@ def _standing(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[F
     near = checked.verdict.findings_on_lines(first, last)
     if not any(finding.fixes for finding in near):
         return []
-    text, starred = checked.page.source.text, without_secrets(checked.page.source).text
+    mask = checked.page.source.mask
     by_edits: dict[tuple[Edit, ...], tuple[Fix, list[Finding]]] = {}
     for finding in with_missing_args_together(vetted(checked.verdict, near)):
         for fix in finding.fixes:
-            if all(text[at : end + 1] == starred[at : end + 1] for at, end, _ in fix.edits):
+            if not any(mask.covers(at, end + 1) for at, end, _ in fix.edits):
                 by_edits.setdefault(fix.edits, (fix, []))[1].append(finding)
     return list(by_edits.values())

@@ -1,6 +1,5 @@
 """A source line with a stretch of it underlined."""
 
-from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, width
 
@@ -19,8 +18,3 @@ def underlined(line: str, place: Place) -> tuple[str, str]:
         printable(part.replace("\t", "    ")) for part in (before, line[start:end], after)
     )
     return before + marked + after, " " * width(before) + "^" * max(1, width(marked))
-
-
-def without_secrets(source: Source) -> Source:
-    """The same text with each credential starred out."""
-    return source.starred()

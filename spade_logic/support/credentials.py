@@ -45,7 +45,7 @@ _SHAPES = {
 }
 
 _SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args)["']? *:"""
-_ENTRY_NAME = r"""(?:"[\w./-]+"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
+_ENTRY_NAME = r"""(?:\\?"[\w./-]+\\?"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
 _STANDARD_TAG = r"!!(?:str|int|float|bool|null|timestamp|binary)[ ]+"
 _DIRECTIVE = r"\#[ \t]*spade-logic:"
 _AFTER_KEY = r"""[\w-]{0,80}+(?=\\*["']?[ \t]*[:=]|["\]]?[ \t]*\n|[ \t]+\S)"""
@@ -67,7 +67,7 @@ _END_OF_WORD = rf"""{_END_IN_FLOW}|[\s&"']|\\["n]"""
 _LAYOUT = rf"""(?x)
     \A \s* [{{\[] | [\s,\]}}]++ \Z | ,?\n | [ \t]++ (?=\#) | {_DIRECTIVE} .* | (?<!\S) \#
   | (?: (?<=[\n{{#]) | , ) [ \t]*+ (?:-[ ]+)? {_ENTRY_NAME} [ \t]*
-  | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=["']) | {_STANDARD_TAG}
+  | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=\\?["']) | {_STANDARD_TAG}
 """
 
 
@@ -200,7 +200,8 @@ class _Entry:
         for layout in re.finditer(_LAYOUT, body + "\n"):
             part = body[done : layout.start()]
             if not re.fullmatch(r"\s*(true|false|null|~|)", part):
-                quotes = len(part) > 1 and part[0] == part[-1] in "\"'"
+                quoted = re.fullmatch(r"""(\\?["']).*\1""", part)
+                quotes = len(quoted[1]) if quoted else 0
                 # Spade's own secrets hold names, which never become facts.
                 spans.append(Span(at + done + quotes, at + layout.start() - quotes, not is_spades))
             done = layout.end()
@@ -229,10 +230,10 @@ class _Entry:
     def _bracket_end(self, start: int) -> int:
         """One that is never closed ends before the next of Spade's keys."""
         depth = 0
-        tokens = rf""""(?:\\.|[^"\\\n])*+"|([{{[])|([]}}])(?!\w)|\n([ \t{{-]*+){_SPADE_KEY}"""
+        tokens = rf"""\\"|"(?:\\.|[^"\\\n])*+"|([{{[])|([]}}])(?!\w)|\n([ \t{{-]*+){_SPADE_KEY}"""
         for token in re.compile(tokens).finditer(self._text, start):
             depth += bool(token[1]) - bool(token[2])
-            if not depth:
+            if token[2] and not depth:
                 return token.end()
             if token[3] is not None and len(token[3]) <= self._indent:
                 return token.start()

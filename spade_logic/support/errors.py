@@ -16,6 +16,13 @@ class Place(NamedTuple):
         return f"{self.path}:{self.line}:{self.column}"
 
 
+def with_urls_masked(message: str) -> str:
+    """A path or a setting that an error names may be a URL with a credential in it."""
+    from spade_logic.support.credentials import masked
+
+    return masked(message) if ":/" in message else message
+
+
 class SpadeLogicError(Exception):
     """Base of every error that spade-logic raises on purpose."""
 
@@ -24,12 +31,12 @@ class SpadeLogicError(Exception):
     """What `place` points into, where that is not a file."""
 
     def __init__(self, reason: str, place: Place | None = None) -> None:
-        super().__init__(reason, place)
-        self.reason = reason
+        self.reason = with_urls_masked(reason)
+        super().__init__(self.reason, place)
         self.place = place
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.reason}" if self.place else self.reason
+        return f"{with_urls_masked(str(self.place))}: {self.reason}" if self.place else self.reason
 
     @property
     def by_line(self) -> str:
