@@ -47,8 +47,9 @@ def add(
     project = workspace.project_of(path)
     target = open_type(project, type_name)
     source = Source.read_regular(path) if os.path.lexists(path) else Source(path, b"")
-    start = _with_list_of_blocks(source)
-    before = load_pipeline(project, read_document(start.after))
+    document = read_document(source)
+    start = Rewrite.of(source, _opening_blocks(source, document.root))
+    before = load_pipeline(project, read_document(start.after) if start.changes else document)
     code = _checked_code(code, before) if code else free_code(type_name, before.pipeline.codes)
     wires = _wires(before, target, sources)
     values = _args(project, target, args)
@@ -220,11 +221,10 @@ def _candidates(subject: PipelineSubject, target: BlockType, blocks: list[str]) 
 # ---- The file ----
 
 
-def _with_list_of_blocks(source: Source) -> Rewrite:
-    """The file with a list under `blocks`. An empty file gets a name and a version too."""
-    root, rewrite = read_document(source).root, Rewrite.of(source)
+def _opening_blocks(source: Source, root: object) -> list[Edit]:
+    """Edits that give the file a list under `blocks`. An empty one also gets a name."""
     if isinstance(root, dict) and isinstance(root.get("blocks"), list) and is_pipeline(root):
-        return rewrite
+        return []
     text, writer = source.text, Writer(source)
     empty: Entries = {"blocks": []}
     if source.path.endswith(".json") and not text.strip():
@@ -241,7 +241,7 @@ def _with_list_of_blocks(source: Source) -> Rewrite:
     else:
         entry = kind_of(root["blocks"]) == "null" and source.outline.entry("blocks")
         edits = [writer.replacing(entry[1], "[]")] if entry else []
-    return rewrite.then(Splice(edits))
+    return edits
 
 
 def _appended(start: Rewrite, pipeline: Pipeline, entries: Entries) -> Rewrite:
@@ -275,7 +275,7 @@ def _new_findings(before: PipelineSubject, after: PipelineSubject, code: str) ->
         built_in = rule and not {"spade", "safety"}.isdisjoint(rule.groups)
         return bool(built_in) and finding.level == "error" and finding.rule != "unclosed-map"
 
-    lines = []
+    lines: list[str] = []
     for each in found:
         lines += (
             f"{each.level}[{each.rule}]: {each.readable}",

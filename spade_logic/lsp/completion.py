@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from lsprotocol import types
 
@@ -20,9 +21,10 @@ from spade_logic.documents.outline import Node
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
+from spade_logic.documents.uuids import NIL
 from spade_logic.documents.writer import Scalar, Writer
-from spade_logic.lsp.half_typed import Mended, word_at
-from spade_logic.lsp.layout import block_types, items_at, spot_at, text_at, value_at
+from spade_logic.lsp.half_typed import Mended, block_lines, word_at
+from spade_logic.lsp.layout import items_at, spot_at, text_at, value_at
 from spade_logic.lsp.pages import Page, as_markup
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import printable, quote
@@ -32,6 +34,7 @@ Items = Iterator[types.CompletionItem]
 
 _PIPELINE_KEYS = ("name", "version", "description", "blocks")
 _BLOCK_KEYS = ("id", "name", "inputs", "args", "version", "secrets")
+_HERE = "@_the_block_at_the_cursor"
 _TO_FILL_IN = Scalar("", "null")
 # With more blocks than this, the editor is told to ask again as the user types.
 _MOST_IDS = 200
@@ -58,8 +61,10 @@ class Completer:
         self._page, self._project, self._markdown = page, project, markdown
         self._word = word = word_at(page.source, offset)
         self._end = word.end + (len(word.quote) if word.closed else 0)
-        self._mended = Mended(page.source, word)
+        self._lines = block_lines(page.source.text, offset)
+        self._mended = Mended(page.source, word, self._lines)
         self._root = self._mended.source.outline
+        self._spot = spot_at(self._root, self._mended.cursor)
         self._is_incomplete = False
 
     def completions(self) -> types.CompletionList:
@@ -67,15 +72,12 @@ class Completer:
         return types.CompletionList(is_incomplete=self._is_incomplete, items=items)
 
     def _items(self) -> Items:
-        spot = spot_at(self._root, self._mended.cursor)
-        if not spot or self._mended.original(spot.node.start) != self._word.start - len(
-            self._word.quote
-        ):
+        spot, block, word = self._spot, self._block, self._word
+        if not spot or self._mended.original(spot.node.start) != word.start - len(word.quote):
             return  # The cursor is on no value, or inside some longer text.
         if spot.is_key and len(spot.path) == 1:
             yield from self._keys(self._root, _PIPELINE_KEYS)
-        block = value_at(self._root, *spot.path[:2])
-        if block is None or spot.path[:1] != ("blocks",) or len(spot.path) < 2:
+        if block is None:
             return
         own = self._type(text_at(block, "name"))
         match spot.path[2:], spot.is_key:
@@ -105,12 +107,12 @@ class Completer:
 
     def _whole_blocks(self, place: Node) -> Items:
         """A block of each type, fed by the block above it where that fits."""
-        subject, writer = self._other_blocks(place), Writer(self._mended.source)
+        subject, writer = self._rest, Writer(self._mended.source)
         indent = " " * (self._page.source.position(self._word.start)[1] - 1)
-        for target, wires in self._types_after(subject, self._block_above(place)):
+        for target, wires in self._types_after(self._ids_above()[-1:]):
             inputs = references(subject, target, assigned([wires]).values()) if subject else []
             args = {name: target.facts(name).default or _TO_FILL_IN for name in target.args}
-            entries = block_entries(free_code(target.name, self._types_by_id), target, args, inputs)
+            entries = block_entries(free_code(target.name, self._others), target, args, inputs)
             lines = [writer.inline(entries)] if place.in_flow else writer.lines(entries, indent)
             text = self._page.source.line_end.join(lines).lstrip(" ")
             yield self._type_item(target, wires, text)
@@ -118,8 +120,7 @@ class Completer:
     def _types(self, block: Node) -> Items:
         """Accepting a type also adds the args that it needs."""
         listed = [text_at(each, "block") or each.text for each in items_at(block, "inputs")]
-        sources = listed or self._block_above(block)
-        for target, wires in self._types_after(self._other_blocks(block), sources):
+        for target, wires in self._types_after(listed or self._ids_above()[-1:]):
             added = self._adding_args(block, target)
             # An additional edit may not touch the main one.
             joined = "".join(edit.text for edit in added if edit.start == self._end)
@@ -156,22 +157,21 @@ class Completer:
 
     def _ids(self, block: Node, own: BlockType | None) -> Items:
         """The blocks that fit come first, and among equals the nearest."""
-        names = list(self._types_by_id)
-        own_id = text_at(block, "id")
-        here = names.index(own_id) if own_id in names else len(names)
-        names = [*reversed(names[:here]), *names[here + 1 :]]
+        nearest_first = dict.fromkeys([*reversed(self._ids_above()), *self._others])
+        left_out, masked = ("", NIL, _HERE, text_at(block, "id")), self._page.source.mask.text
+        names = [name for name in nearest_first if name not in left_out and masked(name) == name]
         if len(names) > _MOST_IDS:
             self._is_incomplete = True
             typed = self._page.source.text[self._word.start : self._word.end].lstrip("@")
             names = [name for name in names if typed in name][:_MOST_IDS]
-        wires = self._wires(block, names, own) if own else []
+        wires = self._wires(names, own) if own else []
         for at, name in enumerate(names):
-            item = self._item(name, Kind.Reference, self._types_by_id[name])
+            item = self._item(name, Kind.Reference, masked(self._others[name]))
             item.sort_text = f"{_rank([wire for wire in wires if wire.source == name])}{at:04}"
             yield item
 
     def _outputs(self, block: Node, index: int) -> dict[str, Port]:
-        source = self._type(self._types_by_id.get(text_at(block, "inputs", index, "block"), ""))
+        source = self._type(self._others.get(text_at(block, "inputs", index, "block"), ""))
         return source.outputs if source else {}
 
     def _inputs(self, block: Node, own: BlockType, index: int) -> Items:
@@ -179,7 +179,7 @@ class Completer:
         outputs = self._outputs(block, index)
         named = outputs.get(text_at(block, "inputs", index, "output"))
         offered = {named.name: named} if named else outputs
-        wires = self._wires(block, [text_at(block, "inputs", index, "block")], own)
+        wires = self._wires([text_at(block, "inputs", index, "block")], own)
         for port in dict.fromkeys(
             port for each in offered.values() for port in own.accepting(each)
         ):
@@ -206,37 +206,50 @@ class Completer:
     # ---- What fits ----
 
     @cached_property
-    def _types_by_id(self) -> dict[str, str]:
-        return block_types(self._root)
+    def _block(self) -> Node | None:
+        """The block at the cursor."""
+        path = self._spot.path if self._spot else ()
+        return value_at(self._root, *path[:2]) if path[:1] == ("blocks",) and path[1:] else None
+
+    @cached_property
+    def _rest(self) -> PipelineSubject | None:
+        """The pipeline with a placeholder for the block at the cursor, if it then loads."""
+        assert self._block is not None
+        source, start = self._page.source if self._lines else self._mended.source, self._block.start
+        end = self._lines.stop if self._lines else self._block.end
+        placeholder = Edit(
+            start, start + len(source.text[start:end].rstrip()), f'{{id: "{_HERE}"}}'
+        )
+        text = Splice([placeholder]).on(source.text)
+        return _loaded(self._project, source.path, text) if self._project else None
+
+    @cached_property
+    def _others(self) -> dict[str, str]:
+        """The type of each id in file order, with _HERE for the block at the cursor."""
+        if self._rest:
+            return {name: type_name for _, name, type_name in self._rest.pipeline.blocks}
+        whole = Mended(self._page.source, self._word)
+        return {
+            _HERE if each.start <= whole.cursor <= each.end else text_at(each, "id"): text_at(
+                each, "name"
+            )
+            for each in items_at(whole.source.outline, "blocks")
+        }
 
     def _type(self, name: str) -> BlockType | None:
-        return self._project and known_type(self._project, name)
+        return known_type(self._project, name) if self._project else None
 
-    def _block_above(self, block: Node) -> list[str]:
-        blocks = items_at(self._root, "blocks")
-        return [text_at(each, "id") for each in blocks[: blocks.index(block)][-1:]]
+    def _ids_above(self) -> list[str]:
+        return [name for name in takewhile(_HERE.__ne__, self._others) if name not in ("", NIL)]
 
-    def _other_blocks(self, block: Node) -> PipelineSubject | None:
-        """The pipeline without the block that is being typed, if the rest of it loads."""
-        source = self._mended.source
-        end = block.start + len(source.text[block.start : block.end].rstrip())
-        rest = Splice([Edit(block.start, end, "null")]).applied(source)
-        try:
-            no_bindings = Lockfile(Source(source.path, b""))
-            return self._project and load_pipeline(self._project, read_document(rest), no_bindings)
-        except InputError:
-            return None
+    def _wires(self, sources: list[str], own: BlockType) -> list[Wire]:
+        rest = self._rest
+        return Fits(rest.project, rest, sources, [own.name]).wires(own) if rest else []
 
-    def _wires(self, block: Node, sources: list[str], own: BlockType) -> list[Wire]:
-        subject = self._other_blocks(block)
-        return Fits(subject.project, subject, sources, [own.name]).wires(own) if subject else []
-
-    def _types_after(
-        self, subject: PipelineSubject | None, sources: list[str]
-    ) -> Iterator[tuple[BlockType, list[Wire]]]:
+    def _types_after(self, sources: list[str]) -> Iterator[tuple[BlockType, list[Wire]]]:
         """Every type, with the ways in which these sources can feed it."""
         names = self._project.catalog.everything if self._project else {}
-        fits = subject and Fits(subject.project, subject, sources, names)
+        fits = self._rest and Fits(self._rest.project, self._rest, sources, names)
         for target in filter(None, map(self._type, names)):
             yield target, fits.wires(target) if fits else []
 
@@ -270,6 +283,15 @@ class Completer:
             text_edit=self._page.edit(Edit(self._word.start, self._end, text)),
             insert_text_mode=types.InsertTextMode.AsIs if "\n" in text else None,
         )
+
+
+@lru_cache(maxsize=1)  # While one block is typed, the rest stays the same.
+def _loaded(project: Project, path: str, text: str) -> PipelineSubject | None:
+    try:
+        document = read_document(Source.of_text(path, text))
+        return load_pipeline(project, document, Lockfile(Source(path, b"")))
+    except InputError:
+        return None
 
 
 def _missing_args(block: Node, target: BlockType) -> list[str]:

@@ -41,12 +41,30 @@ def word_at(source: Source, offset: int) -> Word:
     return Word(start, end, quote, source.text.startswith(quote, end))
 
 
+def block_lines(text: str, offset: int) -> slice | None:
+    """The lines of the block at this offset, if it is in block style and uses no alias."""
+    opening = re.search(r"(?m)^blocks: *\r?\n(?: *(?:#.*)?\r?\n)*( *)- ", text)
+    if not opening:
+        return None
+    start = text.rfind(f"\n{opening[1]}- ", opening.start(), offset) + 1
+    outdent = re.compile(rf"\n {{0,{len(opening[1])}}}[^\s#]").search(text, start)
+    lines = slice(start, outdent.start() + 1 if outdent else len(text))
+    is_listed = start and not re.compile(r"\n[^\s#-]").search(text, opening.end(), start)
+    is_inside = offset < lines.stop or (not outdent and not text.endswith("\n"))
+    at_margin = offset - text.rfind("\n", 0, offset) <= len(opening[1]) + 1
+    return lines if is_listed and is_inside and not at_margin and "*" not in text[lines] else None
+
+
 class Mended:
     """The text with something under the cursor, and with every quote and bracket closed."""
 
-    def __init__(self, source: Source, word: Word) -> None:
+    def __init__(self, source: Source, word: Word, only: slice | None = None) -> None:
+        """With `only`, spaces stand for all other blocks: offsets stay, and reading is quick."""
+        text, end = source.text, source.line_end
+        if only:
+            text = "blocks:".ljust(only.start - len(end)) + end + text[only]
         self._filled = word.end, _STAND_IN + ("" if word.closed else word.quote)
-        text = _inserted(source.text, [self._filled])
+        text = _inserted(text, [self._filled])
         self._closings = _Scanner(Source.of_text(source.path, text), word.end).scan()
         self.source = Source.of_text(source.path, _inserted(text, self._closings))
         self.cursor = word.end + sum(len(each) for at, each in self._closings if at <= word.end)

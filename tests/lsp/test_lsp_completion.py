@@ -242,3 +242,16 @@ async def test_a_long_list_of_ids_narrows_with_the_typing(editor, folder):
     at = await editor.point(folder / "new.yaml", f'blocks:\n{many}  - inputs: ["@b7‸')
     found = await editor.client.text_document_completion_async(types.CompletionParams(**at))
     assert found.is_incomplete and len(found.items) == 11
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        ("‸", ["name", "version", "description"]),
+        ("x-more:\n  - ‸", []),
+        ("x-base: &base {name: geo.slope}\nblocks:\n  - <<: *base\n    args: {‸}", ["units"]),
+    ],
+)
+async def test_what_lies_outside_the_cursors_block_counts(editor, folder, typed, labels):
+    text = typed if "blocks" in typed else SOURCES + typed
+    assert list(await offered(editor, folder, text)) == labels
