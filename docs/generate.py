@@ -19,7 +19,7 @@ from spade_logic.auditing.reference import relation_records, rule_record
 from spade_logic.auditing.scope import Scope
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
-from spade_logic.querying.schema import by_role
+from spade_logic.querying.exports import by_role
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
 

@@ -14,6 +14,7 @@ from spade_logic.support.errors import (
 
 if TYPE_CHECKING:
     from spade_logic.api import (
+        Answers,
         Checker,
         Diff,
         Pipelines,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from spade_logic.codes.commands import Change, convert, lock, rename
 
 __all__ = [
+    "Answers",
     "Change",
     "Checker",
     "Diff",

@@ -55,6 +55,20 @@ class Result(NamedTuple):
     """The lockfile, if the check wrote it."""
 
 
+class Answers(list[dict[str, str | int | float]]):
+    """The rows of a query's answer. It knows its `columns` even if it has no row."""
+
+    def __init__(self, rows: Iterable[dict[str, str | int | float]], columns: list[str]) -> None:
+        super().__init__(rows)
+        self.columns = columns
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with these columns. It needs pandas, which spade-logic does not install."""
+        from importlib import import_module
+
+        return import_module("pandas").DataFrame(self, columns=self.columns)
+
+
 class Proof(NamedTuple):
     holds: bool
     """Whether the goal has an answer or, with no goal, whether there is a finding."""
@@ -111,8 +125,7 @@ class Pipelines:
     """Loaded pipelines, to be asked any number of questions. `load` makes one."""
 
     def __init__(self, documents: Iterable[Document], several: bool, setup: Setup) -> None:
-        from spade_logic.querying.answers import load_for_questions
-        from spade_logic.querying.loaded import Loaded
+        from spade_logic.querying.answers import Loaded, load_for_questions
 
         workspace = _workspace(setup, for_queries=True)
         self._engine = setup.get("engine", "auto")
@@ -125,7 +138,7 @@ class Pipelines:
         self.notes: list[str] = []
         """What the command would have noted on stderr about the last query."""
 
-    def query(self, goal: str, *, corpus: bool = False) -> list[dict[str, str | int | float]]:
+    def query(self, goal: str, *, corpus: bool = False) -> Answers:
         """Sorted, distinct rows by variable. A goal with no variables gives [{}] or [].
 
         With `corpus`, it runs once over all files, and relations about a pipeline start with one.
@@ -137,12 +150,11 @@ class Pipelines:
         with _collector_paused():
             answer = self._loaded.answer(inquiry)
         self.notes = answer.notes
-        return records(answer.columns, answer.rows)
+        return Answers(records(answer.columns, answer.rows), answer.columns)
 
     def explain(self, goal: str | None = None, depth: int | None = None) -> Proof:
         """Prove each finding or the goal, or say why the goal fails."""
-        from spade_logic.querying.explanation import Explanation
-        from spade_logic.querying.explanation_record import explanation_record
+        from spade_logic.querying.explanation import Explanation, explanation_record
         from spade_logic.querying.explanation_text import explanation_text
         from spade_logic.querying.goals import Question
 

@@ -53,6 +53,12 @@ def test_rows_go_into_pandas():
     assert (list(frame.columns), frame["Size"].sum()) == (["file", "B", "Size"], 4608)
 
 
+def test_an_empty_answer_keeps_its_columns():
+    rows = spade_logic.load(EXAMPLES).query('arg(B, "size", Size) & (Size < 0)')
+    assert rows == []
+    assert rows.columns == list(rows.to_pandas().columns) == ["file", "B", "Size"]
+
+
 @pytest.mark.parametrize("engine", ["auto", "pydatalog"])
 def test_threads_never_see_each_others_facts(engine):
     def count(size):

@@ -7,7 +7,7 @@ from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.syntax import shown_name
 from spade_logic.datalog.language.validation import lone_variables
 from spade_logic.datalog.passes.strata import stratify
-from spade_logic.querying.doubts import doubts
+from spade_logic.querying.notes import doubts
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.support.errors import Place

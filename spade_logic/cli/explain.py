@@ -11,8 +11,7 @@ from spade_logic.cli.arguments import Parser, options, whole_number
 from spade_logic.cli.output import note
 from spade_logic.cli.pipelines import one_pipeline
 from spade_logic.documents.recognition import is_collection
-from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
-from spade_logic.querying.explanation_record import explanation_record
+from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation, explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 from spade_logic.querying.goals import Question
 from spade_logic.support.errors import UsageError

@@ -8,8 +8,7 @@ from spade_logic.cli.arguments import Parser, names
 from spade_logic.cli.output import note, write_data, write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.querying.answers import load_for_questions
-from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES, Export, clingo_facts
-from spade_logic.querying.schema import schema_text
+from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES, Export, clingo_facts, schema_text
 from spade_logic.support.errors import UsageError
 from spade_logic.support.text import to_json
 

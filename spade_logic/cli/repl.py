@@ -11,9 +11,8 @@ from spade_logic.cli.output import note, report_error, write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.cli.query import CORPUS_HELP
 from spade_logic.datalog.language.parser import is_unfinished
-from spade_logic.querying.answers import load_for_questions
+from spade_logic.querying.answers import Loaded, load_for_questions
 from spade_logic.querying.goals import Question
-from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.session import Session
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
@@ -39,6 +38,7 @@ def execute(parsed: Namespace) -> int:
 
         read_line = line_editor(session)
         note(f"Loaded {', '.join(parsed.paths) or 'no pipeline'}. Enter a goal, or :help.")
+    exit_code = 0
     while True:
         try:
             reply = session.respond(_entry(read_line))
@@ -47,11 +47,13 @@ def execute(parsed: Namespace) -> int:
                 sys.stdout.flush()
         except SpadeLogicError as error:
             report_error(error)
+            if read_line is _piped_line:  # A script has no other way to notice.
+                exit_code = max(exit_code, error.exit_code)
         except KeyboardInterrupt:
             if read_line is _piped_line:
                 raise
         except EOFError:
-            return 0
+            return exit_code
 
 
 def _find(project: Project, question: Question, numbers: list[int]) -> str:

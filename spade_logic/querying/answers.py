@@ -7,17 +7,20 @@ from spade_logic.checking.loading import load_pipeline, sibling_lockfile
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.syntax import Atom, Clause, Var, variables
 from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.masking import Mask
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
 from spade_logic.querying import notes
 from spade_logic.querying.goals import ANSWER, Question
-from spade_logic.querying.sizing import engine_for
-from spade_logic.support.errors import LimitError
+from spade_logic.support.errors import LimitError, UsageError
 
 _FILE_BY_FILE = "Note: the aggregate is worked out for each file; --corpus takes all files together"
+# About as much as pyDatalog can take on before a person would notice the wait.
+_MOST_BLOCKS = 50
+_MOST_JOINED_ROWS = 2_500
 
 
 def load_for_questions(project: Project, document: Document, all_types: bool) -> PipelineSubject:
@@ -37,7 +40,7 @@ class Share(NamedTuple):
     tables: dict[str, list[Row]]
     names: set[notes.Name]
     mask: Mask
-    """For the credentials that the tables still hold, as rows must be joined before it is used."""
+    """In a corpus, the tables still hold credentials. They are masked after the rows are joined."""
 
 
 class Answer(NamedTuple):
@@ -48,6 +51,8 @@ class Answer(NamedTuple):
 
 
 class Manner(NamedTuple):
+    """How a query is evaluated."""
+
     engine: str = "auto"
     several: bool = False
     """Whether rows say which file they come from."""
@@ -55,7 +60,7 @@ class Manner(NamedTuple):
 
 
 class Inquiry:
-    """Take each pipeline's `share`, then `conclude`. `earlier` are a REPL's clauses."""
+    """One query. Call `share` for each pipeline, then `conclude`; `earlier` is for a REPL."""
 
     def __init__(
         self, text: str, manner: Manner, earlier: Sequence[Clause] = (), path: str = "<query>"
@@ -133,3 +138,52 @@ class Inquiry:
 
         engine = "pydatalog" if self._manner.engine == "pydatalog" else "compiled"
         return Model(question.solvers(engine), read).rows(ANSWER)
+
+
+class Loaded(NamedTuple):
+    """Pipelines kept in memory, to be asked any number of questions."""
+
+    workspace: Workspace
+    subjects: Sequence[PipelineSubject]
+    several: bool
+
+    @property
+    def project(self) -> Project:
+        return self.workspace.project_of(self.subjects[0].path if self.subjects else "")
+
+    def answer(self, inquiry: Inquiry) -> Answer:
+        return inquiry.conclude(map(inquiry.share, self.subjects), self.workspace)
+
+    def only(self, purpose: str) -> PipelineSubject:
+        if len(self.subjects) != 1:
+            raise UsageError(f"{purpose} is for one pipeline, and {len(self.subjects)} are loaded")
+        return self.subjects[0]
+
+
+def engine_for(question: Question, subject: PipelineSubject) -> str:
+    """pyDatalog for an ordinary pipeline, unless the query multiplies large relations."""
+    if len(subject.pipeline.blocks) > _MOST_BLOCKS:
+        return "compiled"
+    sizes: dict[str, float] = {}
+    for clause in question.clauses:
+        rows = _joined_rows(clause, subject, sizes)
+        if rows > _MOST_JOINED_ROWS:
+            return "compiled"
+        sizes[clause.head.relation] = sizes.get(clause.head.relation, 0) + rows
+    return "pydatalog"
+
+
+def _joined_rows(clause: Clause, subject: PipelineSubject, sizes: dict[str, float]) -> float:
+    """An estimate: each join multiplies the rows by the average number that share its key."""
+    rows, bound = 1.0, set[Var]()
+    for atom in plan(clause.body):
+        if isinstance(atom, Atom) and not atom.negated and rows:
+            known = (not isinstance(term, Var) or term in bound for term in atom.terms)
+            key = [at for at, is_known in enumerate(known) if is_known]
+            if atom.relation in subject.project.book.relations:
+                table = subject.model.rows(atom.relation)
+                rows *= len(table) / max(1, len({tuple(row[at] for at in key) for row in table}))
+            elif not key:
+                rows *= sizes.get(atom.relation, _MOST_BLOCKS)
+        bound.update(variables(atom))
+    return rows

@@ -1,15 +1,17 @@
 """Proofs of a pipeline's findings or of a goal, or the reasons why a goal fails."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import Subject
+from spade_logic.checking.templates import shown
 from spade_logic.checking.verdict import judge
 from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Atom, Bindings
+from spade_logic.datalog.language.syntax import Atom, Bindings, Clause, Condition, evaluate, show
 from spade_logic.datalog.language.values import Value, in_order
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
@@ -19,6 +21,7 @@ from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import names_in, notes_on, sorts_named
 from spade_logic.support.errors import Place
 
+Record = dict[str, Any]
 MOST_ANSWERS = 5
 NO_CORPUS_PROOFS = "a proof is about one pipeline; leave out --corpus and the file column"
 _WHY_NOT_DEPTH = 8
@@ -33,7 +36,7 @@ class Claim(NamedTuple):
 class Reason(NamedTuple):
     obstacle: Obstacle
     causes: list["Reason"]
-    """Why the condition that fails has no row in its turn."""
+    """Why the condition that fails has no row."""
 
 
 class Explanation:
@@ -114,8 +117,78 @@ class Explanation:
         installed = project.catalog.names if project.has_blocks else ()
         return {each for each, name in types.items() if "." in name and name not in installed}
 
+    def answer(self, fact: Fact) -> dict[str, Value]:
+        """The goal's variables with their values in one answer."""
+        pairs = zip(self.relations[ANSWER].columns, fact.row, strict=True)
+        return {name: shown(self.subject, value) for name, value in pairs}
+
     def origin(self, fact: Fact) -> Place:
         """Where an input fact is written."""
         relation = self.relations[fact.relation]
         values = dict(zip(relation.columns, fact.row, strict=True))
         return self.subject.place(relation.at, values, relation.columns)
+
+
+def explanation_record(explanation: Explanation) -> Record:
+    """The explanation as plain data. Steps refer to each other by number, so it stays flat."""
+    facts = list(dict.fromkeys(claim.fact for claim in explanation.claims))
+    numbers = {fact: number for number, fact in enumerate(facts)}
+
+    def masked(row: Iterable[Value]) -> list[Value]:
+        return [shown(explanation.subject, value) for value in row]
+
+    def named(bindings: Bindings) -> Record:
+        return {each.name: shown(explanation.subject, it) for each, it in bindings.items()}
+
+    def premise(condition: Condition, used: Fact | None, bindings: Bindings) -> Record:
+        if used:
+            if used not in numbers:
+                numbers[used] = len(facts)
+                facts.append(used)
+            return {"step": numbers[used]}
+        bindings = dict(zip(bindings, masked(bindings.values()), strict=True))
+        if isinstance(condition, Atom) and helper_role(condition.relation) != "split":
+            row = [evaluate(term, bindings) for term in condition.terms]
+            return {"absent": condition.relation, "row": row}
+        return {"test": show(condition, bindings)}
+
+    def step(fact: Fact) -> Record:
+        record = {"step": numbers[fact], "relation": fact.relation, "row": masked(fact.row)}
+        way = explanation.prover.step(fact)
+        if way is None:
+            return {**record, "place": explanation.origin(fact)._asdict()}
+        solutions = []
+        for bindings, used in way.solutions:
+            pairs = zip(way.clause.body, used, strict=True)
+            premises = [premise(*pair, bindings) for pair in pairs]
+            solutions.append({"bindings": named(bindings), "premises": premises})
+        return {**record, "clause": _place_of(way.clause), "solutions": solutions}
+
+    def why_not(reason: Reason) -> Record:
+        clause, condition, attempts, rows, _ = reason.obstacle
+        return {
+            "clause": _place_of(clause),
+            "fails": show(condition) if condition else None,
+            "bindings": [*map(named, attempts)],
+            "rows": [*map(masked, rows)],
+            "causes": [*map(why_not, reason.causes)],
+        }
+
+    proofs = [
+        {"rule": finding.rule, "message": finding.message, "step": numbers[fact]}
+        if finding
+        else {"answer": explanation.answer(fact), "step": numbers[fact]}
+        for fact, finding in explanation.claims
+    ]
+    return {
+        "version": 1,
+        "path": explanation.subject.path,
+        "total": explanation.total,
+        "proofs": proofs,
+        "steps": [step(fact) for fact in facts],  # Each step appends its premises to `facts`.
+        "why_not": [*map(why_not, explanation.reasons)],
+    }
+
+
+def _place_of(clause: Clause) -> Record:
+    return {"path": clause.place.path, "line": clause.place.line, "column": clause.place.column}

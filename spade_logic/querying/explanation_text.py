@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
 
-from spade_logic.checking.templates import shown
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation
-from spade_logic.querying.goals import ANSWER
-from spade_logic.querying.proof_node import ESSENTIAL, Node
-from spade_logic.querying.proof_tree import ProofTree
+from spade_logic.querying.proof_tree import ESSENTIAL, Node, ProofTree
 from spade_logic.reports.batch import one_line
 from spade_logic.support.text import counted, printable
 
@@ -39,13 +36,12 @@ def _lines(explanation: Explanation) -> Iterator[str]:
         yield from ("", f"... and {more}; fill in a variable to explain one of them.")
     if explanation.reasons:
         yield "no"
-        yield from _indented(tree.reasons.why_not(explanation.reasons), explanation)
+        yield from _indented(tree.why_not(explanation.reasons), explanation)
 
 
 def _answer(explanation: Explanation, fact: Fact) -> str:
-    pairs = zip(explanation.relations[ANSWER].columns, fact.row, strict=True)
-    subject = explanation.subject
-    said = ", ".join(f"{name} = {show_expression(shown(subject, value))}" for name, value in pairs)
+    pairs = explanation.answer(fact).items()
+    said = ", ".join(f"{name} = {show_expression(value)}" for name, value in pairs)
     return f"yes, with {said}" if said else "yes"
 
 
@@ -76,7 +72,7 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
 
 
 def _one_screen(roots: list[Node]) -> Opened:
-    """Opens the most telling node that still fits, again and again. No line comes twice."""
+    """Opens nodes in order of interest, while they fit on a screen. No line comes twice."""
     opened: Opened = {}
     proved: set[Fact | None] = set()
     shown: set[str] = set()

@@ -1,7 +1,7 @@
-"""The facts of pipelines, as tables in several formats."""
+"""The facts of pipelines as tables in several formats, and the schema that describes them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,8 +10,10 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.syntax import Test, show_expression
 from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+from spade_logic.querying.goals import is_public
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.definitions import Relation
 from spade_logic.support.errors import InputError, Place, UsageError
 from spade_logic.support.files import exclusively, replacing, write_whole
 from spade_logic.support.nearest import did_you_mean
@@ -20,6 +22,14 @@ from spade_logic.support.text import printable, to_json
 # A closure can hold a row for every pair of blocks.
 MOST_BLOCKS_FOR_CLOSURES = 500
 _APPLICATION_ID = b"SPLG"
+HEADINGS = {
+    "public": "Public relations",
+    "finding": "Findings",
+    "input": "Input facts",
+    "open": "Open tables",
+    "relation": "Internal relations",
+    "bookkeeping": "Bookkeeping",
+}
 
 
 class Table(NamedTuple):
@@ -53,9 +63,8 @@ class Export:
                 # SQLite would take a column called File for the same one.
                 columns = ["pipeline_file" if "File" in own else "file"] * len(file) + own
                 table = self.tables.setdefault(name, Table(columns, {}))
-                table.rows.update(
-                    {file + row: None for row in in_order(masked_rows(subject, name))}
-                )
+                rows = in_order(masked_rows(subject, name))
+                table.rows.update({file + row: None for row in rows})
 
     def _names(self, book: Rulebook) -> Sequence[str]:
         for name in self._wanted:
@@ -142,3 +151,22 @@ def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
         model = subject.project.model(lambda name: masked_rows(subject, name), model.parent)
     lines += dict.fromkeys(clingo.tabulated_facts(book.clauses, beyond_clingo(book), model))
     return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)
+
+
+def by_role(relations: Iterable[Relation]) -> dict[str, list[Relation]]:
+    """Under their headings, most useful first."""
+    sections: dict[str, list[Relation]] = {heading: [] for heading in HEADINGS.values()}
+    for relation in sorted(relations, key=lambda each: each.name):
+        sections[HEADINGS["public" if is_public(relation) else relation.role]].append(relation)
+    return sections
+
+
+def describe(relation: Relation) -> str:
+    return relation.signature + (f"\n    {relation.meaning}" if relation.meaning else "")
+
+
+def schema_text(relations: Iterable[Relation], sections: int = len(HEADINGS)) -> str:
+    return "\n\n".join(
+        "\n".join([f"# {heading}", *map(describe, members)])
+        for heading, members in list(by_role(relations).items())[:sections]
+    )

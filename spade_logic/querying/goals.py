@@ -15,7 +15,6 @@ from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.sizes import SOME, Size
 from spade_logic.datalog.passes.strata import Stratum, beneath, stratify
 from spade_logic.datalog.passes.transitivity import find_closures
-from spade_logic.querying.schema import is_public
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.inference import inferred_relations
@@ -70,14 +69,14 @@ class Question:
         return Clause(head, goal.body, goal.place, totals=goal.totals)
 
     def _resolved(self, parsed: list[Clause]) -> list[Clause]:
-        """A query's own relation hides any of that name, unless it could pass for a public one."""
+        """A query's own relation shadows any other of its name, unless that one is public."""
         self._keys = _keys_by_name(self.relations.values())
         for head in (each.head for each in parsed):
-            name, rival = head.relation, self.book.relations.get(self._keys.get(head.relation, ""))
+            name, other = head.relation, self.book.relations.get(self._keys.get(head.relation, ""))
             if (
-                rival
-                and is_public(rival)
-                and len(head.terms) == len(self.relations[rival.name].columns)
+                other
+                and is_public(other)
+                and len(head.terms) == len(self.relations[other.name].columns)
             ):
                 reason = f"{name} is already a relation; choose another name, or use --rules"
                 raise RuleError(reason, head.place)
@@ -161,6 +160,11 @@ class Question:
                     if kinds[:1] != ["type"] or atom.terms[0] not in in_use:
                         return True
         return False
+
+
+def is_public(relation: Relation) -> bool:
+    """`kind` and `uses_network` are inputs, but users rely on them as on the public relations."""
+    return relation.role == "public" or relation.name in ("kind", "uses_network")
 
 
 def _with_file(relation: Relation) -> Relation:

@@ -1,25 +1,34 @@
 """Likely slips in a query, which would otherwise only show as an empty answer."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.datalog.language.syntax import (
+    Arithmetic,
     Atom,
+    Clause,
+    Expression,
     Test,
     Var,
     operands,
 )
-from spade_logic.querying.doubts import doubts
+from spade_logic.datalog.language.values import TEXT_FUNCTIONS
 from spade_logic.querying.goals import Question
-from spade_logic.rulebook.definitions import Relation
+from spade_logic.rulebook.definitions import Columns, Relation
+from spade_logic.rulebook.inference import clause_kinds
+from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote
 
 Name = tuple[str, str]
 """A sort of thing, such as "rule", and a name for one."""
 _NOUNS = {"type": "block type", **{s: s for s in ("input", "output", "kind", "port type")}}
+_REGULAR = re.compile(r"^\^|^\.\*|\$$|\\|\||\.\+|[\])]\+|\{\d")
+_NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MAY_BE_NUMBERS = {"value", "number", "position", "index"}
 
 
 def sorts_named(question: Question) -> set[str]:
@@ -74,9 +83,8 @@ def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
         "type": (block[2] for block in pipeline.blocks),
         "arg": (name for args in pipeline.args.values() for name in args),
     }
-    return {
-        (sort, subject.source.mask.text(name)) for sort in sorts for name in named.get(sort, ())
-    }
+    mask = subject.source.mask
+    return {(sort, mask.text(name)) for sort in sorts for name in named.get(sort, ())}
 
 
 def _names_known_to(project: Project, sort: str) -> Iterable[str]:
@@ -113,3 +121,48 @@ def notes_on(
     unknown = _unknown_names(constants(question), seen, projects)
     misused = (doubt for doubt, _ in doubts(question.written, question.relations, empty))
     return [f"Note: {text}" for text in dict.fromkeys([*unknown, *misused])]
+
+
+def doubts(
+    clauses: Iterable[Clause], relations: Mapping[str, Relation], empty: bool = False
+) -> Iterator[tuple[str, Place]]:
+    """Operations that are allowed but likely a slip. Some count only if the answer is `empty`."""
+    for clause in clauses:
+        for test in (each for each in clause.conditions if isinstance(each, Test)):
+            kinds = clause_kinds(clause, relations)
+            yield from ((doubt, test.place) for doubt in _doubts_on(test, kinds, empty))
+
+
+def _doubts_on(test: Test, kinds: Columns, empty: bool) -> Iterator[str]:
+    if test.operator == "matches" and isinstance(pattern := test.right, str):
+        # As a shell pattern, "data.*" is sound. So is "*.*f", which is rarer than "a.*f".
+        unclear = re.search(r"\.\*.", pattern)
+        if _REGULAR.search(pattern) or (empty and unclear):
+            yield (
+                f"{quote(pattern)} looks like a regular expression, but matches takes a shell "
+                "pattern; use regex(Text, Pattern)"
+            )
+    for side in operands(test) if empty and test.operator[0] in "<>" else ():
+        if isinstance(side, str) and _NUMERAL.fullmatch(side):
+            yield f"{quote(side)} is text; to compare numbers, leave out the quotes"
+    for calculation in _calculations(operands(test)):
+        if _is_on_text(calculation, kinds, empty):
+            advice = "; concat(A, B, Joined) joins text" * (calculation.operator == "+")
+            yield f"{calculation.operator} works only on numbers{advice}"
+
+
+def _calculations(expressions: Iterable[Expression]) -> Iterator[Arithmetic]:
+    for each in expressions:
+        if isinstance(each, Arithmetic) and each.operator not in TEXT_FUNCTIONS:
+            yield each
+            yield from _calculations((each.left, each.right))
+
+
+def _is_on_text(calculation: Arithmetic, kinds: Columns, empty: bool) -> bool:
+    sides = [
+        kinds.get(side.name, "value") if isinstance(side, Var) else "text"
+        for side in (calculation.left, calculation.right)
+        if isinstance(side, Var | str)
+    ]
+    adds_unknowns = calculation.operator == "+" and sides == ["value", "value"]
+    return not _MAY_BE_NUMBERS.issuperset(sides) or (empty and adds_unknowns)

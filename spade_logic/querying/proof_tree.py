@@ -1,29 +1,47 @@
-"""A proof as a tree of lines, which grows only where it is opened."""
+"""An explanation as a tree of lines, which grows only where it is opened."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice, pairwise
 
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var
+from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var, variables
 from spade_logic.datalog.proofs.prover import Derivation, without_total
 from spade_logic.datalog.proofs.search import Fact, Solution
-from spade_logic.querying.explanation import Explanation
-from spade_logic.querying.proof_node import ESSENTIAL, Node
+from spade_logic.datalog.proofs.why_not import Obstacle
+from spade_logic.querying.explanation import Explanation, Reason
+from spade_logic.querying.goals import ANSWER
 from spade_logic.querying.proof_wording import Wording
-from spade_logic.querying.reason_tree import ReasonTree
 
+ESSENTIAL = 1_000.0
 _OWN_HELPER = 4
 _ABSENCE = 0.4
 _SOLUTIONS_SHOWN = 3
 _MOST_FOLDED = 40
-_RIVALS_SOUGHT = 20
+_MOST_CANDIDATES = 20
+_OTHER_CLAUSES_SHOWN = 3
+
+
+@dataclass(eq=False)
+class Node:
+    """A line of an explanation, with the lines that can be opened beneath it."""
+
+    text: str
+    children: Callable[[], list["Node"]] = list
+    interest: float = 0
+    """When space is short, the nodes with the most are opened, and those with none never."""
+    fact: Fact | None = None
+    """What the children prove."""
 
 
 class ProofTree:
-    """When folding, a bookkeeping step gives way to the conditions that it rests on."""
+    """Builds the lines for rows that hold, and for those that do not.
+
+    Without a depth it folds: a bookkeeping step is replaced by the conditions that it rests on.
+    """
 
     def __init__(self, explanation: Explanation) -> None:
         self._explanation = explanation
@@ -33,7 +51,6 @@ class ProofTree:
         self._words = Wording(explanation)
         clauses = (clause for own in self._search.clauses.values() for clause in own)
         self._uses = Counter(atom.relation for clause in clauses for atom in clause.atoms)
-        self.reasons = ReasonTree(explanation, self)
 
     def proof(self, fact: Fact, level: int = 0, lead: str = "") -> Node:
         text, way = lead + self._words.fact(fact), self._step(fact)
@@ -48,7 +65,7 @@ class ProofTree:
         return Node(text, partial(self.premises, fact, below), interest, fact)
 
     def _interest(self, relation: str, level: int) -> float:
-        """A step tells more the further it is from the inputs, and the fewer clauses use it."""
+        """A step is worth more the further it is from the inputs, and the fewer clauses use it."""
         weight = (
             _OWN_HELPER if self._is_own_helper(relation) else (1 + self._uses[relation]) ** -0.5
         )
@@ -76,11 +93,11 @@ class ProofTree:
         clause, aggregate = way.clause, way.clause.aggregate
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
             keys = without_total(unify(clause.head.terms, fact.row, {}) or {})
-            sought = islice(self._search.solutions(clause, keys), _RIVALS_SOUGHT)
+            sought = islice(self._search.solutions(clause, keys), _MOST_CANDIDATES)
             values = dict.fromkeys(each.bindings[aggregate.value] for each in sought)
-            if rivals := [value for value in values if value != fact.row[-1]]:
+            if others := [value for value in values if value != fact.row[-1]]:
                 choice = self._words.choice(clause, fact.row[-1])
-                return f": {choice}, against {self._words.values(rivals)}"
+                return f": {choice}, against {self._words.values(others)}"
         return ""
 
     def _conditions(self, way: Derivation, level: int, folded: int) -> Iterator[Node]:
@@ -103,12 +120,12 @@ class ProofTree:
         if helper_role(fact.relation) == "group":
             return
         way = self._step(fact)
-        if way and self._gives_way(fact, way) and folded < _MOST_FOLDED:
+        if way and self._is_folded(fact, way) and folded < _MOST_FOLDED:
             yield from self._conditions(way, level, folded + 1)
         else:
             yield self.proof(fact, level)
 
-    def _gives_way(self, fact: Fact, way: Derivation) -> bool:
+    def _is_folded(self, fact: Fact, way: Derivation) -> bool:
         relation = self._explanation.relations.get(fact.relation)
         if relation is None:
             return helper_role(fact.relation) != "fold"
@@ -125,7 +142,7 @@ class ProofTree:
             clause = self._search.clauses[condition.relation][0]
             reasons = partial(self._explanation.why_not, condition, bindings)
             text = f"the aggregate {self._words.clause(clause)} has no row, so it is 0"
-            yield Node(text, lambda: self.reasons.why_not(reasons(), level + 1), ESSENTIAL)
+            yield Node(text, lambda: self.why_not(reasons(), level + 1), ESSENTIAL)
         elif not condition.negated or helper_role(condition.relation):
             yield Node(f"{self._words.condition(condition, bindings)}  holds")
         else:
@@ -133,7 +150,7 @@ class ProofTree:
             if self._folding and condition.relation in self._search.clauses:
                 interest = self._interest(condition.relation, level)
                 routine = self._is_routine(condition, way.clause.head.relation, level)
-                reason = partial(self.reasons.absence, condition, bindings, level, routine)
+                reason = partial(self.absence, condition, bindings, level, routine)
                 yield Node(text, reason, interest * _ABSENCE)
             else:
                 yield Node(text)
@@ -147,8 +164,125 @@ class ProofTree:
         declared = self._explanation.relations.get(relation)
         return declared is None or declared.private
 
+    # ---- Rows that are missing ----
+
+    def absence(self, atom: Atom, bindings: Bindings, level: int, routine: bool) -> list[Node]:
+        """Why a negated atom has no row, if that is worth a line.
+
+        It is if some clause nearly derived the row or, for a `routine` one, if a row prevented it.
+        """
+        chain = self._explanation.why_not(atom, bindings)[:1]
+        for reason in chain:
+            chain += reason.causes[:1]
+        obstacles = [reason.obstacle for reason in chain]
+        # An aggregate's choice is only to blame if nothing else was still missing above it.
+        decisive = all(len(o.met) + 1 >= len(o.clause.body) for o in obstacles)
+        in_the_way = [o for o in obstacles if (o.condition.negated if o.condition else decisive)]
+        started = [o for o in obstacles if o.condition and any(isinstance(c, Atom) for c in o.met)]
+        for obstacle in (in_the_way or ([] if routine else started))[:1]:
+            if self._is_obvious(obstacle.condition):
+                return []
+            nodes = self._obstacle(Reason(obstacle, []), level + 1)
+            if obstacle.condition is None:
+                head = self._words.condition(obstacle.clause.head, obstacle.attempts[0])
+                nodes[0].text = f"for {head}, {nodes[0].text}"
+            elif not in_the_way:
+                held = [each for each in obstacle.met if isinstance(each, Atom)][-1]
+                text = self._words.condition(held, obstacle.attempts[0])
+                nodes = [Node(f"{text}  holds, but"), *nodes]
+            return nodes
+        return []
+
+    def _is_obvious(self, failing: Condition | None) -> bool:
+        """A missing input row, or two values that differ, needs no further explanation."""
+        if isinstance(failing, Test):
+            return failing.operator in ("==", "!=")
+        return failing is not None and not self._search.heights.get(failing.relation)
+
+    def why_not(self, reasons: list[Reason], level: int = 0) -> list[Node]:
+        nodes = []
+        for number, reason in enumerate(reasons):
+            clause = reason.obstacle.clause
+            below = partial(self._obstacle, reason, level + 1)
+            if clause.head.relation == ANSWER or helper_role(clause.head.relation):
+                nodes += below() if number == 0 else []
+            elif self._folding and number > _OTHER_CLAUSES_SHOWN:
+                return [*nodes, Node(f"... and {len(reasons) - number} more clauses")]
+            elif self._folding:
+                first, *rest = below()
+                first.text = f"{self._words.clause(clause)}: {first.text}"
+                nodes += [Node(first.text)] if number else [first, *rest]
+            else:
+                head = self._words.condition(clause.head, {})
+                nodes.append(Node(f"{self._words.clause(clause)}, {head}:", below, ESSENTIAL))
+        return nodes
+
+    def _obstacle(self, reason: Reason, level: int) -> list[Node]:
+        obstacle, condition = reason.obstacle, reason.obstacle.condition
+        if condition is None:
+            return self._other_value(obstacle, level)
+        if isinstance(condition, Atom) and helper_role(condition.relation) not in ("", "split"):
+            return self.why_not(reason.causes, level) or [Node("the aggregate has no value")]
+        attempts = obstacle.attempts[:1] if self._folding and level > 1 else obstacle.attempts
+        details = [Node(f"with {text}") for text in map(self._words.bindings, attempts) if text]
+        if isinstance(condition, Test):
+            details += self._totals(obstacle, level)
+            text = self._words.test(condition, attempts[0], "fails")
+            return [Node(text, lambda: details, ESSENTIAL)]
+        texts = (self._words.condition(condition, each) for each in obstacle.attempts)
+        text, *others = dict.fromkeys(texts)
+        if self._folding and level > 1:
+            unseen = attempts[0].keys() - set(variables(condition))
+            details = details if unseen and not (reason.causes or others or obstacle.rows) else []
+            details += [Node(f"and so does {other}") for other in others]
+        details += self._rows(obstacle, condition, bool(reason.causes), level)
+        details += self.why_not(reason.causes, level)
+        return [Node(f"{text}  fails", lambda: details, ESSENTIAL)]
+
+    def _totals(self, obstacle: Obstacle, level: int) -> Iterator[Node]:
+        """The proofs of the aggregates whose values a failing test compares."""
+        for atom in (each for each in obstacle.met if isinstance(each, Atom)):
+            if helper_role(atom.relation) in ("total", "fold") and not atom.negated:
+                for _, fact in self._search.ways(atom, obstacle.attempts[0]):
+                    yield from self.used(fact, level) if fact else ()
+
+    def _rows(self, obstacle: Obstacle, atom: Atom, has_causes: bool, level: int) -> list[Node]:
+        facts = [Fact(atom.relation, row) for row in obstacle.rows]
+        if helper_role(atom.relation):
+            return []
+        if atom.negated:
+            return [self.proof(fact, level, "because of ") for fact in facts[:1]]
+        if edge := self._search.lookups.closures.get(atom.relation):
+            return [Node(f"no chain of {edge} leads there")]
+        if has_causes and self._folding:
+            facts = facts[: 2 * (level == 1)]
+        return [self._closest(fact) for fact in facts]
+
+    def _closest(self, fact: Fact) -> Node:
+        is_input = fact.relation not in self._search.clauses
+        place = f"  {self._words.origin(fact)}" if is_input else ""
+        return Node(f"closest: {self._words.fact(fact)}{place}")
+
+    def _other_value(self, obstacle: Obstacle, level: int) -> list[Node]:
+        clause, aggregate = obstacle.clause, obstacle.clause.aggregate
+        if waiting := self._search.cycle_before(clause, obstacle.attempts[0]):
+            step = self._words.value(waiting[1])
+            return [
+                Node(f"it never runs for {step}, which is on or behind a cycle of {waiting[0]}")
+            ]
+        if not obstacle.rows:
+            return [Node("the body holds, but text cannot be added up")]
+        fact = Fact(clause.head.relation, obstacle.rows[0])
+        lead = "the body holds, but the value is another: "
+        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
+            asked = self._words.value(obstacle.attempts[0][aggregate.value])
+            choice = self._words.choice(clause, fact.row[-1])
+            winner = [self.proof(fact, level)]
+            return [Node(f"{asked} would do, but {choice}", lambda: winner, ESSENTIAL)]
+        return [self.proof(fact, level, lead)]
+
 
 def _only_names_a_value(test: Test) -> bool:
-    """Such a test stands for arithmetic in a column, or for an aggregate's result."""
+    """Whether lowering made this test, for arithmetic in a column or an aggregate's result."""
     made_up = [each for each in test[1:3] if isinstance(each, Var) and each.name[0] == "#"]
     return test.operator == "==" and bool(made_up)

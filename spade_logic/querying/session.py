@@ -6,12 +6,11 @@ from collections.abc import Callable
 from spade_logic.checking.project import Project
 from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.querying.answers import Inquiry, Manner
+from spade_logic.querying.answers import Inquiry, Loaded, Manner
 from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_text import explanation_text
+from spade_logic.querying.exports import HEADINGS, describe, schema_text
 from spade_logic.querying.goals import Question
-from spade_logic.querying.loaded import Loaded
-from spade_logic.querying.schema import HEADINGS, describe, schema_text
 from spade_logic.reports.tables import table_text
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.support.errors import UsageError

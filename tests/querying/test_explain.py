@@ -11,8 +11,7 @@ from spade_logic.auditing.cases import Examples
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Var
-from spade_logic.querying.explanation import Explanation
-from spade_logic.querying.explanation_record import explanation_record
+from spade_logic.querying.explanation import Explanation, explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 
 OPERATIONS = {

@@ -15,8 +15,8 @@ from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.cli.prompt import SessionCompleter
+from spade_logic.querying.answers import Loaded
 from spade_logic.querying.exports import clingo_facts
-from spade_logic.querying.loaded import Loaded
 from spade_logic.querying.session import Session
 
 

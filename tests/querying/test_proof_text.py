@@ -43,7 +43,7 @@ REASONS = {
     "unknown_block_key": r"~known_key\(",
     "unknown_choice": r"~names_choice\(",
     "unknown_input": r'~declares_input\(.*"scr"',
-    "unordered_read": r"(?s)writes_file\(.*reads_file\(",
+    "unordered_read": r"(?s)reads_file\(.*writes_file\(",
     "unregistered_type": r"~kind\(",
     "unresolved_code": r"~has_type\(",
     "unstable_wiring": r"could_feed\(.*Turn=1",

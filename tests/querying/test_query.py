@@ -152,12 +152,19 @@ def test_formulas_stay_text_in_csv(run):
 
 
 @pytest.mark.usefixtures("examples")
-def test_piped_repl_goes_on_after_an_error():
+def test_piped_repl_exits_0_without_an_error(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b'block("@none", _)\n')))
+    assert run("repl", "mapped.yaml").code == 0
+
+
+@pytest.mark.usefixtures("examples")
+def test_piped_repl_goes_on_after_an_error_and_fails_at_the_end():
     entries = (
         "nope(X)\nfirst(B) <= block(B, _) &\n  ~depends_on(B, _)\nfirst(B)\n:reload\n:help first\n"
     )
     done = process("repl", "mapped.yaml", input=entries + ':explain first("@slope")\n', text=True)
     assert done.stderr.startswith("Error: <entry 1>:1:1: unknown relation nope")
+    assert done.returncode == 2
     assert done.stdout.startswith(
         "Defined first.\nB\n----\n@dem\n1 row\nLoaded 5 blocks.\nfirst(B: block)\nno\n"
     )
