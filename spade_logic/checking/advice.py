@@ -1,4 +1,4 @@
-"""A hit as a full finding: its place, hints, related places and fixes."""
+"""Adds hints, related places and fixes to a finding."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Adviser:
                     related.append(Related(text, place))
                 else:
                     hints.append(text)
-                # Several cases would be several different fixes, and nothing to choose by.
+                # A hint that applies in several ways has no single fix.
                 if self._editor and hint.remedy and len(cases) == 1:
                     whole = [{**found, **row} for row in rows]
                     names = [str(whole[0][name]) for name in hint.nearest]
@@ -51,7 +51,7 @@ class Adviser:
 
 
 class _Case(NamedTuple):
-    """One time that a hint applies."""
+    """One solution of a hint's `when`, with the text that it gives."""
 
     text: str
     rows: Sequence[Values]
@@ -59,7 +59,7 @@ class _Case(NamedTuple):
 
 
 class _HintCases:
-    """Findings that agree in the columns that a hint reads share its cases."""
+    """Works out the cases of one hint, once for all findings that agree in the columns it reads."""
 
     def __init__(self, subject: Subject, form: Form, hint: Hint) -> None:
         self.hint = hint

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from spade_logic.catalog.folders import manifest_files
-from spade_logic.checking.discovery import Candidate, Entry, is_inside, without_excluded
+from spade_logic.checking.discovery import Candidate, Entry, is_within, without_excluded
 from spade_logic.checking.settings import (
     FILE_NAME,
     Options,
@@ -33,11 +33,8 @@ class Commit:
         ]
 
     def pipelines(self, options: Options) -> list[Entry]:
-        """Those that changed, or whose lockfile, settings, blocks or rules did."""
-
-        @cache
-        def affects_project(settings: str | None) -> bool:
-            return self._affects_project(settings, options)
+        """The pipelines that changed, or whose lockfile, settings, blocks or rules did."""
+        affects_project = cache(self._affects_project)
 
         @cache
         def affects_folder(folder: str) -> bool:
@@ -45,7 +42,7 @@ class Commit:
             own_blocks = find_own_blocks(folder)
             if own_blocks and self._changes_blocks(own_blocks):
                 return True
-            return affects_project(settings) or self._lost_settings(folder, settings)
+            return affects_project(settings, options) or self._lost_settings(folder, settings)
 
         paths = {path for path in self._changed if _may_be_pipeline(path)}
         for path in self._changed:
@@ -61,9 +58,9 @@ class Commit:
         try:
             options = options.over(read_settings(settings)) if settings else options
         except UsageError:
-            return False  # This commit did not break them.
+            return False  # The settings were broken before this commit.
         return any(map(self._changes_blocks, options.blocks)) or any(
-            path.endswith(".dl") or not is_inside(path, os.path.realpath(root))
+            path.endswith(".dl") or is_within(os.path.realpath(root), path)
             for root in options.rules
             for path in self._changes_at(root)
         )
@@ -81,18 +78,14 @@ class Commit:
     def _changes_at(self, root: str) -> list[str]:
         """Changes to a path, to what is inside it, or to the submodule that holds it."""
         root = os.path.realpath(root)
-        return [
-            path
-            for path in self._real
-            if path == root or is_inside(path, root) or is_inside(root, path)
-        ]
+        return [path for path in self._real if is_within(path, root) or is_within(root, path)]
 
     def _lost_settings(self, folder: str, settings: str | None) -> bool:
         """Whether the commit deletes a settings file that was nearer than the present one."""
         folder = os.path.abspath(folder)
         return any(
-            (each == folder or is_inside(folder, each))
-            and (settings is None or is_inside(each, os.path.dirname(settings)))
+            is_within(folder, each)
+            and (settings is None or is_within(each, os.path.dirname(settings)))
             for each in self._settings_folders
         )
 

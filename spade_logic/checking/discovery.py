@@ -13,8 +13,9 @@ from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError
 
 Origin = Literal["named", "walked", "offered"]
-"""A named file is a pipeline, whatever is in it. One that a walk came upon, or that a tool offered
-with all other YAML, must look like one. In a walk, YAML that does not parse counts too."""
+"""How a file came to be checked. One that the user "named" is always taken for a pipeline. One that
+a folder walk found, or that a tool such as pre-commit "offered", is skipped unless it looks like
+one. In a walk, YAML that does not parse is reported too."""
 
 
 class Candidate(NamedTuple):
@@ -34,7 +35,7 @@ class Candidate(NamedTuple):
 class Skipped(NamedTuple):
     path: str
     reason: str = ""
-    """Empty for what is always skipped, and so not worth a mention."""
+    """Empty if the user need not be told, as for a manifest."""
     excluded: bool = False
 
     def __str__(self) -> str:
@@ -51,7 +52,7 @@ def named(path: str, origin: Origin = "named", stdin_name: str | None = None) ->
 def discover(
     paths: Sequence[str], trust_names: bool = True, stdin_name: str | None = None
 ) -> list[Entry]:
-    """Each file once, in the order given, and a folder's files in name order."""
+    """The files at these paths, each once. Without `trust_names`, a named file may be skipped."""
     found: dict[str, Entry] = {}
     lockfiles = []
     for path in paths:
@@ -59,7 +60,7 @@ def discover(
         if path != "-" and os.path.isdir(path):
             entries = _walk(path)
         elif path.endswith(SUFFIX) and (len(paths) > 1 or not trust_names) and os.path.isfile(path):
-            lockfiles.append(path)  # As from *.yaml.
+            lockfiles.append(path)  # A shell's *.yaml includes them.
         else:
             entries = [named(path, "named" if trust_names else "offered", stdin_name)]
         for entry in entries:
@@ -108,11 +109,18 @@ def without_manifests(entries: Sequence[Entry], collection: str) -> list[Entry]:
 
 
 def is_in(entry: Entry, folder: str) -> bool:
-    return is_inside(os.path.abspath(entry.path), os.path.abspath(folder))
+    return is_within(os.path.abspath(entry.path), os.path.abspath(folder))
 
 
-def is_inside(path: str, folder: str) -> bool:
-    return path.startswith(os.path.join(folder, ""))
+def is_within(path: str, folder: str) -> bool:
+    """Whether the path is the folder itself or lies below it."""
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def in_real_folder(path: str) -> str:
+    """The path as Git knows it: links to folders are resolved, and a link to a file is not."""
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
 
 
 def means_several(paths: Sequence[str]) -> bool:

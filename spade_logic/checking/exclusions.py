@@ -25,7 +25,7 @@ class _Pattern(NamedTuple):
         if self.folders_only and not is_folder:
             return False
         found = self.pattern.match_file(path.removeprefix(self.base).replace(os.sep, "/"))
-        # A group marks a match of a folder above the path, which had its own turn.
+        # pathspec sets a group if only a folder above the path matches. That was tested before.
         return found is not None and found.match.lastgroup is None
 
 
@@ -39,7 +39,7 @@ class Exclusions(NamedTuple):
     excluded: tuple[_Pattern, ...]
 
     def inside(self, folder: str) -> "Exclusions":
-        """Those of a subfolder. Its .gitignore adds to these, and its settings replace them."""
+        """The exclusions of a subfolder, with its own .gitignore and settings applied."""
         if os.path.lexists(os.path.join(folder, ".git")):
             return exclusions_in(folder)
         by_git, gitignore, excluded = self
@@ -87,7 +87,7 @@ def _ignored_by_git(folder: str) -> frozenset[str] | None:
 
 
 class Excluded:
-    """For files that no walk found: whether `exclude` names one, or a folder above it."""
+    """Tests whether `exclude` names a file, or a folder above it, without walking any folder."""
 
     def __init__(self) -> None:
         self._by_folder: dict[str, tuple[_Pattern, ...] | None] = {}

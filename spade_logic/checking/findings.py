@@ -31,7 +31,7 @@ class Fix(NamedTuple):
     paths: tuple[tuple[str | int, ...], ...] = ()
     """The keys and items that it writes, which no other fix may write at the same time."""
     reveals: bool = False
-    """Whether it renames a key or a block's type, so that the rules get to read more."""
+    """Whether it renames a key or a block's type, which may uncover faults that were there."""
 
 
 class Related(NamedTuple):

@@ -1,4 +1,4 @@
-"""The rows of the selected rules, before they are given words or places."""
+"""Hits: the rows that the selected rules derive, before they get a message or a place."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Hit(NamedTuple):
 
     @property
     def key(self) -> Row:
-        """How `fault`, `hidden` and `batch_line` refer to it."""
+        """The finding's name and first two columns, as `fault`, `hidden` and `batch_line` have."""
         return (self.form.relation, *(*self.rows[0].values(), "", "")[:2])
 
     def message(self, subject: Subject, exact: bool) -> str:
@@ -44,7 +44,7 @@ class Hit(NamedTuple):
         return subject.place(self.form.at, self.rows[0], self.form.columns)
 
     def finding(self, subject: Subject) -> Finding:
-        """With its words and its place, but no advice."""
+        """The hit with its message and place, but no hints or fixes."""
         rule, block, readable = self.rule, self.block(subject), self.message(subject, exact=False)
         message = self.message(subject, exact=True) if "spade" in rule.groups else readable
         code = str(shown(subject, block[1])) if block else None
@@ -52,7 +52,7 @@ class Hit(NamedTuple):
 
 
 def grouped(rows: Iterable[Row], columns: Columns, each: Sequence[str]) -> list[list[Values]]:
-    """Rows by name and in order, gathered where they differ only in the `each` columns."""
+    """Sorted rows as mappings by column. Rows that differ only in `each` form one group."""
     if not each:
         return [[dict(zip(columns, row, strict=True))] for row in in_order(rows)]
     names = [name for name in columns if name not in each] + list(each)
@@ -70,7 +70,7 @@ def unhidden(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
 
 
 def in_spades_order(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
-    """Those that Spade prints, each as often as it does."""
+    """The hits that Spade would print, in its order and with its repeats."""
     by_key = {hit.key: hit for hit in reversed(hits)}
     lines = subject.project.with_selection(subject.model).rows(interface.BATCH_LINE)
     ordered = in_order((section, order, key[2], *key) for section, order, *key in lines)

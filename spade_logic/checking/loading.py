@@ -1,4 +1,4 @@
-"""From files to a subject."""
+"""Loads a pipeline with its lockfile and manifests, and writes new bindings."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ class WriteError(InputError):
 
 
 def has_folder(path: str) -> bool:
-    """A stream has nowhere to keep a lockfile, even when the system gives it a path."""
+    """False for a stream, which has nowhere to keep a lockfile even if it has a path."""
     return path not in (STDIN, STRING) and not is_descriptor(path)
 
 

@@ -1,4 +1,4 @@
-"""Advice for when a code gets a new UUID, and an old one may have been meant to stay."""
+"""Advice for a code or a file that was renamed by hand, and so is about to lose its UUIDs."""
 
 import functools
 import json
@@ -11,25 +11,19 @@ from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
 from spade_logic.support.cache import recall, remember
-from spade_logic.support.errors import InputError, SpadeLogicError
-from spade_logic.support.git import git
+from spade_logic.support.errors import InputError
+from spade_logic.support.git import stored_file
 
 
 def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[str]:
-    """Given the lockfile as it was. A folder is listed once for all calls with the same `run`."""
+    """Commands that would restore an old UUID, given the lockfile before its new bindings.
+
+    Calls with the same `run`, which is any object, list each folder only once.
+    """
     types = _remembered_types(pipeline)
     if lockfile.source.data:
         return _after_rename(pipeline, lockfile, types)
     return _after_move(pipeline, lockfile.source.path, run)
-
-
-def way_out_of_conflict(lockfile: str, pipeline: str) -> str | None:
-    """None unless Git has left conflict markers in the lockfile."""
-    with suppress(InputError):
-        if "\n<<<<<<<" in "\n" + Source.read_regular(lockfile).text:
-            command = shlex.join(["spade-logic", "lock", pipeline])
-            return f"keep the UUIDs of both sides with: {command}"
-    return None
 
 
 def _after_rename(pipeline: Pipeline, lockfile: Lockfile, types: dict[str, str]) -> list[str]:
@@ -63,9 +57,8 @@ def _remembered_types(pipeline: Pipeline) -> dict[str, str]:
 
 def _committed_types(path: str) -> dict[str, str]:
     """The same from Git's index, for codes that were bound on another machine."""
-    folder, name = os.path.split(path)
-    with suppress(SpadeLogicError):
-        text = git("cat-file", "blob", f":./{name}", folder=folder or os.curdir)
+    with suppress(InputError):
+        text = stored_file(path) or b""
         return {each[1]: each[2] for each in Pipeline(read_document(Source(path, text))).blocks}
     return {}
 

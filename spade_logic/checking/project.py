@@ -43,11 +43,10 @@ class Project:
         chosen -= book.named(options.ignore)
         if not chosen:
             raise UsageError("no rule is left to check: select and ignore cancel out")
-        levels = {rule: level for name, level in options.levels for rule in book.named([name])}
-        self.levels = levels
+        self.levels = {rule: to for name, to in options.levels for rule in book.named([name])}
         """The rules whose level the settings give."""
         self.rules: list[Rule] = [
-            _at_level(rule, levels[name]) if name in levels else rule
+            _at_level(rule, self.levels[name]) if name in self.levels else rule
             for name, rule in book.rules.items()
             if name in chosen
         ]
@@ -58,7 +57,7 @@ class Project:
         self.collection_rules = [rule for rule in self.rules if "collection" in rule.groups]
         findings = (form.relation for rule in self.rules for form in rule.forms)
         self.one_file = one_file and book.seeing_unused_types.isdisjoint(findings)
-        """Whether a pipeline's own manifests are enough. Many files share one model of them all."""
+        """Whether to read only the manifests that a pipeline uses, as suits a single file."""
 
     @cached_property
     def verdict_relations(self) -> list[str]:
@@ -134,7 +133,7 @@ class Project:
         return Model(self._dynamic, read, types.notes[interface.EXACT_FAULT]).rows(interface.FAULT)
 
     def with_selection(self, model: Model) -> Model:
-        """The model in which a rule that is left out hides nothing and stops nothing."""
+        """The model under select and ignore, where a rule that is left out hides no finding."""
         if len(self.rules) == len(self.book.rules):
             return model
         selective = self.book.selective & model.solvers.keys()

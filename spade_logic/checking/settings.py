@@ -54,7 +54,7 @@ def folder_of(path: str) -> str:
 
 
 def find_settings(folder: str) -> str | None:
-    """A broken link counts, so that it is reported instead of being passed over."""
+    """The nearest settings file in or above a folder. A broken link counts, to be reported."""
     folder = os.path.abspath(folder)
     while not os.path.lexists(os.path.join(folder, FILE_NAME)):
         folder, name = os.path.split(folder)

@@ -1,4 +1,4 @@
-"""What is being checked: its model, and the way from a value in a row back to a name or a place."""
+"""The subject of a check. It has the model, and maps a row's values to names and places."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ class Subject(ABC):
     def sources(self) -> list[Source]: ...
 
     def model_for(self, relation: str) -> Model:
-        """The model in which to work a hint out."""
+        """The model that has a hint's relation. It may need more manifests than a check read."""
         return self.model
 
     def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
@@ -126,7 +126,7 @@ class PipelineSubject(Subject):
 
     @cached_property
     def _blocks(self) -> dict[Value, tuple[int, str, str]]:
-        """By name, by position, by id as written and by UUID; the first block wins."""
+        """Each block under its name, position, written id and UUID. On a clash, the first wins."""
         blocks: dict[Value, tuple[int, str, str]] = {}
         for block in reversed(self.pipeline.blocks):
             position, written, _ = block

@@ -19,7 +19,7 @@ def fill(
     subject: Subject,
     exact: bool = False,
 ) -> str:
-    """Several rows feed the list styles. `exact` keeps UUIDs where Spade prints them."""
+    """The first row fills the fields, and all rows a list. `exact` keeps UUIDs, as Spade does."""
     parts, first = [], rows[0]
     for literal, name, style in template:
         parts.append(literal)
@@ -59,7 +59,7 @@ def _name(subject: Subject, kind: str, value: Value) -> str:
 
 
 def columns_read(template: Template, kinds: Columns) -> set[str]:
-    """Those on which its text depends. Two styles look at more than their own column."""
+    """The columns on which a template's text depends. `source` and `loop` read other ones too."""
     if any(style == "source" or style.startswith("loop(") for _, _, style in template):
         return set(kinds)
     return {name for _, name, _ in template}
@@ -93,7 +93,7 @@ def _abridged(items: list[str], separator: str) -> str:
 
 
 def _loop(edges: list[tuple[str, str]], start: str) -> list[str]:
-    """Lay the edges out as one line: the shortest way from `start` round to itself."""
+    """The shortest cycle through `start` along these edges, by breadth-first search."""
     onward: dict[str, list[str]] = {}
     for source, target in edges:
         onward.setdefault(source, []).append(target)

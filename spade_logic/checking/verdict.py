@@ -1,18 +1,23 @@
 """The outcome of checking one file or collection.
 
-A rule's `Form` says how its rows read. A `Hit` is such a row, and costs nothing more. It becomes a
-`Finding`, with words and a place, only when a report asks for that.
+A `Hit` is a row that a rule derived. Messages and places take time to work out, so a hit becomes a
+`Finding` only when a report asks for one.
 """
 
 import contextlib
 from collections.abc import Sequence
 from functools import cached_property
 
-from spade_logic.checking.findings import Finding
+from spade_logic.catalog.catalog import ManifestError
+from spade_logic.checking.findings import LOAD_ERROR, Finding
 from spade_logic.checking.hits import Hit, hits_of, unhidden
+from spade_logic.checking.loading import WriteError
 from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.documents.events import RESOLVE_CONFLICT
+from spade_logic.documents.lockfile import LockfileError
 from spade_logic.documents.source import Source
-from spade_logic.support.errors import LimitError, SpadeLogicError
+from spade_logic.support.errors import LimitError, Place, SpadeLogicError
+from spade_logic.support.text import quote
 
 
 class Verdict:
@@ -31,7 +36,7 @@ class Verdict:
         self.wrote: str | None = None
         """The lockfile, if this check wrote it."""
         self.notes: list[str] = []
-        """Advice on what it wrote."""
+        """Advice on the new bindings that it wrote."""
         self.fixed = 0
         self.guesses: list[str] = []
         """The place of each guess among those fixes, and what it changed."""
@@ -51,9 +56,7 @@ class Verdict:
     @cached_property
     def _placed(self) -> list[tuple[Finding, Hit | None]]:
         if self.failure:
-            from spade_logic.checking.load_errors import load_error
-
-            return [(load_error(self.failure, self.path), None)]
+            return [(_load_error(self.failure, self.path), None)]
         subject = self.subject
         assert subject is not None
         placed: list[tuple[Finding, Hit | None]] = [(each, None) for each in self.notices]
@@ -116,3 +119,30 @@ def unreadable(path: str, failure: SpadeLogicError | None, source: Source | None
     verdict = Verdict(path, source)
     verdict.failure = failure
     return verdict
+
+
+def _load_error(failure: SpadeLogicError, checked: str) -> Finding:
+    """A failure to load, in Spade's words. It may lie in another file than the `checked` one."""
+    place = failure.place or Place(checked)
+    path, readable, hints = place.path, failure.reason, []
+    if isinstance(failure, LockfileError):
+        cause, hints = failure.by_line, [start_afresh(path)]
+        if RESOLVE_CONFLICT in failure.reason:
+            import shlex
+
+            command = shlex.join(["spade-logic", "lock", checked])
+            readable = "the lockfile has a merge conflict"
+            hints = [f"keep the UUIDs of both sides with: {command}"]
+            cause = f"{readable}; {hints[0]}"
+        message = f"invalid lockfile: parsing {path}: {cause}"
+    elif isinstance(failure, ManifestError):
+        message = readable = f"loading manifest for {quote(failure.type_name)}: {failure}"
+    elif isinstance(failure, WriteError | LimitError):
+        message = f"{path}: {failure.reason}"
+    else:
+        message = f"{'loading pipeline: ' if path == checked else ''}{failure}"
+    return Finding(LOAD_ERROR, "error", message, readable, place, None, tuple(hints))
+
+
+def start_afresh(lockfile: str) -> str:
+    return f"To regenerate the lockfile from scratch, delete {lockfile}."

@@ -73,7 +73,7 @@ def _base(source: Source, lines: list[tuple[str, str]]) -> _Bindings:
 
 
 def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
-    """If one side has a code's UUID under another code, and reuses the code, it made the change."""
+    """The base's binding of each code that one side has renamed and then used for a new block."""
     return {
         code: uuid
         for one, other in ((theirs, ours), (ours, theirs))
@@ -84,7 +84,7 @@ def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
 
 
 def _parts(source: Source) -> Iterator[tuple[str, str]]:
-    """Each line with its part. Markers come as empty lines."""
+    """Each line, after the side of the conflict that it is on. A marker becomes an empty line."""
     part, size, opened = "both", 0, 0
     for number, line in enumerate(_LINE.findall(source.text), 1):
         marker = _MARKER.match(line)
@@ -157,7 +157,7 @@ def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
 
 
 def _with_comments(merged: Lockfile, theirs: Lockfile) -> Lockfile:
-    """A comment of theirs that came with no binding goes at the end."""
+    """Append each comment of theirs that did not come over with a binding."""
     source = merged.source
     known = {text for _, text in comments(source)}
     lost = [text + source.line_end for _, text in comments(theirs.source) if text not in known]

@@ -58,8 +58,8 @@ def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> _Converted:
     for _, name, type_name in pipeline.blocks:
         if pipeline.uuids.get(name, NIL) != NIL:
             types.setdefault(pipeline.uuids[name], type_name)
-    staying = _staying(pipeline, types)
-    # A code that the lockfile has for a UUID is used again, and first of all one still in use.
+    staying = _unconvertible(pipeline, types)
+    # Reuse the lockfile's code for a UUID. Of several, prefer one that the pipeline still uses.
     in_use, accepts = set(pipeline.codes), recogniser()
     known = sorted(filter(accepts, lockfile.bindings), key=in_use.__contains__)
     codes = {lockfile.bindings[code]: code for code in known}
@@ -79,7 +79,7 @@ def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> _Converted:
     return plan, {code: pipeline.uuids[written] for written, code in names.items()}
 
 
-def _staying(pipeline: Pipeline, blocks: dict[str, str]) -> dict[str, str]:
+def _unconvertible(pipeline: Pipeline, blocks: dict[str, str]) -> dict[str, str]:
     """The blocks' UUIDs for which a code would not work, each with the reason."""
     reasons = {uuid: "a lockfile holds only version 7" for uuid in blocks if uuid[14] != "7"}
     for written in Mentions(pipeline).brought_from_outside():

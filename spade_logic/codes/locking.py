@@ -20,7 +20,7 @@ from spade_logic.support.text import shorten
 
 
 def locked(pipeline: Pipeline, links: Links, prune: bool, renew: Sequence[str]) -> Plan:
-    """Calls with the same `links` list each folder only once."""
+    """Resolve a conflict, prune, renew and bind, in that order. `links` may serve many calls."""
     refuse_malformed_codes(pipeline)
     path = lockfile_path(pipeline.source.path)
     source = Source.read_regular(path) if os.path.exists(path) else Source(path, b"")
@@ -72,7 +72,7 @@ def _refuse_shared_uuids(pipeline: Pipeline, lockfile: Lockfile) -> None:
 
 
 def _refuse_unnamed_blocks(pipeline: Pipeline) -> None:
-    """After a slip in `blocks` or `id`, a code that is still meant would look unused."""
+    """A misspelt `blocks` or `id` would make codes that are still needed look unused."""
     remedy = "so its bindings may still be needed; see spade-logic check"
     if not pipeline.blocks:
         raise pipeline.source.error(f"the pipeline has no blocks, {remedy}", ())
@@ -83,7 +83,7 @@ def _refuse_unnamed_blocks(pipeline: Pipeline) -> None:
 
 
 def bound(pipeline: Pipeline, lockfile: Lockfile) -> Lockfile:
-    """With a new UUID for each code that has none."""
+    """The lockfile, with a new UUID for each code that has none."""
     unbound = [code for code in pipeline.codes if code not in lockfile.bindings]
     added = dict(zip(unbound, uuids.minted(), strict=False))
     return with_bindings(lockfile, added, pipeline.name, pipeline.version)

@@ -30,7 +30,7 @@ class Plan(NamedTuple):
 
 
 def respelled(pipeline: Pipeline, names: Mapping[str, str]) -> Rewrite:
-    """Respell these ids and references, and read the result to see that no more changed."""
+    """Give ids and references these new names, and check that no other value changed with them."""
     source = pipeline.source
     rewrite = Rewrite.of(source, Mentions(pipeline).renaming(names) if names else ())
     if not rewrite.changes:

@@ -7,6 +7,7 @@ beside the name that it was given.
 import os
 from contextlib import suppress
 
+from spade_logic.checking.discovery import in_real_folder
 from spade_logic.checking.loading import has_folder
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, lockfile_path
 from spade_logic.documents.pipeline import Pipeline
@@ -32,10 +33,10 @@ class Links:
         folders = {os.path.realpath(os.path.dirname(each)) for each in chain}
         places = sorted({*folders, *filter(None, map(repository_root, folders))})
         links = [link for place in places for link in self._links_in(place).get(real, ())]
-        return [path, *map(os.path.relpath, map(_in_real_folder, chain[1:] + links))]
+        return [path, *map(os.path.relpath, map(in_real_folder, chain[1:] + links))]
 
     def _links_in(self, place: str) -> dict[str, list[str]]:
-        """By the file that they lead to."""
+        """The links in a folder or a repository, by the file that they lead to."""
         if place not in self._by_place:
             paths = []
             with suppress(OSError, UsageError):
@@ -49,7 +50,7 @@ class Links:
         return self._by_place[place]
 
     def other_lockfiles(self, pipeline: Pipeline) -> list[Lockfile]:
-        """Those beside the pipeline's other names, whether or not they exist."""
+        """The lockfiles beside the pipeline's other names, whether or not they exist."""
         path = pipeline.source.path
         paths = map(lockfile_path, self.names_of(path) if has_folder(path) else ())
         distinct = {os.path.realpath(each): each for each in paths}
@@ -67,8 +68,3 @@ class Links:
                 if is_pipeline(document.root):
                     used.update(dict.fromkeys(Pipeline(document).codes, other))
         return used
-
-
-def _in_real_folder(path: str) -> str:
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)

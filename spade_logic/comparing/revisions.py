@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 
-from spade_logic.checking.discovery import is_inside
+from spade_logic.checking.discovery import is_within
 from spade_logic.documents.recognition import YAML_SUFFIXES
 from spade_logic.support.errors import UsageError
 from spade_logic.support.git import git, git_lines, repository_root
@@ -96,7 +96,7 @@ class Revision:
         for path in dict.fromkeys(paths):
             if path in self:
                 by_repository.setdefault(self._objects[path][0], []).append(path)
-            for root in (each for each in self._not_fetched if is_inside(path, each)):
+            for root in (each for each in self._not_fetched if is_within(path, each)):
                 raise UsageError(f"the submodule {root} lacks its old commit; run git fetch there")
         return dict(each for group in by_repository.items() for each in self._contents(*group))
 
@@ -140,4 +140,4 @@ class Revision:
 
 
 def _at(path: str, files: Iterable[str]) -> list[str]:
-    return [each for each in files if each == path or is_inside(each, path)]
+    return [each for each in files if is_within(each, path)]

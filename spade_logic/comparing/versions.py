@@ -10,6 +10,7 @@ from spade_logic.checking.discovery import (
     Candidate,
     Skipped,
     discover,
+    in_real_folder,
     named,
     none_found,
     open_candidate,
@@ -37,7 +38,7 @@ from spade_logic.support.git import repository_root
 
 
 def compare_files(workspace: Workspace, old: str, new: str) -> list[FileDiff]:
-    """Each has its own lockfile and settings."""
+    """Compare two files, each with its own lockfile and settings."""
     for path in filter(os.path.isdir, (old, new)):
         raise UsageError(f"{path} is a folder; name two pipelines, or use --git")
     if old == new == "-":
@@ -73,12 +74,6 @@ def _checked(workspace: Workspace, candidate: Candidate) -> Verdict | None:
         return unreadable(candidate.path, error)
 
 
-def _in_tree(path: str) -> str:
-    """As a revision knows the file: it may be a link, but its folders are not."""
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name)
-
-
 class _Past:
     """Pipelines as they were at a revision, with its lockfiles, settings, blocks and rules."""
 
@@ -90,7 +85,7 @@ class _Past:
         self._contents: dict[str, bytes] = {}
 
     def diffs(self, paths: Sequence[str]) -> Iterator[FileDiff]:
-        present = {_in_tree(each.path): each for each in self._present(paths)}
+        present = {in_real_folder(each.path): each for each in self._present(paths)}
         was = {path: self._revision.moved_from.get(path, path) for path in present}
         moved = set(was.values())
         was.update({path: path for path in self._deleted(paths) if path not in moved})
@@ -110,11 +105,11 @@ class _Past:
 
     def _present(self, paths: Sequence[str]) -> Iterator[Candidate]:
         for path in paths:
-            if not os.path.lexists(path) and not self._revision.files_at(_in_tree(path)):
+            if not os.path.lexists(path) and not self._revision.files_at(in_real_folder(path)):
                 raise UsageError(f"{path} is neither here nor {self._label.rstrip(': ')}")
         for entry in discover([path for path in paths if os.path.lexists(path)]):
             if isinstance(entry, Candidate):
-                # Other YAML, and a snapshot or the settings by name, are nothing to compare.
+                # A named snapshot or settings file is skipped, like other YAML in a folder.
                 sure = entry.origin == "named" and is_yaml(entry.path)
                 yield entry if sure else entry._replace(origin="offered")
 
@@ -122,8 +117,8 @@ class _Past:
         gone = []
         for root in map(os.path.realpath, paths):
             for path in self._revision.files_at(root):
-                hidden = f"{os.sep}." in os.path.dirname(path).removeprefix(root)
-                if is_yaml(path) and not hidden and not os.path.lexists(path):
+                in_dot_folder = f"{os.sep}." in os.path.dirname(path).removeprefix(root)
+                if is_yaml(path) and not in_dot_folder and not os.path.lexists(path):
                     gone.append(Candidate(path, "offered"))
         return (entry.path for entry in without_excluded(gone))
 
@@ -168,7 +163,7 @@ class _Past:
         return os.path.join(folder, FILE_NAME)
 
     def _settings(self, then: str | None, now: str | None) -> Options:
-        if then is None:  # Before there were settings, the blocks still came from somewhere.
+        if then is None:  # The revision had no settings, so it borrows today's blocks.
             return Options(blocks=read_settings(now).blocks) if now else Options()
         data = self._revision.read([then]).get(then)
         return read_settings(then) if data is None else settings_of(Source(nearby(then), data))

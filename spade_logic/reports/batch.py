@@ -6,7 +6,7 @@ from spade_logic.checking.findings import Finding
 from spade_logic.checking.hits import in_spades_order
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.templates import fill
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.verdict import Verdict, start_afresh
 from spade_logic.documents.lockfile import LockfileError
 from spade_logic.reports.report import Rendered, Report
 from spade_logic.support.text import counted, printable, quote
@@ -67,8 +67,6 @@ def spade_lines(verdict: Verdict) -> tuple[list[str], list[str]]:
 
 
 def _failure_lines(verdict: Verdict) -> list[str]:
-    from spade_logic.checking.load_errors import start_afresh
-
     (finding,) = verdict.bare_findings
     if isinstance(verdict.failure, LockfileError):
         return [finding.message, start_afresh(finding.place.path)]
