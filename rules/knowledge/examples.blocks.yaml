@@ -53,7 +53,7 @@ block_types:
       tab: {type: string}
       edges: {type: string}
       crs: {type: string}
-      formula: {type: string}
+      region: {type: string}
       formulas: {type: string}
       several: {type: string}
       scalars: {type: string}

@@ -190,3 +190,18 @@ def json_field(args: _Args) -> Rows:
         for key, value in item.items()
         if type(value) in (str, float)
     ]
+
+
+@fact
+def formula_node(args: _Args) -> Rows:
+    from spade_logic.facts.formulas import parsed
+
+    trees = ((text, parsed(text)) for text in args.arg_texts)
+    return [(text, *node) for text, tree in trees if isinstance(tree, list) for node in tree]
+
+
+@fact
+def formula_fault(args: _Args) -> Rows:
+    from spade_logic.facts.formulas import parsed
+
+    return [(text, tree) for text in args.arg_texts if isinstance(tree := parsed(text), str)]

@@ -34,6 +34,8 @@ BUILT_INS: ColumnNames = {
     "length": ("Text", "Length"),
     "lower": ("Text", "Lower"),
     "concat": ("Left", "Right", "Joined"),
+    "crs_name": ("Text", "Name"),
+    "crs_unit": ("Text", "Unit"),
     "sql_names": ("Sql", "Role", "Names"),
     "split": ("Text", "Separator", "Index", "Part"),
 }

@@ -40,6 +40,18 @@ def concat_in_a_recursion(left: object, right: object) -> str | None:
     return concat(left, right, LONGEST_IN_A_RECURSION)
 
 
+def crs_name(text: object, _: object) -> str | None:
+    from spade_logic.support.crs import identify
+
+    return identify(text)[0] if isinstance(text, str) else None
+
+
+def crs_unit(text: object, _: object) -> str | None:
+    from spade_logic.support.crs import identify
+
+    return identify(text)[1] if isinstance(text, str) else None
+
+
 def sql_names(text: object, role: object) -> str | None:
     """The names that have this role in a piece of SQL, one on each line."""
     if not isinstance(text, str):

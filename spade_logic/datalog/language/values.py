@@ -51,10 +51,12 @@ def _on_text(holds: Callable[[str, str], bool]) -> Callable[[Value, Value], bool
 
 
 # Each function is given two operands, like arithmetic. These ignore the second.
-ONE_OPERAND = ("length", "lower")
+ONE_OPERAND = ("length", "lower", "crs_name", "crs_unit")
 TEXT_FUNCTIONS: dict[str, Callable[..., Value | None]] = {
     "length": text_functions.length,
     "lower": text_functions.lower,
+    "crs_name": text_functions.crs_name,
+    "crs_unit": text_functions.crs_unit,
     "concat": text_functions.concat,
     "concat in a recursion": text_functions.concat_in_a_recursion,
     "sql_names": text_functions.sql_names,
