@@ -112,5 +112,8 @@ LAYOUTS = [
     "- id: a\n  secrets:\n  name: «X»\n- id: b\n  name: [c\n",
     "- id: a\n  secrets:\n  args: {size: 5}\n",
     "- {id: a, secrets: {db: «fast»}, args: {size: 5, label: fast}}\n",
+    "args:\n  ? password\n  : «X»\n  size: 5\n",
+    'headers:\n  - "Authorization: «Bearer X»"\n  - "Accept: a"\n',
+    "- secrets: {}\n  <<: *step\n",
     "[secrets]\n«db = X»\n",
 ]

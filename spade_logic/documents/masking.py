@@ -38,7 +38,7 @@ class Mask:
         for each in filter(None, masks):
             joined._spans += each._spans[:1]
             joined._values.update(each._values)
-            joined._pieces.update(each._pieces)
+            joined._pieces.update(filter(each._is_private, each._pieces))
         return joined
 
     def starred(self, start: int = 0, end: int | None = None) -> str:
@@ -59,7 +59,7 @@ class Mask:
     def value(self, value: Value) -> Value | str:
         if isinstance(value, str):
             return self.text(value)
-        is_piece = len(str(value)) >= _SHORTEST_PIECE and str(value) in self._pieces
+        is_piece = len(str(value)) >= _SHORTEST_PIECE and self._is_private(str(value))
         return MASK if is_piece or value in self._values else value
 
     def text(self, text: str) -> str:
@@ -68,7 +68,7 @@ class Mask:
             return text
         if text not in self._shown:
             words = re.findall(_WORD, text.lower())
-            if _bare(text) in self._values or (words and self._pieces.issuperset(words)):
+            if _bare(text) in self._values or (words and all(map(self._is_private, words))):
                 self._shown[text] = MASK
             else:
                 self._shown[text] = self._without_pieces(masked(self._without_items(text)))
@@ -100,13 +100,20 @@ class Mask:
 
     @cached_property
     def _pieces(self) -> set[str]:
-        """Credentials and their parts, in lower case, less those that the file shows elsewhere."""
-        shown = set(re.findall(_WORD, self.starred().lower())) if self else set()
+        """The credentials and their parts, in lower case."""
         pieces = set()
         for written in {self._text[start:end] for start, end, _ in self._spans}:
             for text in {written.lower(), _unescaped(written).lower()}:
                 pieces.update([text], re.split(r"[\s,/#?]+", text), re.findall(_WORD, text))
-        return {each for each in pieces if not shown.issuperset(re.findall(_WORD, each))}
+        return pieces
+
+    @cached_property
+    def _public_words(self) -> set[str]:
+        return set(re.findall(_WORD, self.starred().lower()))
+
+    def _is_private(self, piece: str) -> bool:
+        """A word that the file shows anyway, as in `user: demo, password: demo-2020`, is not."""
+        return piece in self._pieces and not self._public_words >= set(re.findall(_WORD, piece))
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
@@ -124,7 +131,7 @@ class Mask:
                 piece, around = lowered[at:end], lowered[at - 1 : at] + lowered[end : end + 1]
                 # A short word of a passphrase may well be part of another word.
                 is_chance = len(piece) < 8 and piece.isalpha() and any(map(str.isalpha, around))
-                if at >= done and piece in self._pieces and not is_chance:
+                if at >= done and not is_chance and self._is_private(piece):
                     edits.append((at, done := end, MASK))
         return spliced(text, edits)
 

@@ -5,15 +5,16 @@ from functools import lru_cache
 
 KEY_TELLTALES = (
     *("sec", "ets", "ret", "cet"),  # One of these survives any one slip in `secrets`.
-    *("pass", "pwd", "token", "key", "cred", "sig", "auth", "cookie"),
+    *("pass", "pw", "token", "key", "cred", "sig", "auth", "cookie"),
 )
 """Every such key holds one of these, in lower case. They are far quicker to find than keys are."""
 
 # These are matched against a key's words, in lower case, with one space before each.
 _CREDENTIAL = r"""(?x)
     \ secrets?\b | passw(or)?ds?\b | passphrase
-  | ( secret | pwd | (?<!page\ )(?<!null\ )token | (api|access|auth)\ tokens | credentials?
-    | \ auth(orization)? | cookie | (db|ftp|pg|smtp|user|admin|proxy|ssh)\ ?pass
+  | ( secret | pwd | \ pw | ^\ pass | (db|ftp|pg|smtp|user|admin|proxy|ssh)\ ?pass
+    | (?<!page\ )(?<!null\ )token | (api|access|auth)\ tokens
+    | credentials? | \ auth(orization)? | cookie
     | (api|access|account|app|auth|client|encryption|licen[cs]e|master|private|secret|service
        |shared|signing|ssh|storage|subscription)\ ?keys?
     ) (\ (value|b|base|prod|dev|test|old|new))?$

@@ -31,41 +31,45 @@ _URL_PASSWORD = r"""(?x)
       (?: @[^\s@/"',]* )* )                                        # and even an @.
     (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
 """
-# Credentials that need no key. Each pattern starts with a literal, which makes it quick to find.
+# Credentials that need no key, each after some letters that a text must have to hold one.
 _SHAPES = {
-    "PRIVATE KEY-": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
-    "Bearer ": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
-    "OCI:": r"OCI:\w+/([^\s@\"']+)",
-    "oracle:": r"oracle:\w+:\w+/([^\s@\"']+)",
-    "eyJ": r"(eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]+)",
+    "privatekey": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
+    "bearer": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
+    "oci": r"OCI:\w+/([^\s@\"']+)",
+    "oracle": r"oracle:\w+:\w+/([^\s@\"']+)",
+    "eyj": r"(eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]++\.[\w-]+)",  # A JSON Web Token.
     "gh": r"(gh[pousr]_\w{30,})",
-    "github_pat_": r"(github_pat_\w{30,})",
+    "githubpat": r"(github_pat_\w{30,})",
     "xox": r"(xox[abprs]-[\w-]{20,})",
-    "hooks.slack.com/": r"hooks\.slack\.com/services/([\w/]+)",
+    "slack": r"hooks\.slack\.com/services/([\w/]+)",
 }
+_NOT_LETTERS = bytes([*range(65), *range(91, 97), *range(123, 256)])
 
-_SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args)["']? *:"""
+_SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args|<<)["']? *:"""
 _ENTRY_NAME = r"""(?:\\?"[\w./-]+\\?"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
 _STANDARD_TAG = r"!!(?:str|int|float|bool|null|timestamp|binary)[ ]+"
 _DIRECTIVE = r"\#[ \t]*spade-logic:"
 _AFTER_KEY = r"""[\w-]{0,80}+(?=\\*["']?[ \t]*[:=]|["\]]?[ \t]*\n|[ \t]+\S)"""
-_SEPARATOR = r"""\\*["']?[ \t]*([:=])=?|["\]]?(?=\s*\n\s*[\w./-]+ ?[:=])|( )"""
+_SEPARATOR = (
+    r"""\\*["']?(?:[ \t]*\n(?= *: ))?[ \t]*([:=])=?|["\]]?(?=[ \t]*\n\s*+[\w./-]+ ?[:=])|( )"""
+)
 _QUOTED = r"""(?x)
-    (?: ''([^\s',;}\]].*?)'' | '((?:''|\\'(?=\w)|[^'\n])*+)' | "((?:\\.|[^"\\\n])*+)"
-      | (?P<escaped>\\+")(.*?)(?<!\\)(?P=escaped) | (?<==)\{((?:\}\}|[^{}\n])*+)\} ) (?!\w)
+    (?: ''([^\s',;}\]].{0,400}?)'' | '((?:''|\\'(?=\w)|[^'\n])*+)' | "((?:\\.|[^"\\\n])*+)"
+      | (?P<escaped>\\+")(.{0,1000}?)(?<!\\)(?P=escaped) | (?<==)\{((?:\}\}|[^{}\n])*+)\} ) (?!\w)
 """
 _NO_CREDENTIAL = r"(?i)(true|false|yes|no|on|off|null|none|~|\d|\$\{\w+\}|\{\{.*\}\}|\*\*\*|),?"
 
 # Where an unquoted value ends, by what is around it. In doubt it goes on, since a password may
 # hold a comma, a space or a brace.
-_END_IN_BLOCK = rf"[ \t]*+{_DIRECTIVE}|,\s*+{_ENTRY_NAME}"
-_END_IN_FLOW = rf"""{_END_IN_BLOCK}|(?:[]}}]|\\*+["'])[]}} ]*+(?:$|[,;]\s|,["{{]|(?<= )\#)"""
-_END_IN_SETTINGS = rf"""{_END_IN_FLOW}|(?<!=)(?:[ ;&,]|\\n)++(?:[\w.-]+ ?=|--?\w|["']?$)|;[\w ]+="""
+_END_IN_BLOCK = rf"{_DIRECTIVE}|,\s*+{_ENTRY_NAME}"
+_END_IN_FLOW = rf"""{_END_IN_BLOCK}|(?:[]}}]|\\?["'])[]}} ]{{0,40}}+(?:$|[,;]\s|,["{{]|(?<= )\#)"""
+_NEXT_SETTING = r"""(?<!=)(?:[ ;&,]|\\n){1,9}+(?:[\w.-]+ ?=|--?\w|["']?$)|;[\w ]+="""
+_END_IN_SETTINGS = f"{_END_IN_FLOW}|{_NEXT_SETTING}"
 _END_OF_WORD = rf"""{_END_IN_FLOW}|[\s&"']|\\["n]"""
 
 # What stays readable under `secrets`: the names of entries, the layout, and suppressions.
 _LAYOUT = rf"""(?x)
-    \A \s* [{{\[] | [\s,\]}}]++ \Z | ,?\n | [ \t]++ (?=\#) | {_DIRECTIVE} .* | (?<!\S) \#
+    \A \s* [{{\[] | ,?\n | (?<![ \t]) [ \t]++ (?=\#) | {_DIRECTIVE} .* | (?<!\S) \#
   | (?: (?<=[\n{{#]) | , ) [ \t]*+ (?:-[ ]+)? {_ENTRY_NAME} [ \t]*
   | (?: \A | (?<=\n) ) [ \t]*+ (?:-[ ])? | (?<=["']) ,[ ]? (?=\\?["']) | {_STANDARD_TAG}
 """
@@ -85,9 +89,11 @@ def url_passwords(text: str) -> list[Span]:
 def credential_spans(text: str) -> list[Span]:
     """In order, and with no overlap."""
     text = text.replace("\r", "\n")
-    spans = [*url_passwords(text), *_after_keys(text)]
+    letters = text.encode(errors="ignore").translate(None, _NOT_LETTERS).lower().decode()
+    spans = url_passwords(text)
+    spans += _after_keys(text, [each for each in KEY_TELLTALES if each in letters])
     for telltale, shape in _SHAPES.items():
-        if telltale in text:
+        if telltale in letters:
             spans += (Span(*each.span(1)) for each in re.finditer(shape, text))
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):
@@ -98,17 +104,17 @@ def credential_spans(text: str) -> list[Span]:
     return merged
 
 
-def _after_keys(text: str) -> Iterator[Span]:
+def _after_keys(text: str, telltales: list[str]) -> Iterator[Span]:
     lowered = text.replace("\u0130", "i").lower()  # That letter alone would become two.
-    telltales = (each for each in KEY_TELLTALES if each in lowered)
     ends = {key.end() for each in telltales for key in re.finditer(each + _AFTER_KEY, lowered)}
     done = 0
     for end in sorted(ends):
-        key = re.split(r"\\[nt]|[^\w-]", text[max(end - 80, 0) : end])[-1]
+        backward = text[max(end - 80, 0) : end][::-1]
+        key = backward[: _skip(backward, 0, r"(?:(?![nt]\\)[\w-])*")][::-1]  # \n is no part of it.
         if end > done and (opens_secrets(key) or names_a_credential(key, in_query=True)):
-            for span in _Entry(text, end - len(key), end).credentials():
-                done = span.end
-                yield span
+            entry = _Entry(text, end - len(key), end)
+            yield from entry.credentials()
+            done = entry.end
 
 
 def _behind_aliases(text: str, spans: list[Span]) -> list[Span]:
@@ -129,8 +135,11 @@ class _Entry:
 
     def __init__(self, text: str, start: int, end: int) -> None:
         self._text, self._start, self._end = text, start, end
+        self.end = end
+        """How far the value has been read."""
         self._before = text[max(start - 200, 0) : start].rpartition("\n")[2]
-        self._starts_line = not self._before.strip(" \t-#\"'")
+        opens_text = self._before.endswith(('"', "'")) and text[end : end + 1] not in "\"'"
+        self._starts_line = not self._before.strip(" \t-#?\"'") and not opens_text
         self._in_comment = " #" in f" {self._before}"
         self._indent = len(self._before) if self._in_comment else _indent(self._before)
 
@@ -161,7 +170,9 @@ class _Entry:
         text = self._text
         start = _skip(text, at, rf"\s*(?:{_STANDARD_TAG})?" if is_value else r"(?<= =) *|(?<!=) *")
         # `password: {type: string}` declares an input. A mapping's own keys are looked at in turn.
-        nothing_follows = "\n" in text[at:start] and not self._continues(at) and text[start:][:1]
+        nothing_follows = (
+            "\n" in text[at:start] and not self._continues(at) and text[start : start + 1]
+        )
         if re.compile(rf"(?:\{{\s*|(?<=\s))(?:\#.*\s*)*{_ENTRY_NAME}").match(text, start) and (
             text[start] == "{" or "\n" in text[at:start]
         ):
@@ -178,6 +189,7 @@ class _Entry:
             return self.section(at, may_slip=False)
         else:
             spans = [Span(start, self._plain_end(start, ending), is_value)]
+        self.end = spans[0].end
         written = text[spans[0].start : spans[0].end].partition(" #")[0].rstrip()
         return [] if re.fullmatch(_NO_CREDENTIAL, written) else spans
 
@@ -196,10 +208,11 @@ class _Entry:
         is_empty = not text[at:end].strip()
         if (is_spades and self._starts_line) or (may_slip and is_empty and not self._in_comment):
             end = self._next_spade_key(end, skip_first=is_empty)
-        body, spans, done = text[at:end], [], 0
+        self.end = end
+        body, spans, done = text[at:end].rstrip(" \t\n,]}"), [], 0
         for layout in re.finditer(_LAYOUT, body + "\n"):
             part = body[done : layout.start()]
-            if not re.fullmatch(r"\s*(true|false|null|~|)", part):
+            if not re.fullmatch(r"\s*(true|false|null|~|[]}]*)", part):
                 quoted = re.fullmatch(r"""(\\?["']).*\1""", part)
                 quotes = len(quoted[1]) if quoted else 0
                 # Spade's own secrets hold names, which never become facts.
