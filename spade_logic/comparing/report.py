@@ -204,7 +204,7 @@ class _Wording:
         for block in blocks:
             if block.blocked_by:
                 name, switch = self._show(block.block), self._show(block.blocked_by)
-                cause = f"it wrote there before, and {switch} is not true"
+                cause = f"its destination exists by then, and {switch} is not true"
                 yield _Line(2, f"{name} fails if it runs again: {cause}")
 
     def _remedies(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:

@@ -1,29 +1,38 @@
 """The facts that say whether two blocks' args or secrets are the same to Spade's cache."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import Any, Protocol
 
 from spade_logic.datalog.language.values import Rows
+from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of, to_number
+from spade_logic.facts.names import BlockNames
 from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import InputError, Place
+from spade_logic.support.text import quote
 
-if TYPE_CHECKING:
-    from spade_logic.facts.pipelines import Bound
 
-CACHE_KEY_FACTS = fact = FactTable["Bound"]()
+class _Blocks(Protocol):
+    @property
+    def pipeline(self) -> Pipeline: ...
+    @property
+    def names(self) -> BlockNames: ...
+
+
+CACHE_KEY_FACTS = fact = FactTable[_Blocks]()
 # From here on, Go writes a whole float with an exponent, and so not as it writes the integer.
 _FIRST_WITH_EXPONENT = 1e6
 _TIMESTAMP = r"(\d+)-(\d+)-(\d+)(?:\D+(\d+):(\d+):(\d+)(?:[.,](\d+))?(.*))?"
 
 
 @fact
-def canonical_arg(bound: "Bound") -> Rows:
-    pipeline = bound.pipeline
+def canonical_arg(blocks: _Blocks) -> Rows:
+    pipeline = blocks.pipeline
     try:
         return [
-            (block, name, _canonical(value))
-            for position, block in bound.names.at.items()
+            (block, name, value if type(value) is str and value[:2] != "!!" else _canonical(value))
+            for position, block in blocks.names.at.items()
             for name, value in pipeline.args[position].items()
         ]
     except RecursionError:
@@ -33,18 +42,16 @@ def canonical_arg(bound: "Bound") -> Rows:
 
 def _canonical(value: Any) -> str:
     """Equal for two values just if Spade writes them as the same YAML."""
-    if type(value) is str and value[:2] != "!!":
-        return value
+    if isinstance(value, list):
+        return f"!!list [{', '.join(map(_canonical, value))}]"
+    if isinstance(value, dict):
+        entries = (f"{_canonical(key)}: {_canonical(item)}" for key, item in value.items())
+        return f"!!mapping {{{', '.join(sorted(entries))}}}"
     kind = kind_of(value).replace("octal", "number")
-    if kind == "list":
-        text = str([*map(_canonical, value)])
-    elif kind == "mapping":
-        text = str(dict(sorted((_canonical(key), _canonical(value[key])) for key in value)))
-    else:
-        text = _scalar(kind, value)
-    return f"!!{kind} {text}"
+    return f"!!{kind} {quote(value) if kind == 'string' else _scalar(kind, value)}"
 
 
+@lru_cache(maxsize=1024)
 def _scalar(kind: str, text: str) -> str:
     if kind == "number" and (number := to_number(text)) is not None:
         return str(number).removesuffix(".0") if abs(number) < _FIRST_WITH_EXPONENT else str(number)
@@ -52,19 +59,19 @@ def _scalar(kind: str, text: str) -> str:
         *numbers, fraction, zone = found.groups("")
         clock = [int(each or 0) for each in numbers]
         return f"{clock} {fraction[:9].rstrip('0')} {zone.strip('Z+-0:') and zone}"
-    return "" if kind == "null" else text if kind == "string" else text.lower().lstrip("+")
+    return "" if kind == "null" else text.lower().lstrip("+")
 
 
 @fact
-def empty_args(bound: "Bound") -> Rows:
-    entries = bound.pipeline.entries
-    return [(block,) for at, block in bound.names.at.items() if entries[at].get("args") == {}]
+def empty_args(blocks: _Blocks) -> Rows:
+    entries = blocks.pipeline.entries
+    return [(block,) for at, block in blocks.names.at.items() if entries[at].get("args") == {}]
 
 
 @fact
-def secret_entry(bound: "Bound") -> Rows:
+def secret_entry(blocks: _Blocks) -> Rows:
     numbers: dict[str, int] = {}
     return [
-        (bound.names.at[at], name, numbers.setdefault(value, len(numbers) + 1))
-        for at, name, value in bound.pipeline.secrets
+        (blocks.names.at[at], name, numbers.setdefault(value, len(numbers) + 1))
+        for at, name, value in blocks.pipeline.secrets
     ]

@@ -94,6 +94,8 @@ def test_a_changed_arg_runs_its_block_and_may_run_what_follows(run, engine):
         ("{x: 2020-01-01}", "{x: 2020-01-01T00:00:00+01:00}", False),
         ("{x: {1: a}}", "{x: {'1': a}}", False),
         ("{x: 8}", "{x: '!!number 8'}", False),
+        ("{x: [a, b]}", "{x: ['a\", !!string \"b']}", False),
+        pytest.param(*["{x: " + "[" * 60 + "a" + "]" * 60 + "}"] * 2, True, id="deep"),
         ("{x: 1000000}", "{x: 1e6}", False),
         ("{x: 1}", "{x: '1'}", False),
         ("{x: true}", "{x: 'true'}", False),
