@@ -1,4 +1,4 @@
-"""Half-typed YAML, made readable by insertions alone."""
+"""Making half-typed YAML parse, by inserting what is missing."""
 
 import re
 from typing import NamedTuple
@@ -56,7 +56,7 @@ def block_lines(text: str, offset: int) -> slice | None:
 
 
 class Mended:
-    """The text with something under the cursor, and with every quote and bracket closed."""
+    """The text with a stand-in letter at the cursor, and with every quote and bracket closed."""
 
     def __init__(self, source: Source, word: Word, only: slice | None = None) -> None:
         """With `only`, spaces stand for all other blocks: offsets stay, and reading is quick."""
@@ -82,7 +82,10 @@ def _inserted(text: str, insertions: list[tuple[int, str]]) -> str:
 
 
 class _Scanner:
-    """Takes a value to end where the indentation returns to that of its key or dash."""
+    """Finds the quotes, brackets and colons to insert.
+
+    An unclosed value is taken to end where the indentation returns to that of its key or dash.
+    """
 
     def __init__(self, source: Source, cursor: int) -> None:
         self._source = source

@@ -1,4 +1,4 @@
-"""Where blocks and references are written. It needs only the outline, so no valid pipeline."""
+"""Finding blocks and references in a file's outline, which even a broken pipeline has."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -47,15 +47,6 @@ def items_at(node: Node, key: str) -> list[Node]:
     value = value_at(node, key)
     value = value and (value.target or value)
     return value.children if value and value.kind == "list" else []
-
-
-def block_types(root: Node) -> dict[str, str]:
-    """Each id's type. Where an id repeats, references see the first block."""
-    found: dict[str, str] = {}
-    for block in items_at(root, "blocks"):
-        found.setdefault(text_at(block, "id"), text_at(block, "name"))
-    found.pop("", None)
-    return found
 
 
 def mentions(root: Node) -> Iterator[Mention]:

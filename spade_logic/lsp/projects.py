@@ -21,6 +21,7 @@ _WATCHED = ("", "*/", "src/*/", "blocks/*")
 
 
 def stamp(path: str) -> Stamp:
+    """A value that changes whenever the file or folder does."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -68,15 +69,15 @@ class Projects:
         self._by_settings: dict[tuple[str | None, str], Opened] = {}
 
     def current(self, folder: str) -> Opened:
-        """Cheap enough for every keystroke: it looks for no new manifest or rule file."""
+        """The folder's project, reopened if a known file changed. This runs at each keystroke."""
         found = find_settings(folder), find_own_blocks(folder)
         opened = self._by_settings.get(found)
         if opened is None or opened.touched():
             opened = self._by_settings[found] = Opened(self._options, folder, *found)
         return opened
 
-    def drop_outgrown(self) -> None:
-        """Catches a new file in a folder that held none, and so had no stamp."""
+    def forget_stale(self) -> None:
+        """Forget each project that has gained a manifest or a rule file in a new folder."""
         known = self._by_settings.items()
         self._by_settings = {path: each for path, each in known if not each.has_new_files()}
 
@@ -92,7 +93,7 @@ def _inputs(options: Options) -> Iterator[str]:
 
 
 def _manifest_paths(catalog: Catalog) -> Iterator[str]:
-    """The registry's manifests may lie anywhere."""
+    """The file of each manifest, since those of the registry may lie anywhere."""
     for name in catalog.names:
         try:
             yield from (manifest.source.path for manifest in catalog.some([name]).values())
@@ -101,7 +102,7 @@ def _manifest_paths(catalog: Catalog) -> Iterator[str]:
 
 
 def collection_of(source: Source) -> str | None:
-    """The folder of the collection that this is a manifest of, if only a half-typed one."""
+    """The folder of the collection that this file is a manifest of, even a half-typed one."""
     path = source.path
     if not recognition.is_yaml(path) or not recognition.in_blocks_folder(path):
         return None
@@ -115,7 +116,7 @@ class Collections:
         self._latest: dict[str, tuple[object, Verdict]] = {}
 
     def verdict(self, project: Project, folder: str, unsaved: Sequence[Source]) -> Verdict:
-        """While nothing changes, the same object comes back."""
+        """The collection's verdict, cached while nothing changes."""
         paths = (path for each in _WATCHED for path in glob(os.path.join(escape(folder), each)))
         state = project, unsaved, {path: stamp(path) for path in paths}
         if folder not in self._latest or self._latest[folder][0] != state:

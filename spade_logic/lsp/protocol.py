@@ -20,7 +20,7 @@ class StrictProtocol(LanguageServerProtocol):
     _initialized = False
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """Called for each JSON object. It gives None for a message that has been dealt with."""
+        """Called for each JSON object. Returns None for a message that it has already refused."""
         method = data.get("method")
         if "jsonrpc" not in data or method is None or method == types.EXIT:
             return super().structure_message(data)
@@ -70,7 +70,7 @@ class StrictProtocol(LanguageServerProtocol):
 
 
 class Inbox:
-    """A stream for pygls to read, which reports when the client has nothing more to say.
+    """A stream for pygls to read, which calls back when no more input is waiting.
 
     Work that waits for `drained` skips every edit that a later one has replaced, with no debounce.
     `paused` is called again and again while the client stays silent.

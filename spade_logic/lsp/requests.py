@@ -31,7 +31,7 @@ def takes_code_actions(server: LanguageServer) -> bool:
 
 def answer_requests(server: LanguageServer, session: Session) -> None:
     def answers(method: str, options: object = None) -> Callable[[Answer], None]:
-        """About anything but an open pipeline, the answer is null."""
+        """Register a handler. For a file that is no open pipeline, the answer is null."""
 
         def register(answer: Answer) -> None:
             @server.feature(method, options)

@@ -104,11 +104,11 @@ class Server:
     def _changed(self, uri: str) -> None:
         self._published.pop(uri, None)
         self._due[uri] = None
-        if uri.endswith(SUFFIX) or "/blocks/" in uri:  # Other files' findings rest on these.
+        if uri.endswith(SUFFIX) or "/blocks/" in uri:  # Other files depend on these.
             self._due.update(dict.fromkeys(self._session.pages))
 
     def _look_for_changes(self) -> None:
-        self._session.projects.drop_outgrown()
+        self._session.projects.forget_stale()
         self._due.update(dict.fromkeys(self._session.pages))
 
     def _drained(self) -> None:
@@ -127,7 +127,7 @@ class Server:
         gc.collect()
 
     def _publish_due(self) -> bool:
-        """Whether there was anything new to publish."""
+        """Publish the diagnostics of the files that changed. Returns whether any were new."""
         due, self._due = self._due, {}
         published = False
         for uri in due:
@@ -144,11 +144,11 @@ class Server:
     def _publish(self, uri: str) -> bool:
         page = self._session.pages.get(uri)
         checked = self._session.checked(uri) or self._session.checked_manifest(uri)
-        grounds = checked and (checked.verdict if checked.project else checked.verdict.failure)
-        if uri in self._published and self._published[uri] is grounds:
+        result = checked and (checked.verdict if checked.project else checked.verdict.failure)
+        if uri in self._published and self._published[uri] is result:
             return False
         if page:
-            self._published[uri] = grounds
+            self._published[uri] = result
         found = Presenter(self._session, checked).diagnostics() if checked else []
         params = {"uri": uri, "diagnostics": found, **({"version": page.version} if page else {})}
         self._protocol.notify_as_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

@@ -29,7 +29,7 @@ class Checked(NamedTuple):
 
     @property
     def findings(self) -> list[Finding]:
-        """Without fixes. A collection's are shown on the manifests that they are in."""
+        """The findings to show, without fixes. A manifest shows only those that lie in it."""
         path = self.page.source.path
         found = with_missing_args_together(self.verdict.hinted_findings)
         return [each for each in found if each.place.path == path] if self.of_collection else found
@@ -41,7 +41,7 @@ class Checked(NamedTuple):
 
 
 class _Surroundings(NamedTuple):
-    """All that a check rests on, besides the pipeline's own text."""
+    """Everything that a check depends on, besides the pipeline's own text."""
 
     opened: Opened
     lockfile: Lockfile | LockfileError
@@ -72,12 +72,12 @@ class Session:
         return next((page for page in self.pages.values() if page.source.path == path), None)
 
     def page_of(self, source: Source) -> Page:
-        """The page that holds this very text, be it the editor's or the disk's."""
+        """The open page that this source came from, or else a page for the file on disk."""
         shown = (page for page in self.pages.values() if page.source is source)
         return next(shown, None) or Page.on_disk(source, self.encoding)
 
     def checked(self, uri: str) -> Checked | None:
-        """None for what is no pipeline. While nothing changes, the same object comes back."""
+        """The check of an open pipeline, cached while nothing changes. None for other files."""
         page = self.pages.get(uri)
         if page is None:
             return None
@@ -95,7 +95,7 @@ class Session:
         return checked
 
     def checked_manifest(self, uri: str) -> Checked | None:
-        """The check of its collection, with the editor's text for each manifest that is open."""
+        """The check of a manifest's collection, using the unsaved text of open manifests."""
         page = self.pages.get(uri)
         folder = collection_of(page.source) if page else None
         if page is None or folder is None:
@@ -129,7 +129,7 @@ class Session:
 
 
 def _as_pipeline(source: Source) -> Document | InputError | None:
-    """What the hook would take for a pipeline, or one half typed."""
+    """The pipeline's document or its load error. None if the file is no pipeline."""
     if source.path.endswith(SUFFIX):
         return None
     try:
