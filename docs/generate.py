@@ -13,12 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from spade_logic.auditing.audit import Audit
-from spade_logic.auditing.cases import Examples
 from spade_logic.auditing.reference import relation_records, rule_record
-from spade_logic.auditing.scope import Scope
-from spade_logic.checking.project import Project
-from spade_logic.checking.settings import Options
 from spade_logic.querying.exports import by_role
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.resources import shown_path
@@ -48,7 +43,7 @@ def rules():
 
 def schema():
     for heading, relations in list(by_role(open_rulebook().relations.values()).items())[:3]:
-        yield f"\n### {heading}\n\n| Relation | Meaning |\n| --- | --- |"
+        yield f"\n## {heading}\n\n| Relation | Meaning |\n| --- | --- |"
         yield from (f"| `{each.signature}` | {prose(each.meaning)} |" for each in relations)
     yield ""
 
@@ -75,24 +70,6 @@ def portability():
     yield f"Of the {len(files)} built-in rule files, {refused} do not load there."
 
 
-def survivors():
-    project = Project(Options(), open_rulebook())
-    scope = Scope(project)
-    score = Audit(scope, list(map(Examples(project).case, scope.examples))).mutation_score()
-    valid = score.caught + len(score.survivors)
-    yield (
-        f"The {len(scope.examples)} built-in examples catch {score.caught:,} of {valid:,} valid "
-        f"mutants ({score.percent:.1f}%) of {len(scope.written)} clauses.\n"
-        f"Another {len(scope.data):,} facts are data. These mutants survive:\n"
-    )
-    yield "| File | Clause for | Change |\n| --- | --- | --- |"
-    for mutant in score.survivors:
-        path, head = shown_path(mutant.place.path), mutant.original.head.relation
-        link = f"[{os.path.basename(path)}](../{path})"
-        yield f"| {link} | `{head.partition('#')[0]}` | `{mutant.description}` |"
-    yield ""
-
-
 def replayed(block, folder):
     name, language, text = block.groups()
     if name:
@@ -116,8 +93,7 @@ def replayed(block, folder):
 
 def generated(region):
     name, *arguments = region[2].split()
-    writers = {"rules": rules, "schema": schema, "clauses": clauses, "survivors": survivors}
-    writers["portability"] = portability
+    writers = {"rules": rules, "schema": schema, "clauses": clauses, "portability": portability}
     return region[1] + "\n".join(writers[name](*arguments)) + "\n" + region[3]
 
 

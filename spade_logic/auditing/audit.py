@@ -7,11 +7,10 @@ from typing import Any
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.expectations import expectations, update_goldens
 from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
-from spade_logic.auditing.figures import figures
 from spade_logic.auditing.mutation import Score, mutate
-from spade_logic.auditing.scope import Scope
+from spade_logic.auditing.scope import Scope, figures
 from spade_logic.auditing.trials import Bench
-from spade_logic.datalog.language.syntax import show
+from spade_logic.datalog.language.syntax import Clause, show, shown_name
 from spade_logic.support.errors import Place
 from spade_logic.support.workers import spread, with_progress
 
@@ -81,10 +80,14 @@ def mutation_record(score: Score, threshold: float) -> Record:
         "percent": round(score.percent, 2),
         "threshold": threshold,
         "survivors": [
-            {"kind": each.kind, "message": each.description, **_at(each.place)}
-            for each in score.survivors
+            {"kind": kind, "message": change, "head": _head(clause), **_at(place)}
+            for clause, _, kind, change, place in score.survivors
         ],
     }
+
+
+def _head(clause: Clause) -> str:
+    return shown_name(clause.head.relation.partition("#")[0])
 
 
 def _at(place: Place) -> Record:

@@ -9,6 +9,12 @@ from spade_logic.auditing.proving import theorem_lines
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import counted
 
+_WHAT_MUTANTS_MEASURE = (
+    "This measures whether an example notices a dropped clause or condition, a flipped negation,",
+    "or a changed comparison or constant. No mutant adds a condition, swaps a relation or a",
+    "variable, or changes a header or a file of facts. Nor does it show that the rules are right.",
+)
+
 
 def audit_lines(record: Record) -> Iterator[str]:
     examples, coverage, figures = record["examples"], record["coverage"], record["figures"]
@@ -34,16 +40,12 @@ def audit_lines(record: Record) -> Iterator[str]:
     yield f"Engines: {'disagree' if disagreements else 'agree on every input'}"
     yield from _placed(disagreements)
     yield from _coverage_lines(coverage)
-    # Long lists would push what needs attention off the screen.
-    in_full = record["passed"] and "mutation" not in record
-    if in_full:
-        yield from _wrapped(" ".join(f"{rule}={n}" for rule, n in coverage["rules"].items()))
+    if record["passed"] and "mutation" not in record:  # Or it would push failures off the screen.
+        fired = " ".join(f"{rule}={count}" for rule, count in coverage["rules"].items())
+        yield from (f"  {line}" for line in textwrap.wrap(fired, 98, break_on_hyphens=False))
     if data := figures["data_facts_by_file"]:
         facts = f"{counted(sum(data.values()), 'fact')} in {counted(len(data), 'file')}"
         yield f"Data: {facts} that hold only facts; neither covered nor mutated"
-    yield f"Strata: {len(record['strata'])}"
-    for level, names in enumerate(record["strata"] if in_full else ()):
-        yield from _wrapped(f"{level}: {' '.join(names)}")
 
 
 def _coverage_lines(coverage: Record) -> Iterator[str]:
@@ -62,23 +64,12 @@ def _mutation_lines(score: Record) -> Iterator[str]:
         f"{score['threshold']:g}% needed), {score['runaway']} of them at a limit; "
         f"{score['invalid']} more are not valid Datalog"
     )
-    yield from _placed(
-        [{**each, "message": f"survived: {each['message']}"} for each in score["survivors"]]
-    )
+    yield from (f"  {line}" for line in _WHAT_MUTANTS_MEASURE)
+    for each in score["survivors"]:
+        yield from _placed([{**each, "message": f"survived: {each['message']}, in {each['head']}"}])
 
 
 def _placed(entries: Sequence[Record]) -> Iterator[str]:
     for each in entries:
         yield f"  {shown_path(each['path'])}:{each['line']}:{each['column']}: {each['message']}"
         yield from (f"    {line}" for line in each.get("details", ()))
-
-
-def _wrapped(text: str, indent: str = "  ") -> list[str]:
-    return textwrap.wrap(
-        text,
-        100,
-        initial_indent=indent,
-        subsequent_indent="     ",
-        break_on_hyphens=False,
-        break_long_words=False,
-    )

@@ -36,7 +36,7 @@ class Case(NamedTuple):
     example: Example | None = None
 
     def affordable(self, relation: str) -> bool:
-        """A closure of a large pipeline has too many pairs to compare."""
+        """False for a closure of a large pipeline, which has too many pairs to compare."""
         subject = self.subject
         large = isinstance(subject, PipelineSubject) and (
             len(subject.pipeline.blocks) > MOST_BLOCKS_FOR_CLOSURES
@@ -73,7 +73,7 @@ class Examples:
         return Project(options, self._project.book, catalog)
 
     def _selecting(self, project: Project, example: Example) -> Project:
-        """A name that stands for nothing is left to the static faults."""
+        """The project with the example's selection. Unknown names are reported as static faults."""
         if not example.select and not example.ignore:
             return project
         known = selectable(project.book).__contains__

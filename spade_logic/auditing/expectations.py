@@ -1,4 +1,4 @@
-"""What each example says, and whether it is so."""
+"""What each example expects, and whether the rules meet it."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -93,7 +93,7 @@ def report_lines(example: Example, seen: Observation) -> list[str]:
 def expectations(
     cases: Sequence[Case], paths: Sequence[str]
 ) -> tuple[list[Expectation], list[Fault]]:
-    """Those of the cases' examples, and what the golden files of `paths` lack or have spare."""
+    """What each example expects, and the missing or spare entries in the golden files."""
     examples = {case.example: case for case in cases if case.example}
     named = headings(examples)
     reports = {
@@ -153,7 +153,7 @@ def _observe(example: Example, subject: Subject) -> Observation:
 
 
 def _goal_solvers(answers: Answers, book: Rulebook) -> dict[str, Solver]:
-    """Not a query's own solvers, which would bypass the clauses of a closure."""
+    """Compiles a goal to read closures in full, so that a mutant of their clauses shows."""
     try:
         question = Question(answers.goal, seen_from(answers.place.path, book))
         question.require_goal()

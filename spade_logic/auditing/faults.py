@@ -52,7 +52,7 @@ def static_faults(book: Rulebook) -> Iterator[Fault]:
 
 
 def _unknown_names(book: Rulebook) -> Iterator[Fault]:
-    """The rules still load with these, so that a rule's file can be deleted."""
+    """Names of rules and findings that do not exist. They load, so that a file can be deleted."""
     names = {
         "rule": set(book.rules),
         "finding": {form.relation for rule in book.rules.values() for form in rule.forms},

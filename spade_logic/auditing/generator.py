@@ -34,7 +34,7 @@ def generate(project: Project, count: int, seed: int) -> Iterator[str]:
         builder = _Builder(manifests, fits, random.Random(f"{seed}/{number}"))
         builder.extend([], builder.rng.randint(2, 8), depth=0)
         for _ in range(builder.rng.randint(1, 3) if number % 2 and builder.blocks else 0):
-            builder.spoil()
+            builder.add_mistake()
         listed = "".join(
             f"\n  - {json.dumps(block, ensure_ascii=False)}" for block in builder.blocks
         )
@@ -51,7 +51,7 @@ class _Builder:
         self.blocks: list[Block] = []
 
     def extend(self, outputs: list[_Output], size: int, depth: int) -> list[_Output]:
-        """Add blocks that use these outputs. A map gets steps and a reduce, or is taken back."""
+        """Add blocks that use these outputs. A map that no reduce can close is removed."""
         for _ in range(size):
             start = len(self.blocks)
             fanned = self.add("map", outputs) if depth < 5 and self.rng.random() < 0.3 else []
@@ -86,7 +86,7 @@ class _Builder:
                 return [_Output(code, port.name, port.type) for port in manifest.outputs]
         return []
 
-    def spoil(self) -> None:
+    def add_mistake(self) -> None:
         rng = self.rng
         block, other = rng.choice(self.blocks), rng.choice(self.blocks)
         explicit = [each for b in self.blocks for each in b["inputs"] if isinstance(each, dict)]

@@ -25,7 +25,7 @@ _MUTANTS_WORTH_A_WORKER = 64
 class Score(NamedTuple):
     caught: int
     runaway: int
-    """Of those caught, the ones that took an example past a limit."""
+    """How many of the caught mutants took an example past a limit."""
     invalid: int
     survivors: list[Mutant]
 
@@ -50,10 +50,10 @@ class Mutated(NamedTuple):
     changed: Sequence[str]
     """The relations of the mutated stratum."""
     solvers: Mapping[str, Solver]
-    """Theirs, and those of all that rests on them."""
+    """The solvers of those relations, and of all that rest on them."""
 
     def subject(self, subject: AnySubject, limits: Limits = DEFAULT_LIMITS) -> AnySubject:
-        """The same loaded subject. What the mutant cannot affect is not worked out again."""
+        """A copy of the subject under the mutant, with the rows that the mutant cannot affect."""
         twin, model = copy(subject), subject.model
         twin.project = copy(subject.project)
         twin.project.book = book = copy(subject.project.book)
@@ -65,7 +65,7 @@ class Mutated(NamedTuple):
         return twin
 
     def alters(self, subject: Subject, limits: Limits) -> bool:
-        """A quick test: if the mutated stratum has the same rows, so has everything."""
+        """Whether the mutated stratum has other rows. If not, nothing else can differ either."""
         book = subject.project.book
         if len(subject.project.rules) < len(book.rules) and book.selective & set(self.changed):
             return True  # Under a selection, these have other rows than the subject's.
@@ -77,7 +77,7 @@ class Mutated(NamedTuple):
 
 
 class Mutator:
-    """Each stratum is compiled by itself, so that no rewrite assumes the clauses of another."""
+    """Applies mutants. Each stratum compiles alone, so no rewrite relies on a mutated clause."""
 
     def __init__(self, book: Rulebook) -> None:
         self._columns = column_names(book.relations)
@@ -104,7 +104,7 @@ class Mutator:
 
 
 def _compiled(clauses: Iterable[Clause]) -> dict[str, Solver]:
-    """Without sharing, whose remembered answers would carry over from one mutant to the next."""
+    """Compiles without sharing, whose cached answers would pass from one mutant to the next."""
     return solvers([stratum._replace(sharing=None) for stratum in arrange(clauses)], "compiled")
 
 
@@ -136,6 +136,6 @@ class _Judge:
 
 
 def _limits(model: Model) -> Limits:
-    """Far more than the rules as written need, and yet quick to reach."""
+    """Limits far above what the unmutated rules need, which a runaway mutant soon reaches."""
     rows = max(map(len, [*model.values(), *(model.parent or {}).values()]), default=0)
     return Limits(rows=1000 + 20 * rows, steps=100_000 + 200 * rows + 20 * model.steps)

@@ -1,4 +1,4 @@
-"""A rule set described: one rule in full, or all of it for clingo."""
+"""What `spade-logic rules` prints: a rule or a relation in full, or all the rules for clingo."""
 
 import textwrap
 from collections.abc import Iterator, Sequence

@@ -1,12 +1,14 @@
-"""Which rule files an audit is about."""
+"""Which rule files an audit is about, and how large they are."""
 
 import os
+from collections import Counter
 from functools import cached_property
+from typing import Any
 
 from spade_logic.checking.project import Project
 from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.syntax import Clause, Var
 from spade_logic.support.errors import Place
 from spade_logic.support.resources import BUILT_IN_RULES
 
@@ -34,7 +36,7 @@ class Scope:
         reasoning |= {rule.place.path for rule in self.rules}
         self.clauses = [clause for clause in held if clause.place.path in reasoning]
         self.written = [clause for clause in self.clauses if not helper_role(clause.head.relation)]
-        """Less the helpers that an aggregate in a body, or a split, stands for."""
+        """The same without the helper clauses that lowering makes for aggregates and `split`."""
         self.data = [clause for clause in held if clause.place.path not in reasoning]
         """The facts of files that hold nothing else. An example could only repeat them."""
 
@@ -43,7 +45,7 @@ class Scope:
 
     @cached_property
     def relations(self) -> set[str]:
-        """Those that the clauses define or rest on."""
+        """The relations that the clauses define or rest on."""
         heads = [clause.head.relation for clause in self.clauses]
         return underlying(heads, [*self.book.clauses, *self.book.generated])
 
@@ -61,3 +63,24 @@ class Scope:
 
 def _is_own(place: Place) -> bool:
     return not place.path.startswith((BUILT_IN_RULES + os.sep, "<generated>"))
+
+
+def figures(scope: Scope) -> dict[str, Any]:
+    """The size of the rules. Files of facts count apart, as they would flatter every average."""
+    blanks = sum(
+        isinstance(term, Var) and term.name.startswith("_")
+        for clause in scope.clauses
+        for atom in clause.atoms
+        if not helper_role(atom.relation)
+        for term in atom.terms
+    )
+    relations = [each for each in scope.book.relations.values() if scope.holds(each.place)]
+    widths = Counter(len(relation.columns) for relation in relations)
+    return {
+        "rules": len(scope.rules),
+        "clauses": len(scope.written),
+        "clauses_by_file": dict(Counter(clause.place.path for clause in scope.written)),
+        "relations_by_width": {str(width): widths[width] for width in sorted(widths)},
+        "blanks_per_clause": round(blanks / max(len(scope.written), 1), 2),
+        "data_facts_by_file": dict(Counter(fact.place.path for fact in scope.data)),
+    }

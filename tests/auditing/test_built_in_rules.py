@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from kit import ROOT
 
-from spade_logic.auditing.figures import figures
 from spade_logic.auditing.golden import golden_path, headings
-from spade_logic.auditing.scope import Scope
+from spade_logic.auditing.scope import Scope, figures
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.rulebook.rule_files import open_rulebook

@@ -1,10 +1,11 @@
 """The mutation score means what it says: its shortcuts are held against the slow, plain way."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
-from kit import ROOT
+from kit import ROOT, write
 
 from spade_logic.auditing.cases import Examples
 from spade_logic.auditing.expectations import expectations
@@ -15,6 +16,21 @@ from spade_logic.checking.settings import Options
 from spade_logic.datalog.language.mutants import Mutant, mutants_of
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import open_rulebook
+
+
+def test_the_score_says_what_it_measures_and_lists_the_survivors(run):
+    rule = """\
+    # rule:    big
+    # message: {Block} is big
+    big(Block) <= arg(Block, "size", Size) & (Size > 9)
+    # fails: far over
+    #   - {id: "@a", name: demo.file, args: {size: 99}}
+    # passes: far under
+    #   - {id: "@a", name: demo.file, args: {size: 1}}
+    """
+    out = run("audit", "--rules", write("big.dl", rule), "--mutate").out
+    assert "No mutant adds a condition, swaps a relation" in out
+    assert re.search(r"big.dl:3:\d+: survived: .* becomes \(Size >= 9\), in big\n", out)
 
 
 def expected(*rules):
