@@ -12,8 +12,7 @@ from spade_logic.datalog.language.values import Value
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Manifest
-from spade_logic.documents.pipeline import Pipeline
-from spade_logic.documents.pointers import path_within
+from spade_logic.documents.pipeline import Pipeline, path_within
 from spade_logic.documents.source import Path, Source
 from spade_logic.facts.names import BlockNames
 from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound

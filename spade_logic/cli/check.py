@@ -97,7 +97,7 @@ def _refuse_conflicts(parsed: Namespace) -> None:
 
 def _open_report(parsed: Namespace, several: bool, workspace: Workspace) -> Report:
     if parsed.statistics:
-        from spade_logic.reports.statistics import StatisticsReport
+        from spade_logic.reports.plain import StatisticsReport
 
         return StatisticsReport(several, as_json=parsed.format == "json")
     only_spade = workspace.options.select == ("spade",)

@@ -8,8 +8,7 @@ from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.reader import Document
-from spade_logic.fixing.passes import Fixed, fixed
-from spade_logic.fixing.saving import save
+from spade_logic.fixing.passes import Fixed, fixed, save
 from spade_logic.reports.batch import as_text
 from spade_logic.reports.diffs import Patch, for_terminal, patch
 from spade_logic.reports.report import Outcome, Rendered, Report

@@ -25,7 +25,7 @@ def report_error(error: SpadeLogicError) -> None:
     if error.place is None or isinstance(error, InputError):
         return
     from spade_logic.documents.source import Source
-    from spade_logic.reports.snippets import underlined
+    from spade_logic.reports.full import underlined
 
     path = error.place.path
     try:

@@ -10,7 +10,7 @@ from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.short_codes import recogniser
 from spade_logic.fixing.meaning import changed_values
-from spade_logic.fixing.saving import save
+from spade_logic.fixing.passes import save
 from spade_logic.support.text import quote, shorten
 
 

@@ -1,4 +1,4 @@
-"""A document as Spade's YAML library goes through it, and the notations that it meets on the way.
+"""Finds the notations in a document that Spade's YAML library may refuse, such as tags and aliases.
 
 The library decodes a value into the field that Spade declares for it, and passes over the value of
 any other key. So the same notation can matter in one place and not in another, and each is recorded
@@ -6,10 +6,10 @@ with its field. Whether it matters is for the rules to say.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from spade_logic.documents.outline import Node
+from spade_logic.documents.outline import Node, written_ids
 from spade_logic.documents.scalars import STANDARD_TAG, literal_kind
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
@@ -62,7 +62,7 @@ _MARK_COMMENT = re.compile(r"(?:[^#?]|#[^\r\n]*+)*+\?[ \t]+(#[^\r\n]*)")
 
 
 class Decoder:
-    """Raises where a mapping that Spade reads has no one meaning, as with a duplicate key."""
+    """Walks a document as the library does. Raises for a fault such as a repeated key."""
 
     def __init__(self, source: Source, role: str) -> None:
         self.notations: list[tuple[int, int, str, str, str]] = []
@@ -75,8 +75,10 @@ class Decoder:
         self._detour: Node | None = None
         self._sizes: dict[Node, int] = {}
         self._fields: dict[Node, str] = {}
-        self._own_ids = set(_written_ids(root)) if role == "pipeline" else set()
-        self._lenders: set[Node] = set()
+        # Spade looks for short codes only in the blocks themselves, not behind aliases.
+        ids = written_ids(root, through_aliases=False) if role == "pipeline" else ()
+        self._own_ids = {node for node, _ in ids}
+        self._code_detours: set[Node] = set()
         try:
             self._decode(root, _ROOTS[role])
         except RecursionError:
@@ -175,8 +177,8 @@ class Decoder:
             self._fields[node] = field
             if node in self._own_ids:
                 return  # Spade replaces it, tag and all.
-            if self._detour and self._detour not in self._lenders:
-                self._lenders.add(self._detour)
+            if self._detour and self._detour not in self._code_detours:
+                self._code_detours.add(self._detour)
                 how = "alias of a code" if self._detour.target is node else "borrowed code"
                 self._note(self._detour, how, field, node.text)
         tag = node.tag.replace(STANDARD_TAG, "!!")
@@ -193,7 +195,7 @@ class Decoder:
             self._note(node, "string" if is_text else literal_kind(node.text), field, node.text)
 
     def _note_spellings(self, root: Node) -> None:
-        """These are met while the text is scanned, so they count in values that no field takes."""
+        """Notations that the library's scanner meets. They count even under ignored keys."""
         text = self._source.text
         further = text.find("\n---", root.end)
         for mark in _STRAY_MARK.finditer(text, 0, len(text) if further < 0 else further):
@@ -234,17 +236,3 @@ class Decoder:
 
     def _error(self, reason: str, node: Node) -> InputError:
         return InputError(reason, self._source.span(node.start, node.end))
-
-
-def _written_ids(root: Node) -> Iterator[Node]:
-    """The ids and references written in the blocks themselves, where Spade looks for codes."""
-
-    def child(node: Node, key: str) -> list[Node]:
-        return [node.entries[key][1]] if key in node.entries else []
-
-    for listed in child(root, "blocks"):
-        for block in listed.children:
-            yield from child(block, "id")
-            for inputs in child(block, "inputs"):
-                for reference in inputs.children:
-                    yield from child(reference, "block") or [reference]

@@ -55,7 +55,7 @@ class Node:
         return (self.children[step - 1],) * 2 if found else None
 
     def locate(self, path: Path, key: bool = False) -> "Node":
-        """What to point at. A path through an alias or a merge stops at that use."""
+        """The node that a finding at this path points at. An alias or a merge ends the path."""
         name, node = self, self
         for step in path:
             entry = node.entry(step)
@@ -74,6 +74,7 @@ class Node:
         return entry
 
     def inherited(self, step: str | int) -> tuple["Node", "Node"] | None:
+        """Like `entry`, but it also looks behind an alias and in merged mappings."""
         waiting, seen = [self], set()
         while waiting:
             node = waiting.pop()
@@ -95,6 +96,23 @@ class Node:
             node = waiting.pop()
             yield node
             waiting += reversed(node.children)
+
+
+def written_ids(root: Node, through_aliases: bool) -> Iterator[tuple[Node, bool]]:
+    """Each block's id (with True) and each reference's target (with False), in a pipeline."""
+
+    def child(node: Node, key: str) -> list[Node]:
+        entry = node.inherited(key) if through_aliases else node.entry(key)
+        return [entry[1]] if entry else []
+
+    def items(node: Node, key: str) -> list[Node]:
+        lists = (each.target or each if through_aliases else each for each in child(node, key))
+        return [item for each in lists if each.kind == "list" for item in each.children]
+
+    for block in items(root, "blocks"):
+        yield from ((node, True) for node in child(block, "id"))
+        for reference in items(block, "inputs"):
+            yield (child(reference, "block") or [reference])[0], False
 
 
 def read_part(source: SourceText, extent: slice) -> Node:

@@ -1,5 +1,6 @@
 """A pipeline document, checked for shape only."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ _USUAL_KEYS = frozenset(("id", "name", "inputs", "args"))
 
 
 class Pipeline:
-    """Positions and indexes count the items of a list from 1. Ids are kept as written."""
+    """The blocks, references and args of a pipeline. Positions and indexes count from 1."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -138,3 +139,40 @@ class Pipeline:
         if count > limit:
             reason = f"the pipeline is past the limit of {limit:,} {what}"
             raise InputError(reason, Place(self.source.path))
+
+
+def _members(value: Any) -> Iterator[tuple[str, Any]]:
+    """Each member's token in a pointer, and the member."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield str(key).replace("~", "~0").replace("/", "~1"), member
+    elif isinstance(value, list):
+        yield from ((str(at), member) for at, member in enumerate(value))
+
+
+def scalars_within(value: Any) -> Iterator[tuple[str, Any]]:
+    """The JSON Pointer and the value of each scalar inside a list or a mapping."""
+    waiting = [("", value)]
+    while waiting:
+        pointer, container = waiting.pop()
+        for token, member in _members(container):
+            if isinstance(member, dict | list):
+                waiting.append((f"{pointer}/{token}", member))
+            else:
+                yield f"{pointer}/{token}", member
+
+
+def path_within(value: Any, pointer: str) -> Path:
+    """The path that a JSON Pointer names inside a value, up to the last step that exists."""
+    path: list[str | int] = []
+    for token in pointer.split("/")[1:]:
+        key = token.replace("~1", "/").replace("~0", "~")
+        if isinstance(value, dict) and key in value:
+            path.append(key)
+            value = value[key]
+        elif isinstance(value, list) and re.fullmatch("[0-9]{1,9}", key) and int(key) < len(value):
+            path.append(int(key) + 1)
+            value = value[int(key)]
+        else:
+            break
+    return tuple(path)

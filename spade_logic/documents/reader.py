@@ -39,14 +39,17 @@ class Document(NamedTuple):
     source: Source
     root: Any
     markers: list[Notation]
-    """The notations outside the root."""
+    """Notations before or after the content, such as a %YAML line or a second document."""
     anchored: set[tuple[str | int, ...]]
     """The paths of the values that carry an anchor."""
     elaborate: bool = False
     """Whether it uses more of YAML than plain lists, mappings and scalars."""
 
     def writing(self, role: str, elaborate: bool = False) -> Writing:
-        """As a pipeline, manifest, lockfile or snapshot. Most files have nothing to look for."""
+        """The notations that matter in its role: pipeline, manifest, lockfile or snapshot.
+
+        Only an elaborate document is searched for them.
+        """
         if not (elaborate or self.elaborate):
             return Writing(self.markers)
         from spade_logic.documents.decoding import Decoder
@@ -76,7 +79,7 @@ class _Reader:
             self.elaborate |= bool(re.search(r"\?(?<![^\s{,[]\?)", source.text))  # As in {? key}.
 
     def read(self, events: Events) -> Document:
-        """The hot loop of every check, so the common cases are inline."""
+        """Builds the document. Every check spends its time here, so common cases are inline."""
         items: list[Any] = []
         stack, plain, deepest = self.open, self.plain, limits.NESTING
         sequence_start = yaml.SequenceStartEvent
@@ -159,7 +162,7 @@ class _Reader:
         return value
 
     def _decorated_collection(self, event: Any, items: list[Any]) -> None:
-        self.elaborate = self.elaborate or self.source.mentions("#")  # One may lie before it.
+        self.elaborate = self.elaborate or self.source.mentions("#")  # As in `key: # c` above it.
         if event.anchor:
             self._open_anchor(event, items)
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from spade_logic.support.prebuilt import prebuilt
-from spade_logic.support.resources import grammar
+from spade_logic.support.resources import grammar, prebuilt
 
 if TYPE_CHECKING:
     import lark

@@ -1,5 +1,7 @@
 """A file, and the place of each value in it."""
 
+import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,11 +14,13 @@ if TYPE_CHECKING:
     from spade_logic.documents.outline import Node
     from spade_logic.documents.value_offsets import ValueOffsets
 
-__all__ = ["Path", "Source"]
+__all__ = ["BLOCK_HEADER", "Path", "Source"]
 
+BLOCK_HEADER = r"[|>][-+0-9]*([ \t]+#[^\r\n]*)"
+"""The | or > of a block scalar, with the comment after it."""
 # Blocks are outlined one by one as they are asked for. Only the latest are kept.
 _MOST_BLOCK_OUTLINES = 256
-# After this many times the file's size has been outlined so, the whole outline is cheaper.
+# Once the blocks outlined add up to this many times the file's size, outline the whole file.
 _MOST_REREADS = 2
 
 
@@ -46,7 +50,7 @@ class Source(SourceText):
 
     @cached_property
     def outline(self) -> "Node":
-        """Of the whole file, which is slow for a large one. Prefer `outline_around`."""
+        """The outline of the whole file. That is slow for a large one: prefer `outline_around`."""
         from spade_logic.documents.outline import read_outline
 
         return read_outline(self)
@@ -67,6 +71,20 @@ class Source(SourceText):
             part = outlines[position] = read_part(self, self.offsets.extent(position))
             self._outlined_in_parts += part.end - part.start
         return outlines[position], path[2:]
+
+    def comments(self) -> Iterator[tuple[int, str]]:
+        """Each comment's offset and text, in order. A # inside a value starts none."""
+        if "#" not in self.text:
+            return
+        done, size = 0, len(self.text)
+        scalars = [(n.start, n.end) for n in self.outline.walk() if n.kind == "scalar"]
+        for start, end in *(each for each in scalars if each[0] < each[1]), (size, size):
+            header = re.compile(BLOCK_HEADER).match(self.text, start)
+            for found in re.compile(r"#[^\r\n]*").finditer(
+                self.text, done, header.end() if header else start
+            ):
+                yield found.start(), found[0].rstrip()
+            done = end
 
     def block_starts(self) -> list[int]:
         """The offset of each item that is written under `blocks`."""

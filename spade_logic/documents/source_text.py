@@ -24,7 +24,7 @@ _MARKED = {
 
 
 class SourceText:
-    """Everything but the bytes is worked out on demand: a valid file never needs it."""
+    """A file's content. Its text and lines are worked out only when something asks for them."""
 
     def __init__(self, path: str, data: bytes) -> None:
         if len(data) > limits.FILE_BYTES:
@@ -56,7 +56,7 @@ class SourceText:
 
     @classmethod
     def read_regular(cls, path: str) -> Self:
-        """For a path that no user gave, where a pipe or a device would only block."""
+        """Reads a file that the user did not name. Refuses a pipe or device, which may block."""
         if os.path.exists(path) and not os.path.isfile(path):
             raise InputError("it is not a regular file", Place(path))
         return cls.read(path)

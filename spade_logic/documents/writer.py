@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from spade_logic.documents.comments import header_comment
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import kind_of, resolve, spelled
-from spade_logic.documents.source import Source
+from spade_logic.documents.source import BLOCK_HEADER, Source
 from spade_logic.support.text import to_json
 
 _REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
@@ -72,7 +71,8 @@ class Writer:
         if written[0] in "|>":
             # A block scalar's span takes in the line ends after it.
             end = node.start + len(written.rstrip())
-            return Edit(node.start, end, text + header_comment(self._source, node))
+            header = re.match(BLOCK_HEADER, written)
+            return Edit(node.start, end, text + (header[1] if header else ""))
         single = written[0] == "'" and text[:1] == '"' and not {"\\", "'"} & set(text)
         return Edit(node.start, node.end, f"'{text[1:-1]}'" if single else text)
 
@@ -229,7 +229,7 @@ class Writer:
             elif commas is None and not isinstance(value, list):
                 yield f"{indent}{self.inline(Scalar(key))}:"
                 yield from self.lines(value, indent + "  ")
-            elif commas is None and not all(isinstance(item, Scalar) for item in value):
+            elif commas is None and isinstance(value, list) and {*map(type, value)} - {Scalar}:
                 yield f"{indent}{self.inline(Scalar(key))}:"
                 yield from (f"{indent}  - {self.inline(item)}" for item in value)
             else:

@@ -8,8 +8,7 @@ from typing import Any
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
 from spade_logic.documents import short_codes
 from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.pipeline import Pipeline
-from spade_logic.documents.pointers import scalars_within
+from spade_logic.documents.pipeline import Pipeline, scalars_within
 from spade_logic.documents.scalars import Typed, kind_of, to_number
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.facts.cache_keys import CACHE_KEY_FACTS

@@ -1,7 +1,8 @@
 """The one test that every fix passes before it is made or offered.
 
-A fix stands only if its finding is gone, it brings no new fault and every comment survives. A safe
-one also leaves the wiring, the bindings and all values as they were; otherwise it is a guess.
+A fix passes only if its finding is gone, it brings no new fault and every comment survives. A safe
+one also leaves the wiring, the bindings and all values as they were, though it may add required
+args. Otherwise it counts as a guess.
 
 Fixes are tried together, and harm is blamed on those in the block where it shows. So thousands of
 fixes take a few checks, not one each.
@@ -13,8 +14,7 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Edit
-from spade_logic.fixing.baseline import Baseline, Offer, Sort
-from spade_logic.fixing.trial import Harm, Trial
+from spade_logic.fixing.trial import Baseline, Harm, Offer, Sort, Trial
 
 # Where many fixes in one block do harm, telling them from the rest takes a trial each.
 _FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000
@@ -36,7 +36,7 @@ class Guard:
                 self._offers[fix.edits] = Offer(fix, finding, self._baseline.regions)
 
     def harmless_trials(self, guesses: bool) -> Iterator[Trial]:
-        """Groups of fixes that stand together, safe ones first. Each edits the original."""
+        """Trials of fixes that pass together, safe ones first. Each starts from the same text."""
         for sort in Sort if guesses else [Sort.SAFE]:
             waiting = [offer for offer in self._offers.values() if offer.sort is sort]
             while waiting and self._trials_left:
@@ -52,7 +52,10 @@ class Guard:
                     waiting += put_off
 
     def _blame(self, trial: Trial) -> tuple[set[Offer], dict[Offer, None]]:
-        """A lone suspect is dropped. Of several, half are put off to a later trial."""
+        """The fixes to drop, and those to try later, after a trial that did harm.
+
+        If only one fix can have caused some harm, it is dropped. Of several, half are put off.
+        """
         dropped: set[Offer] = set()
         put_off: dict[Offer, None] = {}
         accusations = [(self._suspects(trial, *each), each[1]) for each in trial.harm.items()]
@@ -74,7 +77,7 @@ class Guard:
 
 
 def vetted(verdict: Verdict, findings: Sequence[Finding]) -> list[Finding]:
-    """The findings with only those of their fixes that stand."""
+    """The findings with only those of their fixes that pass."""
     trials = Guard(verdict, findings).harmless_trials(guesses=True)
     safe = {offer.fix.edits: offer.sort is Sort.SAFE for trial in trials for offer in trial.offers}
 
@@ -85,7 +88,7 @@ def vetted(verdict: Verdict, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _compatible(offers: Iterable[Offer]) -> tuple[list[Offer], list[Offer]]:
-    """Those that share no finding, key or character with an earlier one, and the rest."""
+    """Splits fixes into a group that shares no finding, key or character, and the rest."""
     chosen, rest = [], []
     taken: set[object] = set()
     for offer in offers:

@@ -36,7 +36,10 @@ def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[s
 def changed_values(
     before: Pipeline, after: Pipeline, renames: Mapping[str, str], required: Container[object] = ()
 ) -> Iterator[int]:
-    """The same, for everything but the references. A `required` type and arg may be added."""
+    """The positions at which a value differs, references apart.
+
+    Adding an arg is no difference if its type and name are in `required`.
+    """
     if len(before.blocks) != len(after.blocks):
         yield 0
         return

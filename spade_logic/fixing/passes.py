@@ -1,14 +1,18 @@
-"""Making fixes until none is left."""
+"""Making fixes in memory until none is left, and saving rewritten files."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_logic.checking.loading import WriteError
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Rewrite
-from spade_logic.fixing.baseline import Sort
+from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import Guard
-from spade_logic.fixing.trial import Trial
+from spade_logic.fixing.trial import Sort, Trial
+from spade_logic.support.errors import Place
+from spade_logic.support.files import exclusively, write_in_order
 from spade_logic.support.text import shorten
 
 # One fix can uncover the next, but a user's guess could also undo another for ever.
@@ -22,7 +26,7 @@ class Fixed(NamedTuple):
     lockfile: Rewrite
     """It changes where a renamed code takes its binding along."""
     verdict: Verdict
-    """On the fixed pipeline."""
+    """The verdict on the fixed pipeline."""
     renames: bool
     guesses: tuple[tuple[int, str], ...] = ()
     """The offset of each guess in the fixed pipeline, and what it did."""
@@ -78,3 +82,31 @@ def _guesses(trial: Trial, done: Fixed) -> Iterator[tuple[int, str]]:
         start, end = trial.splice.written(offer.fix.edits[0])
         at = end - len(trial.source.text[start:end].lstrip())
         yield at, f"{'; '.join(changes)} [{offer.finding.rule}]"
+
+
+def save(*rewrites: Rewrite) -> list[str]:
+    """Write those that change, in this order, or none of them. Returns their paths.
+
+    Put first the file that gains a UUID, so that a crash between two writes loses none.
+    """
+    paths = [each.before.path for each in rewrites]
+    changed = {each.before.path: each.after.data for each in rewrites if each.changes}
+    if not changed:
+        return []
+    try:
+        with exclusively(*paths):
+            for path, (before, after, _) in zip(paths, rewrites, strict=True):
+                if _content(path) not in (before.data, after.data):
+                    raise WriteError("not written: the file changed meanwhile", Place(path))
+            write_in_order(changed)
+    except OSError as error:
+        path = error.filename if error.filename in paths else next(iter(changed))
+        reason = f"cannot write {path}: {error.strerror}"
+        if done := [each for each, data in changed.items() if _content(each) == data]:
+            reason += f"; {' and '.join(done)} is written, so run the command again to finish"
+        raise WriteError(reason, Place(path)) from None
+    return list(changed)
+
+
+def _content(path: str) -> bytes:
+    return Source.read_regular(path).data if os.path.exists(path) else b""

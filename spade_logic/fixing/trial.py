@@ -1,21 +1,106 @@
 """Making some fixes in memory, and checking the result for harm."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from spade_logic.checking.checker import check_pipeline
-from spade_logic.checking.hits import Hit
+from spade_logic.checking.findings import Finding, Fix
+from spade_logic.checking.hits import Hit, hits_of
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.language.values import Row
 from spade_logic.documents.edits import Splice
 from spade_logic.documents.lockfile_text import rebinding_edits, rebound
-from spade_logic.fixing.baseline import Baseline, Offer, Regions, Sort
 from spade_logic.fixing.meaning import changed_blocks
 from spade_logic.rulebook import interface
-from spade_logic.support.errors import InputError, LimitError
+from spade_logic.support.errors import InputError, LimitError, Place
+
+
+class Sort(Enum):
+    """The sorts of fix. Each must meet different conditions, so they are tried apart, in order."""
+
+    SAFE = auto()
+    REVEALING = auto()
+    """A guess at a key or a type, after which the rules get to read more."""
+    GUESS = auto()
+
+
+class Offer:
+    """A fix, the finding that it is for, and the regions that either of them lies in."""
+
+    def __init__(self, fix: Fix, finding: Finding, regions: "Regions") -> None:
+        self.fix = fix
+        self.finding = finding
+        self.sort = Sort.SAFE if fix.safe else Sort.REVEALING if fix.reveals else Sort.GUESS
+        """A trial can show that a safe fix is only a guess."""
+        self.home = regions.of_place(finding.place)
+        self.regions = {self.home, *(regions.of(edit.start) for edit in fix.edits)}
+
+
+class Regions(NamedTuple):
+    """Region N runs from the start of block N to the next block. All else is region 0."""
+
+    subject: PipelineSubject
+    starts: Sequence[int]
+
+    def of(self, offset: int) -> int:
+        return bisect_right(self.starts, offset)
+
+    def of_place(self, place: Place) -> int:
+        source = self.subject.source
+        return self.of(source.offset(place.line, place.column)) if place.path == source.path else 0
+
+    def hits(self) -> Iterator[tuple[int, Hit]]:
+        """Each hit with its region, even one that another finding hides or a comment silences."""
+        for hit in hits_of(self.subject):
+            yield self._of_hit(hit), hit
+
+    def _of_hit(self, hit: Hit) -> int:
+        """A hit's region. Most hits name their block, which saves looking up their place."""
+        subject, at = self.subject, hit.form.at
+        match at and subject.address(at, hit.rows[0], hit.form.columns):
+            case subject.source, ("blocks", int(block), *_) if 0 < block <= len(self.starts):
+                return block
+        return self.of_place(hit.place(subject))
+
+    def may_have_comments(self, region: int) -> bool:
+        start, end, *_ = *self.starts[region - 1 : region + 1], None, None
+        return not region or "#" in self.subject.source.text[start:end]
+
+    def comments(self) -> Counter[tuple[int, str]]:
+        return Counter((self.of(at), text) for at, text in self.subject.source.comments())
+
+
+class Baseline:
+    """A pipeline as it is before any fix, to compare trials with."""
+
+    def __init__(self, subject: PipelineSubject) -> None:
+        self.subject = subject
+        self.regions = Regions(subject, subject.source.block_starts())
+
+    @cached_property
+    def faults(self) -> Counter[tuple[int, str]]:
+        """How many findings each rule has in each region."""
+        return Counter((region, hit.rule.name) for region, hit in self.regions.hits())
+
+    @cached_property
+    def comments(self) -> Counter[tuple[int, str]]:
+        return self.regions.comments()
+
+    @cached_property
+    def sources(self) -> dict[int, set[int]]:
+        """The regions of the blocks that each block refers to."""
+        pipeline = self.subject.pipeline
+        positions = {name: position for position, name, _ in pipeline.blocks}
+        sources: dict[int, set[int]] = {}
+        for position, _, target, *_ in pipeline.references:
+            if target in positions:
+                sources.setdefault(position, set()).add(positions[target])
+        return sources
 
 
 class Harm(Enum):
@@ -28,7 +113,7 @@ class Harm(Enum):
 
 
 class Trial:
-    """The offers do not touch each other, and are of one sort."""
+    """Makes some fixes in memory and checks the result. They are of one sort, and disjoint."""
 
     verdict: Verdict
     lockfile_splice: Splice
@@ -46,7 +131,7 @@ class Trial:
         self._renames = dict(pair for offer in offers for pair in offer.fix.renames)
         try:
             self.harm = dict(self._harm())
-            """By region; -1 where it cannot be placed. Of two kinds, the worse comes later."""
+            """The worst harm in each region. Region -1 stands for an unknown place."""
         except (InputError, LimitError):
             self.harm = {-1: Harm.DAMAGE}
 
@@ -88,7 +173,8 @@ class Trial:
         rules = after.project.book.rules
         if not any("spade" in rules[each.finding.rule].groups for each in here):
             return False
-        # The block could not run at all. Wiring stops at its first failure, and a warning is less.
+        # The guess mended one of Spade's errors, so a warning is an improvement. A wiring error may
+        # also have been there before, since wiring stops at its first failure.
         is_wiring = after.model.matching(interface.LOOKS_FOR, {0: "wiring", 1: hit.form.relation})
         if hit.rule.level == "error" and not is_wiring:
             return False

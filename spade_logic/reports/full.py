@@ -4,12 +4,10 @@ from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.source import Source
-from spade_logic.fixing.offers import offered
 from spade_logic.reports.batch import as_text, heading, outcome
-from spade_logic.reports.report import Rendered, Report
-from spade_logic.reports.snippets import underlined
+from spade_logic.reports.report import Rendered, Report, offered
 from spade_logic.support.errors import InputError, Place
-from spade_logic.support.text import counted, printable
+from spade_logic.support.text import counted, printable, width
 
 _STYLES = {"error": "1;31", "warning": "1;33", "frame": "1;34", "hint": "1;36", "bold": "1"}
 
@@ -77,3 +75,20 @@ class _Page:
     def _paint(self, text: str, style: str) -> str:
         text = printable(text)
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour else text
+
+
+_CONTEXT = 60
+_LONGEST_UNDERLINE = 80
+
+
+def underlined(line: str, place: Place) -> tuple[str, str]:
+    """The line as it is safe to print, and the carets to print below it."""
+    start = place.column - 1
+    end = place.end_column - 1 if place.end_line == place.line else len(line)
+    end = min(max(end, start + 1), start + _LONGEST_UNDERLINE)
+    before = line[:start] if start <= 2 * _CONTEXT else "..." + line[start - _CONTEXT : start]
+    after = line[end : end + _CONTEXT] + ("..." if len(line) > end + _CONTEXT else "")
+    before, marked, after = (
+        printable(part.replace("\t", "    ")) for part in (before, line[start:end], after)
+    )
+    return before + marked + after, " " * width(before) + "^" * max(1, width(marked))

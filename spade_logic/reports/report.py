@@ -1,9 +1,10 @@
-"""What every format provides."""
+"""What the output formats of `check` share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from spade_logic.checking.findings import Finding
 from spade_logic.checking.verdict import Verdict
 
 
@@ -21,7 +22,7 @@ class Outcome(NamedTuple):
 
 
 class Report(ABC):
-    """`several` says that the run covers more than one file."""
+    """An output format. `several` says that the run covers more than one file."""
 
     def __init__(self, several: bool, colour: bool = False) -> None:
         self.several = several
@@ -36,3 +37,17 @@ class Report(ABC):
     def finish(self, data: Sequence[Any], tally: str) -> Rendered:
         """The end of the output, given each file's `data` and a line that counts the failures."""
         return Rendered(err=tally)
+
+
+# A trial costs as much as the check. Past this size, only --fix, --diff and editors pay for it.
+_MOST_BYTES = 100_000
+
+
+def offered(verdict: Verdict) -> list[Finding]:
+    """The verdict's findings, less the fixes that the guard would refuse."""
+    findings, source = verdict.findings, verdict.source
+    if not source or len(source.data) > _MOST_BYTES or not any(each.fixes for each in findings):
+        return findings
+    from spade_logic.fixing.guard import vetted
+
+    return vetted(verdict, findings)

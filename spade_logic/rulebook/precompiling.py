@@ -18,10 +18,10 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook.building import build
 from spade_logic.rulebook.interface import HIDDEN
 from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, rule_files
-from spade_logic.support import prebuilt
+from spade_logic.support import resources
 from spade_logic.support.resources import BUILT_IN_RULES, built_in_path, grammar
 
-_PACKAGE = f"spade_logic._data.{prebuilt.FOLDER}."
+_PACKAGE = f"spade_logic._data.{resources.PREBUILT}."
 _HEADING = "# Generated from rules/ when the wheel was built.\nSOLVERS = []\n"
 
 
@@ -41,11 +41,11 @@ def precompile(folder: str) -> None:
     )
     for name, part in book.pickled_parts.items():
         Path(folder, name).write_bytes(part)
-    book.pickled_parts = prebuilt.PrebuiltParts()
+    book.pickled_parts = resources.PrebuiltParts()
     pickled = _SourcePickler("single", rarely_needed).write(book, folder)
-    prebuilt.write_prebuilt(folder, PREBUILT_RULES, ingredients(sources), pickled)
+    resources.write_prebuilt(folder, PREBUILT_RULES, ingredients(sources), pickled)
     made_from = [grammar(short_codes.GRAMMAR).encode()]
-    prebuilt.write_prebuilt(folder, short_codes.GRAMMAR, made_from, short_codes.terminal())
+    resources.write_prebuilt(folder, short_codes.GRAMMAR, made_from, short_codes.terminal())
 
 
 class _Movable(str):

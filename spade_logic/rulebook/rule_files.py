@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import InputError, RuleError, UsageError
-from spade_logic.support.prebuilt import prebuilt
-from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, SCHEMA, grammar
+from spade_logic.support.resources import BUILT_IN_RULES, PACKAGE, SCHEMA, grammar, prebuilt
 
 PREBUILT_RULES = "rules.pickle"
 _COMPILER = (

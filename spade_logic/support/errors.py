@@ -40,7 +40,7 @@ class SpadeLogicError(Exception):
 
     @property
     def by_line(self) -> str:
-        """For a message that has already named the file."""
+        """The line, column and reason, for a message that has already named the file."""
         at = self.place
         return f"line {at.line}, column {at.column}: {self.reason}" if at else self.reason
 

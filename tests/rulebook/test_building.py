@@ -14,7 +14,7 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook import precompiling
 from spade_logic.rulebook.building import build
 from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, open_rulebook
-from spade_logic.support import prebuilt
+from spade_logic.support import resources
 from spade_logic.support.resources import BUILT_IN_RULES
 
 HIDDEN_RULE = """\
@@ -45,11 +45,11 @@ def test_rules_on_top_equal_rules_from_scratch():
 
 @pytest.fixture
 def wheel_data(tmp_path, monkeypatch):
-    (tmp_path / prebuilt.FOLDER).mkdir()
-    monkeypatch.setattr(prebuilt, "BUNDLED", str(tmp_path))
+    (tmp_path / resources.PREBUILT).mkdir()
+    monkeypatch.setattr(resources, "BUNDLED", str(tmp_path))
     monkeypatch.setattr(precompiling, "_PACKAGE", "")
-    monkeypatch.syspath_prepend(tmp_path / prebuilt.FOLDER)
-    precompiling.precompile(str(tmp_path / prebuilt.FOLDER))
+    monkeypatch.syspath_prepend(tmp_path / resources.PREBUILT)
+    precompiling.precompile(str(tmp_path / resources.PREBUILT))
     yield
     for module in "single_usual", "single_other", "batch_usual", "batch_other":
         sys.modules.pop(module, None)
@@ -59,11 +59,11 @@ def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(reques
     cached = open_rulebook()
     request.getfixturevalue("wheel_data")
     made_from = ingredients(sources_of(cached))
-    stored = prebuilt.prebuilt(PREBUILT_RULES, made_from)
-    for file in Path(prebuilt.BUNDLED, prebuilt.FOLDER).glob("*"):
+    stored = resources.prebuilt(PREBUILT_RULES, made_from)
+    for file in Path(resources.BUNDLED, resources.PREBUILT).glob("*"):
         assert BUILT_IN_RULES.encode() not in file.read_bytes()
     book = pickle.loads(stored)
     assert book.rules == cached.rules
     assert rows_in_examples(book) == rows_in_examples(cached)
     made_from[-1] += b"\n"
-    assert prebuilt.prebuilt(PREBUILT_RULES, made_from) is None
+    assert resources.prebuilt(PREBUILT_RULES, made_from) is None
