@@ -27,7 +27,7 @@ REASONS = {
     "exponent_number": r"misreads_exponent\(",
     "format_mismatch": r"refuses_format\(",
     "implicit_input": r'"a" comes first by name, against "b"',
-    "loose_boolean": r"lucky\(",
+    "loose_boolean": r"read_as_meant\(",
     "malformed_value": r"breaks\(",
     "map_into_reduce": r"closes\(",
     "map_without_expansion": r'~declares_output\(.*"expansion"\)  absent',
