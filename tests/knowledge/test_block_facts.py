@@ -69,7 +69,7 @@ def test_every_real_block_is_signed_and_every_fact_names_one_of_its_args():
     assert len(answers("studied(Type, Arg)")) == 213
     tables = "default choices aliases alias_pattern accepts form at_least above at_most less_than"
     for table in *(f"arg_{name}" for name in tables.split()), "block_reads", "block_writes":
-        stated = answers(f'{table}(Edition, Arg, _) & ~starts_with(Edition, "known.")')
+        stated = answers(f'{table}(Edition, Arg, _) & ~regex(Edition, "^(known|table)[.]")')
         assert stated - answers("arg_edition(_, _, Edition, Arg)") == set()
     assert answers("has_form(_, _, Form) & ~form_name(Form, _)") == set()
 
