@@ -110,9 +110,11 @@ def test_a_json_output_is_said_to_fit_no_installed_block():
 LEFT = {
     "terrain": ("arg-value", {"uri: data/": "uri: /data/"}),
     "tables": (
-        "arg-type arg-value format-mismatch format-mismatch incompatible-input unordered-read "
-        "write-conflict",
+        "arg-type arg-value arg-value arg-value format-mismatch format-mismatch "
+        "incompatible-input unordered-read write-conflict",
         {
+            "land_basis: timber,": "land_basis: timberland,",
+            "how: full outer": "how: outer",
             "[county, ESTIMATE]": '"county, ESTIMATE"',
             'inputs: ["@picked"]\n    args: {value': 'inputs: ["@area"]\n    args: {value',
             "conf_level: 95": "conf_level: 0.95",

@@ -30,7 +30,7 @@ blocks:
   - id: "@wide"
     name: base.pivot
     inputs: ["@picked"]
-    args: {direction: wide, names_from: county, values_from: ESTIMATE, fill: 0}
+    args: {direction: wide, id_columns: county, names_from: county, values_from: ESTIMATE, fill: 0}
   - id: "@tsv"
     name: base.parquet_to_csv
     inputs: ["@wide"]
