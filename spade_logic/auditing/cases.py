@@ -16,11 +16,10 @@ from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.datalog.engines.model import Reader
-from spade_logic.documents.fields import as_mapping, as_text
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import read_manifest
 from spade_logic.documents.pipeline import Pipeline
-from spade_logic.documents.reader import read_document
+from spade_logic.documents.reader import as_mapping, as_text, read_document
 from spade_logic.documents.source import Source
 from spade_logic.facts.headers import Header
 from spade_logic.facts.sources import SOURCE_FACTS

@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from spade_logic.documents.fields import as_list, as_mapping, as_text
 from spade_logic.documents.manifest import Manifest, Port, manifest_at
-from spade_logic.documents.reader import read_document
+from spade_logic.documents.reader import as_list, as_mapping, as_text, read_document
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import quote, shorten, to_json

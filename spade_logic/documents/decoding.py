@@ -58,6 +58,8 @@ _STRAY_MARK = re.compile("^\ufeff", re.M)
 _TAG_AND_COMMA = re.compile(r"(?:&\S+\s+)?!\S*,")
 _COLON_COMMENT = re.compile(r"(?:\s|#[^\r\n]*+)*+:[ \t]+(#[^\r\n]*)")
 _COMMENT_AHEAD = re.compile(r"[ \t]+(#[^\r\n]*)")
+# After a comment on a line of its own, the library gives the one after a comma to the next key.
+_COMMA_COMMENT = re.compile(r"[ \t]*[\r\n](?:\s*+#[^\r\n]*+)++\s*,[ \t]*(#[^\r\n]*)")
 _MARK_COMMENT = re.compile(r"(?:[^#?]|#[^\r\n]*+)*+\?[ \t]+(#[^\r\n]*)")
 
 
@@ -221,6 +223,8 @@ class Decoder:
         text, done = self._source.text, mapping.start
         for key, value in mapping.entries.values():
             marks = [(_COMMENT_AHEAD, key.end, value.start), (_MARK_COMMENT, done, key.start)]
+            if mapping.flow:
+                marks.append((_COMMA_COMMENT, done, key.start))
             what, done = "", value.end
             if mapping.flow and value.kind in ("list", "mapping"):
                 what = "comment on a ? key"

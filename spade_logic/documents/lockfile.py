@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from spade_logic.documents import uuids
 from spade_logic.documents.events import RESOLVE_CONFLICT
-from spade_logic.documents.fields import as_mapping, as_text
-from spade_logic.documents.reader import read_document
+from spade_logic.documents.reader import as_mapping, as_text, read_document
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError
 

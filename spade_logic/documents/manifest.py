@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from spade_logic.documents.fields import as_mapping, as_text
-from spade_logic.documents.reader import Writing, read_document
+from spade_logic.documents.reader import Writing, as_mapping, as_text, read_document
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path, Source
 

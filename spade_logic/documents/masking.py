@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from spade_logic.documents.scalars import to_number
-from spade_logic.support.credentials import MASK, credential_spans, masked
+from spade_logic.support.credentials import MASK, PART, WHOLE, credential_spans, masked
 from spade_logic.support.text import spliced
 
 Value = TypeVar("Value", bound=str | int | float)
@@ -68,7 +68,10 @@ class Mask:
             return text
         if text not in self._shown:
             words = re.findall(_WORD, text.lower())
-            if _bare(text) in self._values or (words and all(map(self._is_private, words))):
+            is_piece = self._is_private(text.lower()) or (
+                words and all(map(self._is_private, words))
+            )
+            if is_piece or _bare(text) in self._values:
                 self._shown[text] = MASK
             else:
                 self._shown[text] = self._without_pieces(masked(self._without_items(text)))
@@ -87,7 +90,7 @@ class Mask:
     def _values(self) -> set[object]:
         """The values of keys such as `password`. Each is masked even if another key has it too."""
         values: set[object] = set()
-        for written in {self._text[a:b] for a, b, is_value in self._spans if is_value}:
+        for written in self._written(WHOLE):
             # YAML leaves out an anchor, a tag, the header of a block scalar and a comment.
             scalar = re.sub(r"^(?:[&!|>]\S*\s+)+|\s#.*|,$", "", written)
             values.update(map(_bare, (written, scalar, _unescaped(scalar), *scalar.split(", "))))
@@ -101,11 +104,17 @@ class Mask:
     @cached_property
     def _pieces(self) -> set[str]:
         """The credentials and their parts, in lower case."""
-        pieces = set()
-        for written in {self._text[start:end] for start, end, _ in self._spans}:
-            for text in {written.lower(), _unescaped(written).lower()}:
-                pieces.update([text], re.split(r"[\s,/#?]+", text), re.findall(_WORD, text))
+        pieces: set[str] = set()
+        for written in self._written(PART):
+            for text in {written, _unescaped(written)}:
+                # A plain word, as in my-raster-2020, is more likely to be meant as a word.
+                words = [w for w in re.findall(_WORD, text) if not (w.isalpha() and w.islower())]
+                parts = re.split(r"[\s,/#?]+", text.partition(" #")[0])
+                pieces.update(map(str.lower, [text, *parts, *words]))
         return pieces
+
+    def _written(self, reach: int) -> set[str]:
+        return {self._text[start:end] for start, end, its in self._spans if its >= reach}
 
     @cached_property
     def _public_words(self) -> set[str]:

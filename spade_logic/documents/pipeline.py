@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spade_logic.documents import limits, short_codes, uuids
-from spade_logic.documents.fields import as_list, as_mapping, as_text, wrong_kind
-from spade_logic.documents.reader import Document
+from spade_logic.documents.reader import Document, as_list, as_mapping, as_text, wrong_kind
 from spade_logic.documents.scalars import kind_of
 from spade_logic.documents.source import Path
 from spade_logic.support.errors import InputError, Place

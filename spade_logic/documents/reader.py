@@ -14,7 +14,7 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 from spade_logic.documents import limits
 from spade_logic.documents.events import TOO_DEEP, Events, breaks_at_once, consume_events
 from spade_logic.documents.scalars import STANDARD_TAG, kind_of, resolve
-from spade_logic.documents.source import Source
+from spade_logic.documents.source import Path, Source
 from spade_logic.documents.value_offsets import ValueOffsets
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import shorten
@@ -75,8 +75,9 @@ class _Reader:
         self.markers: list[Notation] = []
         self.anchored: set[tuple[str | int, ...]] = set()
         self.elaborate = source.mentions("\\/") or source.mentions("\n\ufeff")
-        if source.mentions("?") and source.mentions("#"):
-            self.elaborate |= bool(re.search(r"\?(?<![^\s{,[]\?)", source.text))  # As in {? key}.
+        if source.mentions("#"):  # A comment may follow `? key`, or a comma that starts a line.
+            marks = r"\?(?<![^\s{,[]\?)", r",(?<=\s,)[ \t]*#"
+            self.elaborate |= any(re.search(mark, source.text) for mark in marks)
 
     def read(self, events: Events) -> Document:
         """Builds the document. Every check spends its time here, so common cases are inline."""
@@ -238,3 +239,48 @@ class _Reader:
 
     def _error(self, reason: str, event: Any) -> InputError:
         return InputError(reason, self.source.span(event.start_mark.index, event.end_mark.index))
+
+
+_REMEDIES = {
+    "text": "write one value, in quotes if it has brackets or a colon",
+    "a list": 'write it as [a, b], or start each item with "- "',
+    "a mapping": "write it as key: value lines",
+}
+
+
+def wrong_kind(source: Source, path: Path, value: object, wanted: str) -> InputError:
+    kind = kind_of(value)
+    if kind in ("list", "mapping"):
+        found = f"a {kind}"
+    else:
+        found = "empty" if kind == "null" else source.quoted(str(value))
+    if not path:
+        name = "the document"
+    else:
+        key = source.mask.text(str(path[-2] if isinstance(path[-1], int) else path[-1]))
+        name = f"item {path[-1]} of {key}" if isinstance(path[-1], int) else key
+    return source.error(f"{name} must be {wanted}, not {found}; {_REMEDIES[wanted]}", path)
+
+
+def as_text(source: Source, path: Path, value: object) -> str:
+    if kind_of(value) == "null":
+        return ""
+    if isinstance(value, str):
+        return str(value)
+    raise wrong_kind(source, path, value, "text")
+
+
+def as_list(source: Source, path: Path, value: object) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    if kind_of(value) == "null":
+        return []
+    raise wrong_kind(source, path, value, "a list")
+
+
+def as_mapping(source: Source, path: Path, value: object) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if kind_of(value) == "null":
+        return {}
+    raise wrong_kind(source, path, value, "a mapping")

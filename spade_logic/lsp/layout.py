@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spade_logic.documents.outline import Node
+from spade_logic.documents.outline import Node, written_ids
 from spade_logic.documents.source import Source
 
 
@@ -51,13 +51,10 @@ def items_at(node: Node, key: str) -> list[Node]:
 
 def mentions(root: Node) -> Iterator[Mention]:
     """Each id and each reference's target, once, however many aliases lead to it."""
-    seen = set()
-    for block in items_at(root, "blocks"):
-        targets = [value_at(each, "block") or each for each in items_at(block, "inputs")]
-        for at, node in enumerate([value_at(block, "id"), *targets]):
-            if node and node.text and node not in seen:
-                seen.add(node)
-                yield Mention(node, is_id=at == 0)
+    firsts: dict[Node, bool] = {}
+    for node, is_id in written_ids(root, through_aliases=True):
+        firsts.setdefault(node, is_id)
+    return (Mention(node, is_id) for node, is_id in firsts.items() if node.text)
 
 
 def mention_at(root: Node, offset: int) -> Node | None:

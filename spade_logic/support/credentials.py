@@ -14,11 +14,15 @@ from spade_logic.support.text import spliced
 MASK = "***"
 
 
+# How a credential can reach the facts: not at all, as a comment or the name of a stored secret
+# cannot; as part of a longer text; or as all of a key's value, with nothing around it.
+NONE, PART, WHOLE = range(3)
+
+
 class Span(NamedTuple):
     start: int
     end: int
-    is_value: bool = False
-    """Whether it is all of a key's value, so that a fact may hold it with nothing around it."""
+    reach: int = PART
 
 
 _URL_PASSWORD = r"""(?x)
@@ -47,6 +51,8 @@ _NOT_LETTERS = bytes([*range(65), *range(91, 97), *range(123, 256)])
 
 _SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args|<<)["']? *:"""
 _ENTRY_NAME = r"""(?:\\?"[\w./-]+\\?"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
+_FIRST_BLOCK = r"""blocks["']?: *+(?:\[|&\S+)?(?:[ \t{-]*+(?:#.*+)?\n)*+(.{0,80})"""
+_STORED_SECRET = r"""(?<!\bid)(?<!\bname)(?<!")"?: +\Z"""
 _STANDARD_TAG = r"!!(?:str|int|float|bool|null|timestamp|binary)[ ]+"
 _DIRECTIVE = r"\#[ \t]*spade-logic:"
 _AFTER_KEY = r"""[\w-]{0,80}+(?=\\*["']?[ \t]*[:=]|["\]]?[ \t]*\n|[ \t]+\S)"""
@@ -98,8 +104,8 @@ def credential_spans(text: str) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):
         if merged and span.start < merged[-1].end:
-            start, end, is_value = merged.pop()
-            span = Span(start, max(end, span.end), is_value or span.is_value)
+            start, end, reach = merged.pop()
+            span = Span(start, max(end, span.end), max(reach, span.reach))
         merged.append(span)
     return merged
 
@@ -107,12 +113,13 @@ def credential_spans(text: str) -> list[Span]:
 def _after_keys(text: str, telltales: list[str]) -> Iterator[Span]:
     lowered = text.replace("\u0130", "i").lower()  # That letter alone would become two.
     ends = {key.end() for each in telltales for key in re.finditer(each + _AFTER_KEY, lowered)}
-    done = 0
+    first_block = re.search(_FIRST_BLOCK, text) if ends else None
+    done, block_indent = 0, _indent(first_block[1]) if first_block else 0
     for end in sorted(ends):
         backward = text[max(end - 80, 0) : end][::-1]
         key = backward[: _skip(backward, 0, r"(?:(?![nt]\\)[\w-])*")][::-1]  # \n is no part of it.
         if end > done and (opens_secrets(key) or names_a_credential(key, in_query=True)):
-            entry = _Entry(text, end - len(key), end)
+            entry = _Entry(text, end - len(key), end, block_indent)
             yield from entry.credentials()
             done = entry.end
 
@@ -133,7 +140,7 @@ def _behind_aliases(text: str, spans: list[Span]) -> list[Span]:
 class _Entry:
     """A key in a text, and the value that follows it."""
 
-    def __init__(self, text: str, start: int, end: int) -> None:
+    def __init__(self, text: str, start: int, end: int, block_indent: int = 0) -> None:
         self._text, self._start, self._end = text, start, end
         self.end = end
         """How far the value has been read."""
@@ -142,6 +149,10 @@ class _Entry:
         self._starts_line = not self._before.strip(" \t-#?\"'") and not opens_text
         self._in_comment = " #" in f" {self._before}"
         self._indent = len(self._before) if self._in_comment else _indent(self._before)
+        depth = self._before.count("{") - self._before.count("}")
+        is_outermost = self._starts_line or (depth == 1 and self._before.lstrip()[:3] == "- {")
+        self._is_key_of_block = is_outermost and self._indent <= block_indent
+        """Or of the pipeline, as opposed to a key inside `args`, whose neighbours are args."""
 
     def credentials(self) -> list[Span]:
         text, key, mark = self._text, self._text[self._start : self._end], self._before[-1:]
@@ -167,7 +178,7 @@ class _Entry:
         return self._value(at, _END_IN_BLOCK if self._starts_line else _END_IN_FLOW, is_value=True)
 
     def _value(self, at: int, ending: str, is_value: bool = False) -> list[Span]:
-        text = self._text
+        text, reach = self._text, WHOLE if is_value else PART
         start = _skip(text, at, rf"\s*(?:{_STANDARD_TAG})?" if is_value else r"(?<= =) *|(?<!=) *")
         # `password: {type: string}` declares an input. A mapping's own keys are looked at in turn.
         nothing_follows = (
@@ -182,13 +193,13 @@ class _Entry:
         if re.compile(r"(?:\$\{\w+\}|\*\*\*)(?![\w*])").match(text, start):
             return []  # A placeholder.
         if quoted := re.compile(_QUOTED).match(text, start):
-            spans = [Span(*quoted.span(quoted.lastindex or 0), is_value)]
+            spans = [Span(*quoted.span(quoted.lastindex or 0), reach)]
             comment = re.compile(rf"[ \t]+(?!{_DIRECTIVE})#(.+)").match(text, quoted.end())
-            spans += [Span(*comment.span(1))] if comment and is_value else []
+            spans += [Span(*comment.span(1), NONE)] if comment and is_value else []
         elif is_value and text.startswith(("[", "- "), start):
             return self.section(at, may_slip=False)
         else:
-            spans = [Span(start, self._plain_end(start, ending), is_value)]
+            spans = [Span(start, self._plain_end(start, ending), reach)]
         self.end = spans[0].end
         written = text[spans[0].start : spans[0].end].partition(" #")[0].rstrip()
         return [] if re.fullmatch(_NO_CREDENTIAL, written) else spans
@@ -204,7 +215,7 @@ class _Entry:
             quoted = re.compile(_QUOTED).match(text, start)
             in_flow = "{" in self._before or "[" in self._before[:-1]
             end = self._plain_end(quoted.end() if quoted else start, _END_IN_FLOW * in_flow or "$")
-        is_spades = may_slip and not self._in_comment and self._is_key_of_block()
+        is_spades = may_slip and not self._in_comment and self._is_key_of_block
         is_empty = not text[at:end].strip()
         if (is_spades and self._starts_line) or (may_slip and is_empty and not self._in_comment):
             end = self._next_spade_key(end, skip_first=is_empty)
@@ -215,8 +226,10 @@ class _Entry:
             if not re.fullmatch(r"\s*(true|false|null|~|[]}]*)", part):
                 quoted = re.fullmatch(r"""(\\?["']).*\1""", part)
                 quotes = len(quoted[1]) if quoted else 0
-                # Spade's own secrets hold names, which never become facts.
-                spans.append(Span(at + done + quotes, at + layout.start() - quotes, not is_spades))
+                is_name = is_spades and re.search(_STORED_SECRET, body[max(done - 80, 0) : done])
+                is_comment = "#" in body[max(done - 80, 0) : done].rpartition("\n")[2]
+                reach = NONE if is_comment or (is_name and "," not in part) else WHOLE
+                spans.append(Span(at + done + quotes, at + layout.start() - quotes, reach))
             done = layout.end()
         return spans
 
@@ -251,18 +264,6 @@ class _Entry:
             if token[3] is not None and len(token[3]) <= self._indent:
                 return token.start()
         return len(self._text)
-
-    def _is_key_of_block(self) -> bool:
-        """Or of the pipeline, as opposed to a key inside `args`, whose neighbours are args."""
-        if not self._starts_line:
-            return self._before.count("{") - self._before.count("}") == 1 and "- {" in self._before
-        above = self._text[max(self._start - 2000, 0) : self._start].split("\n")
-        for line in reversed(above):
-            if line.lstrip().startswith("-") and _indent(line) <= self._indent:
-                return True
-            if line.strip()[:1] not in ("", "#", '"', "'") and _indent(line) < self._indent:
-                return False
-        return True
 
     def _next_spade_key(self, end: int, skip_first: bool) -> int:
         """What comes right below a key with no value is an entry, even if it is called `name`."""

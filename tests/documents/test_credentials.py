@@ -240,3 +240,12 @@ def test_an_error_from_python_shows_no_credential():
     with pytest.raises(spade_logic.UsageError) as raised:
         spade_logic.check_text(pipeline(FILE), blocks="https://me:hunter2@h/b?token=hunter3")
     assert "hunter" not in repr(raised.value) + str(raised.value)
+
+
+def test_the_words_of_secrets_names_and_comments_are_not_masked_elsewhere():
+    block = (
+        '- id: "@a"\n  secrets:\n    db: raster  # a string\n  args:\n    password: my-file-2020\n'
+    )
+    mask = Mask(f"blocks:\n{block}    mirrors:\n    - secrets: {{db: pw}}\n      size: 55\n")
+    shown = ["raster", "string", "file", 55]
+    assert mask.row((*shown, "my-file-2020", "pw")) == (*shown, "***", "***")

@@ -10,6 +10,7 @@ from kit import findings
         *(("{? k # c|: [a]}", False), ("{? # c|k: {}}", False), ("{a: [? k # c|: []]}", False)),
         *(("{a: 1, # d?|? &x k # c|: &y {b: 1}}", False), ("|? k # c|: &y|  a: 1", False)),
         *(("|? # c|  k|: &y|  a: 1", False), ("|? k|: # c|  &y|  a: 1", False)),
+        *(("{a: 1|# c|, # d|k: []}", False), ("{a: 1|, # d|k: []}", True)),
         *(("{? k # c|: v}", True), ("{? k|# c|: [a]}", True), ("{k: # c|[a]}", True)),
         *(("{ # why? # c|k: [a]}", True), ("|? k # c|: [a]", True), ("{? k: [a]} # c", True)),
     ],
