@@ -69,7 +69,7 @@ def _raster(path: str) -> Header:
 
 
 def _grid(raster: Any) -> dict[str, Value]:
-    traits: dict[str, Value] = {"width": raster.width, "height": raster.height}
+    traits: dict[str, Value] = {"kind": "raster", "width": raster.width, "height": raster.height}
     if raster.tags(ns="IMAGE_STRUCTURE").get("LAYOUT") == "COG":
         traits["layout"] = "COG"
     if raster.gcps[0] or raster.rpcs:  # Control points place the cells, in a CRS of their own.
@@ -109,7 +109,8 @@ def _vector(given: str | bytes, **options: str) -> Header:
     import pyogrio
 
     info = pyogrio.read_info(given, **options)
-    traits: dict[str, Value] = {"layer": info["layer_name"], "crs": info["crs"] or "none"}
+    traits: dict[str, Value] = {"kind": "vector", "layer": info["layer_name"]}
+    traits["crs"] = info["crs"] or "none"
     shape = (info["geometry_type"] or "").removeprefix("Multi").partition(" ")[0]
     if not shape or shape in _GEOMETRIES:
         traits["geometry"] = _GEOMETRIES.get(shape, "none")
@@ -195,9 +196,18 @@ def _delimited(path: str) -> Header:
     layout = csv.ParseOptions(
         delimiter=separator, newlines_in_values=True, invalid_row_handler=lambda _: "skip"
     )
-    table = csv.read_csv(BufferReader(sample + b"\n"), parse_options=layout)
-    traits = {"separator": separator} if table.num_columns > 1 else {}
-    return _table(table.schema)._replace(traits=traits)
+
+    def columns(missing: Any) -> Mapping[str, str]:
+        table = csv.read_csv(BufferReader(sample + b"\n"), None, layout, missing)
+        return _table(table.schema).columns
+
+    # Some blocks take "NA" among numbers for a missing value, and others for text.
+    lenient, strict = columns(csv.ConvertOptions()), columns(csv.ConvertOptions(null_values=[""]))
+    kinds = {name: kind if kind == strict[name] else "other" for name, kind in lenient.items()}
+    traits = {"separator": separator} if len(kinds) > 1 else {}
+    if not any(name.lower().startswith(("wkt", "_wkt")) for name in kinds):
+        traits["geometry"] = "none"
+    return Header(traits, kinds, True)
 
 
 def _parquet(path: str) -> Header:

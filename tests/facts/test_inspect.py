@@ -67,7 +67,7 @@ def test_a_raster():
     assert read_header(raster("é!a.tif", dtype="int16", nodata=-1, count=2)).traits == {
         **{"width": 4, "height": 2, "bands": 2, "cell type": "Int16", "nodata": -1},
         **{"crs": "EPSG:32610", "west": 500, "south": 840, "east": 620, "north": 900},
-        "palette": "none",
+        **{"kind": "raster", "palette": "none"},
     }
 
 
@@ -88,24 +88,27 @@ def test_a_vector(name, driver):
         with closing(sqlite3.connect(name)) as package:
             package.execute("PRAGMA journal_mode=WAL")
     changed = os.stat(".").st_mtime_ns
-    traits = {"layer": "plots", "crs": "EPSG:5070", "geometry": "points"}
+    traits = {"kind": "vector", "layer": "plots", "crs": "EPSG:5070", "geometry": "points"}
     assert read_header(os.path.abspath(name)) == Header(traits, FIELDS, True)
     assert os.stat(".").st_mtime_ns == changed
 
 
 def test_only_the_start_of_a_large_geojson_file_is_read(monkeypatch):
     monkeypatch.setattr(headers, "_SAMPLE_BYTES", 2000)
-    whole = Header({"crs": "EPSG:4326", "geometry": "points"}, FIELDS, True)
+    whole = Header({"kind": "vector", "crs": "EPSG:4326", "geometry": "points"}, FIELDS, True)
     assert header_of("a.geojson", "\ufeff" + geojson([POINT])) == whole
-    assert header_of("a.geojson", geojson([POINT] * 99)) == Header({"crs": "EPSG:4326"}, FIELDS)
+    start = Header({"kind": "vector", "crs": "EPSG:4326"}, FIELDS)
+    assert header_of("a.geojson", geojson([POINT] * 99)) == start
     late = {"type": "name", "properties": {"name": "EPSG:5070"}}
-    assert header_of("a.geojson", geojson([POINT] * 99, crs=late)) == Header({}, FIELDS)
+    assert header_of("a.geojson", geojson([POINT] * 99, crs=late)) == Header(
+        {"kind": "vector"}, FIELDS
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "separator"),
     [
-        ("n,é\n1,x\nNA,y", ","),
+        ("n,é\n1,x\n,y", ","),
         ("\ufeffn,é\r\n1,x\r\n\r\n", ","),
         ('"n";"é"\n1;"a,b,\nc"\n', ";"),
         ("n\té\n" + "1\tx\n" * 100_000, "\t"),
@@ -113,7 +116,13 @@ def test_only_the_start_of_a_large_geojson_file_is_read(monkeypatch):
     ids=["plain", "Windows", "semicolons", "large"],
 )
 def test_a_delimited_table(text, separator):
-    assert header_of("a.csv", text.encode()) == Header({"separator": separator}, FIELDS, True)
+    traits = {"separator": separator, "geometry": "none"}
+    assert header_of("a.csv", text.encode()) == Header(traits, FIELDS, True)
+
+
+def test_what_blocks_read_differently_in_a_table_is_unknown():
+    header = header_of("a.csv", "WKT,n\nPOINT (1 2),1\nPOINT (3 4),NA\n")
+    assert header == Header({"separator": ","}, {"WKT": "text", "n": "other"}, True)
 
 
 def test_a_parquet_table():
