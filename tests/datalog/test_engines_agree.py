@@ -281,6 +281,34 @@ def test_keys_share_their_work_across_files(seed, monkeypatch):
     assert_files_stay_apart(arrange(clauses, sizes=sizes), files, relations, "compiled")
 
 
+def spreading_program(rng):
+    """Recursions along links. Most keep their last column; some just miss doing so."""
+    bases = ["has(K, X) <= t(K, X)", "has(K, 2) <= tag(K, _)", '+ has("k3", 1)']
+    steps = ["gets(K, Y, X) & ~tag(K, X)", "gets(K, _, X) & t(K, Y) & (X >= Y)"]
+    steps += ["gets(K, Y, X) & has(K, X)", "gets(K, X, Y)", "gets(K, X, _) & has(K, 0)"]
+    lines = [*rng.sample(bases, 2), "gets(K, Y, X) <= link(K, Y, N) & has(N, X)"]
+    lines += [f"has(K, X) <= {step}" for step in rng.sample(steps[: rng.choice([3, 3, 5])], 2)]
+    lines += ["r0(K, X) <= gets(K, 1, X)", "r0(K, 0) <= tag(K, _)"]
+    uses = ["has(K, X)", "~has(K, X)", "has(K, 1)", "~gets(K, _, 2)", "r0(K, X)", "~r0(K, 1)"]
+    lines += [f"r{n}(K, X) <= link(K, X, _) & {rng.choice(uses)}" for n in range(1, 5)]
+    return "\n".join(lines), [f"r{number}" for number in range(1, 5)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_partitions_equal_the_whole(seed):
+    rng = random.Random(seed)
+    text, relations = spreading_program(rng)
+    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
+    files = [keyed_rows(rng) for _ in range(2)]
+    facts = "".join(f"+ {name}{row}\n" for name, rows in files[0].items() for row in rows)
+    clauses = program(facts + text)
+    strata = arrange([each for each in clauses if each.head.relation not in KEYED], sizes=sizes)
+    model = Model(solvers(strata, "compiled"), files[0].get)
+    found = {(name, row) for name in relations for row in model.rows(name)}
+    assert found == {each for each in on_clingo(clauses) if each[0] in relations}, text
+    assert_files_stay_apart(strata, files, relations, "compiled")
+
+
 def test_a_thousand_alike_keys_are_solved_as_one():
     text = "+ t(0, 0)\n(r[K] == len_(X)) <= t(K, X) & t(K, Y) & t(K, Z) & t(K, W) & (X + Y < Z + W)"
     strata = arrange(program(text + "; a(K) <= r(K, 4)")[1:], sizes={"t": Size(MANY, (MANY, 5))})

@@ -12,6 +12,7 @@ from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.syntax import show
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.sizes import MANY, RARE, SOME, Size
+from spade_logic.datalog.passes.strata import stratify
 
 N = 2000
 SIZES = {
@@ -89,6 +90,34 @@ def test_what_no_row_needs_is_not_read(text, read):
     asked = []
     assert not linear_model(text, lambda name: asked.append(name) or []).rows("r")
     assert asked == read
+
+
+SPREAD = """
+    has(A, C) <= colour(A, C) & odd(A); has(A, 7) <= colour(A, _); + has(1990, 8)
+    has(A, C) <= edge(A, B) & has(B, C) & ~colour(A, C + 2)
+    view(A, C) <= has(A, C); view(A, 9) <= edge(A, 3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("r(A) <= has(A, 1)", False),
+        ("r(A) <= edge(A, _) & ~has(A, 8)", False),
+        ("r(A, C) <= colour(A, C) & view(A, C)", False),
+        ("r(A, C) <= colour(A, K) & (C == K + 8) & view(A, C)", False),
+        ("r(A) <= edge(A, B) & ~has(A, B)", True),  # Too many values.
+        ("r(A, C) <= odd(A) & has(A, C)", True),
+    ],
+)
+def test_a_lookup_solves_only_its_partition(text, whole):
+    model = linear_model(SPREAD + text)
+    clauses = [
+        each for each in program(DECLARED + SPREAD + text) if each.head.relation not in SIZES
+    ]
+    as_written = Model(solvers(stratify(clauses), "compiled"), INPUTS.get)
+    assert sorted(model.rows("r")) == sorted(as_written.rows("r")) != []
+    assert ("has" in model) == whole
 
 
 def test_pairs_are_tested_in_chunks(monkeypatch):

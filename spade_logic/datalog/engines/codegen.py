@@ -11,8 +11,7 @@ from spade_logic.datalog.passes.strata import Gate, Stratum
 
 
 def compile_stratum(stratum: Stratum) -> CompiledStratum:
-    keyed = (name for name, size in (stratum.sizes or {}).items() if size.keyed_input)
-    source = Source(stratum.relations, dict.fromkeys(keyed, range(1 + stratum.by_file)))
+    source = Source(stratum)
     if stratum.recursive:
         _Recursion(stratum, source).write()
     elif len(stratum.clauses) == 1 and stratum.clauses[0].body:

@@ -20,6 +20,7 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
+from spade_logic.datalog.passes.strata import Stratum
 
 
 def tuple_of(items: Iterable[str]) -> str:
@@ -34,13 +35,15 @@ def key_of(items: Sequence[str]) -> str:
 class Source:
     """The text of one generated function, and the names that it uses."""
 
-    def __init__(self, relations: Sequence[str], keys: Mapping[str, range]) -> None:
-        self.keys = keys
+    def __init__(self, stratum: Stratum) -> None:
+        self.sizes = stratum.sizes or {}
+        keyed = (name for name, size in self.sizes.items() if size.keyed_input)
+        self.keys = dict.fromkeys(keyed, range(1 + stratum.by_file))
         """The key columns of each input that usually has few rows for one key."""
         self.lines: list[str] = []
         self.depth = 1
         self.constants: dict[Any, str] = {}
-        self.rows = {relation: f"rows{number}" for number, relation in enumerate(relations)}
+        self.rows = {relation: f"rows{number}" for number, relation in enumerate(stratum.relations)}
         """The relations that the function derives."""
         self.growing: dict[tuple[str, tuple[int, ...]], str] = {}
         """The indexes of those relations, which grow with them."""
@@ -153,7 +156,7 @@ class Loops:
         elif self._names:
             self._each_match(atom, known)
         else:
-            self.scan(atom, self._matches(atom.relation, known), tuple(known))
+            self.scan(atom, self._matches(atom, known), tuple(known))
 
     def _any_match(self, atom: Atom, known: Mapping[int, str]) -> None:
         source, key = self._source, key_of([*known.values()])
@@ -162,7 +165,7 @@ class Loops:
         elif atom.relation in source.rows:
             found = f"{key} in {source.growing_index(atom.relation, tuple(known))}"
         elif known:
-            found = f"{key} in {source.table((atom.relation, tuple(known), False))}"
+            found = f"{key} in {self._index(atom, known, grouped=False)}"
         else:
             found = source.table(atom.relation)
         source.open(f"if not {found}" if atom.negated else f"if {found}")
@@ -175,21 +178,32 @@ class Loops:
         key = source.keys.get(atom.relation)
         by_key = key is not None and known.keys() > set(key)
         indexed = {at: known[at] for at in key} if key and by_key else known
-        source.emit(f"bucket = {self._matches(atom.relation, indexed)}")
+        source.emit(f"bucket = {self._matches(atom, indexed)}")
         if by_key:
             source.open(f"if len(bucket) > {_CROWD}")
-            source.emit(f"bucket = {self._matches(atom.relation, known)}")
+            source.emit(f"bucket = {self._matches(atom, known)}")
             source.depth -= 1
         many = f"len(bucket) > 1 and (unspent := unspent + len(bucket)) > {_STEPS_PER_REPORT}"
         source.emit(f"if {many}: model.spend(unspent, {self._target}); unspent = 0")
         self.scan(atom, "bucket", tuple(indexed))
 
-    def _matches(self, relation: str, known: Mapping[int, str]) -> str:
-        source, columns = self._source, tuple(known)
+    def _index(self, atom: Atom, known: Mapping[int, str], grouped: bool) -> str:
+        """The code for an index on the known columns, of one partition where that is enough."""
+        source, key = self._source, (atom.relation, tuple(known), grouped)
+        column = source.sizes[atom.relation].partition if atom.relation in source.sizes else None
+        if column is None or column not in known:
+            return source.table(key)
+        if not isinstance(atom.terms[column], Var):
+            return source.table((*key, column, atom.terms[column]))
+        relation, columns = map(source.constant, key[:2])
+        return f"model[{relation}, {columns}, {grouped}, {column}, {known[column]}]"
+
+    def _matches(self, atom: Atom, known: Mapping[int, str]) -> str:
+        source, relation, columns = self._source, atom.relation, tuple(known)
         if relation in source.rows:
             index = source.growing_index(relation, columns)
         elif known:
-            index = source.table((relation, columns, True))
+            index = self._index(atom, known, grouped=True)
         else:
             return source.table(relation)
         return f"{index}.get({key_of([*known.values()])}, ())"

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from spade_logic.datalog.graphs import Digraph, node_in
-from spade_logic.datalog.language.values import FILES, Row, Rows, Value
+from spade_logic.datalog.language.values import FILES, PARTITION, Row, Rows, Value
 from spade_logic.support.errors import LimitError
 
 
@@ -33,6 +33,18 @@ _SAMPLE = 200
 # few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
+# After this many partitions of one stratum, the whole of it is solved.
+_MOST_PARTITIONS = 30
+
+
+class Partitioned:
+    """A solver that can also solve one partition: the rows with one value in `columns`."""
+
+    def __init__(self, whole: Solver, one: Solver, columns: Mapping[str, int]) -> None:
+        self.whole, self.one, self.columns = whole, one, columns
+
+    def __call__(self, model: "Model") -> Mapping[str, Rows]:
+        return self.whole(model)
 
 
 class Model(dict[Any, Any]):
@@ -40,7 +52,8 @@ class Model(dict[Any, Any]):
 
     Generated code subscripts a model directly: `model[name]` is a relation's rows,
     `model[name, columns, True]` groups them by those columns, and `model[name, columns, False]`
-    holds only the keys. A key of one column is a bare value.
+    holds only the keys. A key of one column is a bare value. With one of those columns and a value
+    added to the subscript, the index need only have the rows with that value.
     """
 
     def __init__(
@@ -98,8 +111,10 @@ class Model(dict[Any, Any]):
         solver = self.solvers.get(key)
         if solver is not None:
             self.update(solver(self))
-        elif type(key) is tuple:
+        elif type(key) is tuple and len(key) == 3:
             self._store(key, self._index(*key))
+        elif type(key) is tuple:
+            self[key] = self._partition_index(*key)
         elif self.read and (rows := self.read(key)) is not None:
             self._store(key, rows)
         elif self.parent is not None:
@@ -113,9 +128,31 @@ class Model(dict[Any, Any]):
         rows = self[relation]
         if self.parent is not None and self.parent.get(relation) is rows:
             return self.parent[relation, columns, grouped]
-        if not rows:
-            return {}
-        return _group(rows, columns) if grouped else set(map(itemgetter(*columns), rows))
+        return _index(rows, columns, grouped)
+
+    def _partition_index(
+        self, relation: str, columns: tuple[int, ...], grouped: bool, column: int, value: Value
+    ) -> Any:
+        solver = self.solvers.get(relation)
+        if relation in self:
+            return self[relation, columns, grouped]
+        if (
+            solver is None
+            and self.parent is not None
+            and not (self.read and self.read(relation) is not None)
+        ):
+            return self.parent[relation, columns, grouped, column, value]
+        if not isinstance(solver, Partitioned) or solver.columns[relation] != column:
+            return self[relation, columns, grouped]
+        solved = self.notes.setdefault(solver, {})
+        if value not in solved:
+            if len(solved) == _MOST_PARTITIONS:
+                return self[relation, columns, grouped]
+            model = Model({}, parent=self, limits=self.limits)
+            model[PARTITION] = [(value,)]
+            solved[value] = solver.one(model)
+            self.spend(model.steps, ())
+        return _index(solved[value][relation], columns, grouped)
 
 
 def solve_together(
@@ -152,8 +189,10 @@ def solve_together(
         model.update(own)
 
 
-def _group(rows: Rows, columns: tuple[int, ...]) -> Mapping[object, Rows]:
+def _index(rows: Rows, columns: tuple[int, ...], grouped: bool) -> Sized:
     key = itemgetter(*columns)
+    if not grouped:
+        return set(map(key, rows))
     if len(rows) > _SAMPLE and len(set(map(key, islice(rows, _SAMPLE)))) == _SAMPLE:
         # Most keys name one row, and such an index is built without a Python loop.
         unique = dict(zip(map(key, rows), zip(rows), strict=True))

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.engines.model import Partitioned, Solver
 from spade_logic.datalog.engines.representatives import Group, SharedSolver
 from spade_logic.datalog.engines.runtime import search
+from spade_logic.datalog.passes.partitions import one_partition
 from spade_logic.datalog.passes.strata import Stratum
 
 
@@ -31,4 +32,11 @@ def solver(stratum: Stratum, engine: str) -> Solver:
         return pydatalog_solver(stratum)
     from spade_logic.datalog.engines.codegen import compile_stratum
 
-    return compile_stratum(stratum)
+    sizes = stratum.sizes or {}
+    columns = {
+        n: at for n in stratum.relations if n in sizes if (at := sizes[n].partition) is not None
+    }
+    whole = compile_stratum(stratum)
+    if not columns:
+        return whole
+    return Partitioned(whole, compile_stratum(one_partition(stratum, columns)), columns)

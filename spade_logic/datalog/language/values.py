@@ -18,6 +18,8 @@ Rows = Collection[Row]
 LARGEST_NUMBER = 1e300
 FILES = "#files"
 """In a model of many files, the input relation that has a row for each file."""
+PARTITION = "#partition"
+"""In a model of one partition, the input relation that holds its value."""
 
 
 def number(value: int | float) -> int | float:

@@ -27,7 +27,7 @@ def with_file_column(strata: Iterable[Stratum], static: Set[str]) -> Iterator[St
             yield from _search(stratum, stratum.search, static)
             continue
         sizes = {
-            name: size if name in static else size._replace(distinct=(1, *size.distinct))
+            name: size if name in static else _size(size)
             for name, size in (stratum.sizes or {}).items()
         }
         yield stratum._replace(
@@ -53,6 +53,11 @@ def _clause(clause: Clause, static: Set[str]) -> Clause:
     if aggregate and aggregate.value is None:
         aggregate = aggregate._replace(group=(_FILE, *aggregate.group))
     return clause._replace(body=tuple(body), aggregate=aggregate)
+
+
+def _size(size: Size) -> Size:
+    partition = None if size.partition is None else size.partition + 1
+    return size._replace(distinct=(1, *size.distinct), partition=partition)
 
 
 def _descent(descent: Descent, static: Set[str]) -> Descent:

@@ -58,6 +58,8 @@ class Plan(NamedTuple):
     cost: float
     peak: float
     """The most rows at any point, on a bad input."""
+    opening: float = 1
+    """The share of the first step that reads more than static rows."""
 
     def size(self, terms: Sequence[Term]) -> Size:
         """The size of a relation that has these columns of the solutions."""
@@ -100,17 +102,14 @@ class Joins:
         starts = [(step, step.size) for step in self._steps(opening) if step.size]
         if not starts:
             return opening
-        plans = [(self._completed(self._after(opening, step)), size) for step, size in starts]
-        unavoidable = max(
-            min(partial.peak for partial, _ in plans), *(size.rows for _, size in starts)
-        )
+        plans = [self._completed(self._after(opening, step)) for step, _ in starts]
+        unavoidable = max(min(plan.peak for plan in plans), *(size.rows for _, size in starts))
 
-        def rank(entry: tuple[Plan, Size]) -> tuple[bool, float, float]:
-            partial, first = entry
-            often_empty = first.share <= OFTEN_EMPTY and not first.static
-            return partial.peak > unavoidable * FEW, first.share if often_empty else 1, partial.cost
+        def rank(plan: Plan) -> tuple[bool, float, float]:
+            share = plan.opening if plan.opening <= OFTEN_EMPTY else 1
+            return plan.peak > unavoidable * FEW, share, plan.cost
 
-        return min(plans, key=rank)[0]
+        return min(plans, key=rank)
 
     def starting_with(self, first: Condition) -> Plan:
         return self._completed(self.following(START, first))
@@ -165,6 +164,9 @@ class Joins:
         # However small it looks, a cross product may be large on some input.
         matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
         distinct = {each: min(values, partial.rows * matches) for each, values in distinct.items()}
+        if partial.static and partial.distinct and not size.static:
+            # Static rows select a few of all keys, as a table does the blocks of a few types.
+            passing = min(passing, partial.rows * matches / size.rows * SOME)
         # The further a guess is passed on, the less it counts.
         passing = max(passing * sqrt(size.share), _LEAST_USUAL_SHARE)
         return _Step(atom, RARE if size.share <= RARE else passing, size, matches, distinct)
@@ -188,13 +190,23 @@ class Joins:
             static,
             partial.cost + partial.share * work,
             max(partial.peak, made),
+            _opening(step) if partial.static and not static else partial.opening,
         )
+
+
+def _opening(step: _Step) -> float:
+    assert step.size
+    if step.condition.negated or step.size.partition is not None:
+        return 1
+    return min(step.size.share, step.passing)
 
 
 def _urgency(step: _Step) -> tuple[float, float]:
     """The sort key of the greedy choice: fewest matches, and then the most selective."""
     slow = isinstance(step.condition, Test) and step.condition.operator not in _PASSING
-    return max(step.matches, FEW / 2), _SLOW_TEST if slow else step.matches * step.passing
+    # A partition is solved when it is first looked into, so its lookups wait for the other filters.
+    least = SOME * FEW if step.size and step.size.partition is not None else FEW / 2
+    return max(step.matches, least), _SLOW_TEST if slow else step.matches * step.passing
 
 
 def evaluation_order(

@@ -86,6 +86,10 @@ class Locality:
 
     def _of_clause(self, clause: Clause, stratum: Stratum) -> Iterator[Cell]:
         _require(all(atom.relation in self._sizes for atom in clause.atoms))
+        # Signatures would read a partitioned relation whole.
+        _require(
+            all(self._sizes[a.relation].partition is None for a in (clause.head, *clause.atoms))
+        )
         keyed = [atom for atom in clause.atoms if not self._sizes[atom.relation].static]
         _require(all(0 in self.opaque[atom.relation] for atom in (clause.head, *keyed)))
         key = clause.head.terms[0]

@@ -14,6 +14,7 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.joins import START, Joins
+from spade_logic.datalog.passes.partitions import partition_columns
 from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, united
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
 
@@ -56,6 +57,8 @@ class Program:
         for name in stratum.relations:
             if name in self.rare:
                 self.sizes[name] = self.sizes[name]._replace(share=RARE)
+        for name, column in partition_columns(stratum, self.sizes).items():
+            self.sizes[name] = self.sizes[name]._replace(partition=column)
         self._keep(stratum)
 
     def new_name(self) -> str:

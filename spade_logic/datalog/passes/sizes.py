@@ -33,6 +33,8 @@ class Size(NamedTuple):
     """Whether every input gives the same rows."""
     keyed_input: bool = False
     """Whether it is an input with usually few rows for each value of its first column."""
+    partition: int | None = None
+    """The column that lets it be solved in parts, if it has one."""
 
 
 Sizes = Mapping[str, Size]
@@ -49,6 +51,6 @@ def counted(rows: Sequence[Sequence[object]]) -> Size:
 
 def united(parts: Iterable[Size]) -> Size:
     """The size of a union. Its parts are taken to share their values, except for constants."""
-    rows, columns, shares, static, _ = zip(*parts, strict=True)
+    rows, columns, shares, static, *_ = zip(*parts, strict=True)
     distinct = tuple(max(*each, each.count(1), 1) for each in zip(*columns, strict=True))
     return Size(min(sum(rows), prod(distinct)), distinct, max(shares), all(static))
