@@ -10,6 +10,7 @@ from spade_logic.datalog.engines.model import Reader
 from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
+from spade_logic.support.text import quote
 
 
 class Wire(NamedTuple):
@@ -69,8 +70,9 @@ class Fits:
 def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Iterator[str]:
     """Why a source does not suit a type, and which blocks would connect the two."""
     fits = Fits(subject.project, subject, [source], [target.name], all_types=True)
+    masked = subject.source.mask.text
     for _, output, _, name, trait, value in fits.rows(interface.UNFIT_BY_DATA, target.name):
-        yield f"{source}.{output} has the {trait} {value}, which input {name} cannot take"
+        yield f"{source}.{output} has {trait} {quote(masked(str(value)))}, which input {name} cannot take"
     for port in outputs_of(subject, source):
         if not fits.model.matching(interface.ACCEPTS, {2: port.type}):
             yield f"{source}.{port.name} is of type {port.type}, which no installed block takes"

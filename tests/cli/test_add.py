@@ -181,7 +181,7 @@ def test_wiring(run, type_name, sources, inputs):
         ("gdal.raster", "for input source, --from can name @file, @bundle, @pair, @raster\n"),
         (
             "demo.stats --from @raster",
-            "@raster.out has the format GeoTIFF, which input table cannot",
+            '@raster.out has format "GeoTIFF", which input table cannot',
         ),
         ("demo.join --from @file", "needs a --from for each of its inputs: a, b"),
         ("demo.step --from @file --from @raster", "has no input left for @raster"),
