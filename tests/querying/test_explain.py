@@ -8,9 +8,14 @@ from kit import DEMO, chain, pipeline, write
 
 import spade_logic
 from spade_logic.auditing.cases import Examples
+from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Var
+from spade_logic.datalog.proofs.lookups import Lookups
+from spade_logic.datalog.proofs.prover import Prover
+from spade_logic.datalog.proofs.search import Fact, Search
+from spade_logic.documents.source import Source
 from spade_logic.querying.explanation import Explanation, explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 
@@ -149,3 +154,13 @@ def test_a_long_chain_fits_a_screen(run, goal):
     code, out, _ = run("explain", "p.yaml", goal)
     assert code == 0
     assert 3 <= len(out.splitlines()) <= 30
+
+
+def test_a_proof_of_twins_compares_only_their_keys():
+    others = (f'{{id: "@b{n}", name: demo.file, args: {{n: {n}}}}}' for n in range(20))
+    twins = '{id: "@x", name: demo.file}', '{id: "@y", name: demo.file, secrets: {db: live}}'
+    source = Source.of_text("p.yaml", pipeline(*others, *twins))
+    subject = check_pipeline(Workspace(Options((str(DEMO),))).project_in("."), source).subject
+    search = Search(subject.project.book.clauses, Lookups(subject.model, {}))
+    assert Prover(search).step(Fact("first_with_key", ("@y", "@x"))).premises
+    assert "key_differs" not in subject.model

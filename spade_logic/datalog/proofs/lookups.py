@@ -57,6 +57,10 @@ class Lookups:
         self._walks: dict[tuple[str, int, Value], Walk] = {}
         self._on_cycles: dict[str, set[Value]] = {}
 
+    def has_all(self, relation: str) -> bool:
+        """Whether the model has already derived the whole relation."""
+        return relation in self._model
+
     def size(self, relation: str, known: Mapping[int, Value]) -> float:
         """How many rows match. A closure counts as huge, so that it is joined last."""
         if relation in self.closures:

@@ -93,7 +93,18 @@ class Search:
         meets_itself = not columns and ANY not in atom.terms and len(set(atom.terms)) == 1
         if atom.relation in self.lookups.closures and meets_itself:
             return ((node, node) for node in self.lookups.on_cycles(atom.relation))
+        if atom.negated and len(columns) == len(atom.terms) and self._is_underived(atom.relation):
+            (clause,), row = self.clauses[atom.relation], tuple(columns.values())
+            given = unify(clause.head.terms, row, {})
+            return (row for _ in (self.solutions(clause, given) if given is not None else ()))
         return self.lookups.rows(atom.relation, columns)
+
+    def _is_underived(self, relation: str) -> bool:
+        """Whether to test a row by its one clause. A pass may have avoided a huge relation."""
+        own = self.clauses.get(relation, ())
+        if len(own) != 1 or own[0].aggregate or self.lookups.has_all(relation):
+            return False
+        return self.recursion[relation].isdisjoint(atom.relation for atom in own[0].atoms)
 
     def solutions(self, clause: Clause, given: Bindings) -> Iterator[Solution]:
         """Each way to satisfy the body, whatever the order in which it is written."""
