@@ -65,6 +65,7 @@ block_types:
       share: {type: number}
       size: {type: number, description: Cells along one edge.}
       lenient: {type: number}
+      nonzero: {type: number}
       name: {type: string}
   known.r: {inputs: {mean: {type: number}}}
   known.rust: {inputs: {mean: {type: number}}}
