@@ -59,7 +59,7 @@ _TAG_AND_COMMA = re.compile(r"(?:&\S+\s+)?!\S*,")
 _COLON_COMMENT = re.compile(r"(?:\s|#[^\r\n]*+)*+:[ \t]+(#[^\r\n]*)")
 _COMMENT_AHEAD = re.compile(r"[ \t]+(#[^\r\n]*)")
 # After a comment on a line of its own, the library gives the one after a comma to the next key.
-_COMMA_COMMENT = re.compile(r"[ \t]*[\r\n](?:\s*+#[^\r\n]*+)++\s*,[ \t]*(#[^\r\n]*)")
+_COMMA_COMMENT = re.compile(r"[ \t]*[\r\n](?:\s*+#[^\r\n]*+)++\r?\n *,[ \t]*(#[^\r\n]*)")
 _MARK_COMMENT = re.compile(r"(?:[^#?]|#[^\r\n]*+)*+\?[ \t]+(#[^\r\n]*)")
 
 
