@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from spade_logic.authoring.adding import block_entries, free_code, references, skeleton
 from spade_logic.authoring.block_types import BlockType, known_type, port_type
-from spade_logic.authoring.fitting import Fits, Wire, assigned
+from spade_logic.authoring.fitting import Fits, Wire, assigned, outputs_of
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
@@ -26,6 +26,8 @@ from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.lsp.half_typed import Mended, block_lines, word_at
 from spade_logic.lsp.layout import items_at, spot_at, text_at, value_at
 from spade_logic.lsp.pages import Page, as_markup
+from spade_logic.querying.carried import Carried
+from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import printable, quote
 
@@ -73,8 +75,13 @@ class Completer:
 
     def _items(self) -> Items:
         spot, block, word = self._spot, self._block, self._word
-        if not spot or self._mended.original(spot.node.start) != word.start - len(word.quote):
-            return  # The cursor is on no value, or inside some longer text.
+        if not spot:
+            return
+        is_whole = self._mended.original(spot.node.start) == word.start - len(word.quote)
+        if block and spot.path[2:3] == ("args",) and len(spot.path) == 4 and not spot.is_key:
+            yield from self._columns(block, str(spot.path[3]), is_whole)
+        if not is_whole:
+            return  # The cursor is inside some longer text.
         if spot.is_key and len(spot.path) == 1:
             yield from self._keys(self._root, _PIPELINE_KEYS)
         if block is None:
@@ -202,6 +209,28 @@ class Completer:
                 )
                 item.sort_text = f"{order:04}"
                 yield item
+
+    def _columns(self, block: Node, arg: str, is_whole: bool) -> Items:
+        """The known columns of the block's sources, also inside a list, JSON or SQL."""
+        rest, own = self._rest, self._type(text_at(block, "name"))
+        if not (
+            rest and own and rest.model.matching(interface.READS_COLUMNS, {0: own.name, 1: arg})
+        ):
+            return
+        carried, sources = Carried(rest), dict[str, str]()
+        for reference in items_at(block, "inputs"):
+            source, named = (
+                text_at(reference, "block") or reference.text,
+                text_at(reference, "output"),
+            )
+            for output in [named] if named else [port.name for port in outputs_of(rest, source)]:
+                sources = dict.fromkeys(carried.columns(source, output), source) | sources
+        # A quote that the rest of the line closes has more text in it than this name.
+        mark, after = self._word.quote, self._page.source.text[self._end :].partition("\n")[0]
+        goes_on = mark and not self._word.closed and after.count(mark) % 2
+        for name, source in sources.items():
+            text = name if goes_on else "" if is_whole else name + mark
+            yield self._item(name, Kind.Field, f"column of {source}", text=text)
 
     # ---- What fits ----
 

@@ -10,7 +10,10 @@ from spade_logic.datalog.language.values import Value
 from spade_logic.lsp.layout import spot_at, text_at
 from spade_logic.lsp.pages import as_markup
 from spade_logic.lsp.session import Checked
+from spade_logic.querying.carried import Carried
 from spade_logic.rulebook import interface
+
+_MOST_COLUMNS = 60
 
 
 def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
@@ -32,7 +35,7 @@ def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
 
 
 def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
-    """Where each output of a reference goes, and then the signature of its source."""
+    """Where each output of a reference goes and what it carries, then the source's signature."""
     model, block = subject.model, subject.names.at.get(position, "")
     reference: dict[int, Value] = {0: block, 1: index}
     name = subject.name("block", block)
@@ -44,6 +47,7 @@ def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
         until = "" if kept else ", until another reference takes that input"
         wired = f"-> {name}.{taken[0]}{until}" if taken else f"feeds no input of {name}"
         lines.append(f"{source}.{output} {wired}")
+        lines += [f"  {each}" for each in Carried(subject).phrases(source, output, _MOST_COLUMNS)]
     lines = lines or [f"This reference feeds no input of {name}"]
     for _, type_name in model.matching(interface.HAS_TYPE, {0: source}):
         known = known_type(subject.project, str(type_name))

@@ -38,6 +38,7 @@ def as_text(graph: Graph) -> Iterator[str]:
             yield printable(f"{margin}{node.name} ({node.type}){marks}")
             for edge in incoming.get(node.key, ()):
                 source = edge.source.name + (f".{edge.output}" if edge.output else "")
+                source += f"  ({'; '.join(edge.carries)})" if edge.carries else ""
                 yield printable(f"{margin}    {edge.input or '(nothing)'} <- {source}")
 
 
@@ -60,7 +61,7 @@ def as_mermaid(graph: Graph) -> Iterator[str]:
             yield f"  {node.key}[{label(node.name, node.type, *_faults(node))}]{style}"
     for edge in graph.edges:
         arrow = "-->" if edge.input else "-.->"
-        yield f"  {edge.source.key} {arrow}|{label(_ports(edge))}| {edge.target.key}"
+        yield f"  {edge.source.key} {arrow}|{label(_ports(edge), *edge.carries)}| {edge.target.key}"
     for level, (fill, stroke) in _COLOURS.items():
         yield f"  classDef {level} fill:{fill},stroke:{stroke},color:#000"
 
@@ -88,7 +89,8 @@ def as_dot(graph: Graph) -> Iterator[str]:
             yield f'  {node.key} [{text}, fillcolor="{fill}", color="{stroke}"];'
     for edge in graph.edges:
         style = "" if edge.input else ", style=dashed"
-        yield f"  {edge.source.key} -> {edge.target.key} [{label(' ' + _ports(edge))}{style}];"
+        text = label(*(f" {line}" for line in (_ports(edge), *edge.carries)))
+        yield f"  {edge.source.key} -> {edge.target.key} [{text}{style}];"
     yield "}"
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import judge
 from spade_logic.datalog.language.values import Row, Value, in_order
+from spade_logic.querying.carried import Carried
 from spade_logic.rulebook import interface
 
 # Deeper maps are drawn inside the deepest box, so that indentation stays bounded.
 _DEEPEST_BOX = 8
+_MOST_COLUMNS = 8
 
 
 class Node(NamedTuple):
@@ -26,6 +28,7 @@ class Edge(NamedTuple):
     output: str
     input: str
     """Empty for a reference that feeds nothing."""
+    carries: list[str]
 
 
 class Graph:
@@ -68,15 +71,17 @@ class Graph:
         return self._nodes[name]
 
     def _edges(self) -> Iterator[Edge]:
-        model = self._subject.model
+        model, carried = self._subject.model, Carried(self._subject)
         wires: dict[Row, list[tuple[str, str]]] = {}
         for block, index, output, name in in_order(model.rows(interface.FEEDS)):
             wires.setdefault((block, index), []).append((str(output), str(name)))
         for block, index, output in model.rows(interface.EXPLICIT):
             wires.setdefault((block, index), [(str(output), "")])
         for block, index, source in model.rows(interface.REFERENCE):
-            for ports in wires.get((block, index), [("", "")]):
-                yield Edge(self._node(source), self._nodes[block], *map(self._masked, ports))
+            for output, name in wires.get((block, index), [("", "")]):
+                ports = self._masked(output), self._masked(name)
+                carries = carried.phrases(source, output, _MOST_COLUMNS)
+                yield Edge(self._node(source), self._nodes[block], *ports, carries)
 
     def layout(self, box: Value | None = None) -> Iterator[tuple[str, Node]]:
         """Each node as a "node" step; after a map come "open", what is inside it, and "close"."""

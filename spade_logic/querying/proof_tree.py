@@ -56,6 +56,10 @@ class ProofTree:
         text, way = lead + self._words.fact(fact), self._step(fact)
         if way is None:
             return Node(f"{text}  {self._words.origin(fact)}")
+        *passing, origin = self._trail(fact) if self._folding else [fact]
+        if passing:
+            path = self._words.path([each.row[0] for each in (origin, *reversed(passing))])
+            return Node(f"{text}  comes {path}", lambda: [self.proof(origin, 1)], ESSENTIAL, fact)
         text += f"  {self._words.clause(way.clause)}{self._choice(way, fact)}"
         if not way.clause.body:
             return Node(text)
@@ -63,6 +67,23 @@ class ProofTree:
         # What a rule's own helper rests on matters as much as what the rule reads directly.
         below = max(1, level + (not self._is_own_helper(fact.relation)))
         return Node(text, partial(self.premises, fact, below), interest, fact)
+
+    def _trail(self, fact: Fact) -> list[Fact]:
+        """A row about a block's output, and the like rows upstream that only hand it on."""
+        declared, trail = self._explanation.relations.get(fact.relation), [fact]
+        if declared is None or list(declared.columns)[:2] != ["Block", "Output"]:
+            return trail
+        recursion, latest = self._search.recursion[fact.relation], fact
+        while way := self._step(latest):
+            used = [each for each in way.solutions[0].used if each and each.relation in recursion]
+            if len(used) != 1:
+                break
+            latest = used[0]
+            if latest.relation == fact.relation:
+                if latest.row[2:] != fact.row[2:]:
+                    break
+                trail.append(latest)
+        return trail
 
     def _interest(self, relation: str, level: int) -> float:
         """A step is worth more the further it is from the inputs, and the fewer clauses use it."""

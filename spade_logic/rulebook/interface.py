@@ -60,6 +60,12 @@ DEPENDS_ON = _relation("depends_on", "block", "block")
 INSIDE_MAP = _relation("inside_map", "block", "block")
 MAP_DEPTH = _relation("map_depth", "block", "number")
 
+# Read to show what a wire carries.
+KNOWN_DATA = _relation("known_data", "block", "text", "text", "value")
+KNOWN_COLUMN = _relation("known_column", "block", "text", "text")
+ALL_KNOWN = _relation("all_known", "block", "text")
+READS_COLUMNS = _relation("reads_columns", "type", "arg", "text")
+
 # Read to compare two versions.
 ARGUMENT = _relation("argument", "block", "arg", "text", "text")
 ARGUMENT_VALUE = _relation("argument_value", "block", "arg", "value")

@@ -52,7 +52,8 @@ async def test_blocks_and_args(editor, terrain, snippet, span, text):
 async def test_a_reference_shows_its_wire(editor, folder, name, snippet, wire, source):
     path = folder / f"{name}.yaml"
     lines = (await hover(editor, path, marked(path, snippet))).contents.value.split("\n")
-    assert (lines[1], lines[3].split()[0]) == (wire, source)
+    carried = "  GeoJSON" if ".outline" in wire else "  GeoTIFF"
+    assert (lines[1], lines[2], lines[4].split()[0]) == (wire, carried, source)
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,8 @@ def test_clingo_runs_what_the_commands_print(run):
 def test_graph_nests_maps_and_marks_faults(run):
     assert run("graph", "mapped.yaml").out.endswith(
         "┌─ for each item of @each_tile\n│ @slope (geo.slope)\n"
-        "│     source <- @each_tile.item\n└─\n"
-        "@mosaic (geo.mosaic)\n    parts <- @slope.raster\n"
+        "│     source <- @each_tile.item  (GeoTIFF)\n└─\n"
+        "@mosaic (geo.mosaic)\n    parts <- @slope.raster  (GeoTIFF)\n"
     )
     mermaid = run("graph", "nested.yaml", "--format=mermaid").out.splitlines()
     assert [line.split()[0] for line in mermaid if "-->" not in line][3:11] == [
@@ -113,7 +113,7 @@ def test_graph_nests_maps_and_marks_faults(run):
     ]
     dot = run("graph", "broken.yaml", "--format=dot").out
     assert '"@slope\\ngeo.slope\\nerror: missing-arg", fillcolor="#fde0dd"' in dot
-    assert 'b1 -> b5 [label=" raster → boundary"];' in dot
+    assert 'b1 -> b5 [label=" raster → boundary\\n GeoTIFF"];' in dot
 
 
 @pytest.mark.usefixtures("demo")
