@@ -9,8 +9,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from spade_logic.cli.session import COMMANDS, Session
 from spade_logic.datalog.language.resolution import BUILT_INS
-from spade_logic.querying.session import COMMANDS, Session
 from spade_logic.support.text import printable, quote
 
 

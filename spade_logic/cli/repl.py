@@ -5,16 +5,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
-from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, report_error, write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.cli.query import CORPUS_HELP
+from spade_logic.cli.session import Session
 from spade_logic.datalog.language.parser import is_unfinished
 from spade_logic.querying.answers import Loaded, load_for_questions
-from spade_logic.querying.goals import Question
-from spade_logic.querying.session import Session
-from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 
@@ -31,7 +28,7 @@ def declare(parser: Parser) -> None:
 def execute(parsed: Namespace) -> int:
     if "-" in parsed.paths:
         raise UsageError("the REPL reads its entries from stdin, so the pipeline must be a file")
-    session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus, note, _find)
+    session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus)
     read_line: Callable[[str], str] = _piped_line
     if sys.stdin.isatty():
         from spade_logic.cli.prompt import line_editor
@@ -54,15 +51,6 @@ def execute(parsed: Namespace) -> int:
                 raise
         except EOFError:
             return exit_code
-
-
-def _find(project: Project, question: Question, numbers: list[int]) -> str:
-    from spade_logic.searching.finding import find, none_within
-
-    blocks, references = *numbers, *[Bounds().blocks, Bounds().references][len(numbers) :]
-    bounds = Bounds(blocks, references)
-    witness = find(project, question, Effort(bounds, label="Searching"))
-    return witness.rstrip() if witness else none_within(project, bounds)
 
 
 def _load(parsed: Namespace) -> Loaded:

@@ -15,9 +15,9 @@ from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.cli.prompt import SessionCompleter
+from spade_logic.cli.session import Session
 from spade_logic.querying.answers import Loaded
 from spade_logic.querying.exports import clingo_facts
-from spade_logic.querying.session import Session
 
 
 def example_subjects():
@@ -138,7 +138,7 @@ def test_names_stay_text_in_drawings(run):
 def test_repl_completion(typed, offered):
     subject = next(each for each in example_subjects() if '"@near2"' in each.source.text)
     loaded = Loaded(Workspace(Options()), [subject], several=False)
-    completer = SessionCompleter(Session(lambda: loaded, "auto", False, print, print))
+    completer = SessionCompleter(Session(lambda: loaded, "auto", False))
     assert [each.text for each in completer.get_completions(Document(typed), CompleteEvent())][
         :1
     ] == offered

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from spade_logic.checking.project import Project
+from spade_logic.cli.output import note
 from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.querying.answers import Inquiry, Loaded, Manner
@@ -13,6 +13,7 @@ from spade_logic.querying.exports import HEADINGS, describe, schema_text
 from spade_logic.querying.goals import Question
 from spade_logic.reports.tables import table_text
 from spade_logic.rulebook.definitions import Relation
+from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted
@@ -28,22 +29,11 @@ COMMANDS = {
 }
 _HELP = """Enter a goal, such as block(B, T) & uses_network(T), or a clause to keep, such as
 source(B) <= block(B, _) & ~depends_on(B, _). An entry goes on after &, <= or an open bracket."""
-Finder = Callable[[Project, Question, list[int]], str]
-"""Searches for a goal within the given bounds, and words the result."""
 
 
 class Session:
-    def __init__(
-        self,
-        load: Callable[[], Loaded],
-        engine: str,
-        corpus: bool,
-        note: Callable[[str], None],
-        find: Finder,
-    ) -> None:
-        self._find = find
+    def __init__(self, load: Callable[[], Loaded], engine: str, corpus: bool) -> None:
         self._load = load
-        self._note = note
         self._clauses: list[Clause] = []
         self._entries = 0
         self.loaded = load()
@@ -65,8 +55,8 @@ class Session:
             reply = f"Defined {reply}." if reply else ""
         else:
             columns, rows, notes, _ = self.loaded.answer(inquiry)
-            for note in notes:
-                self._note(note)
+            for text in notes:
+                note(text)
             table = table_text(columns, rows) + counted(len(rows), "row")
             reply = table if columns else "yes" if rows else "no"
         self._clauses, self.relations = question.definitions, question.visible
@@ -82,17 +72,22 @@ class Session:
         subject = self.loaded.only(":explain")
         question = self._inquiry(goal).question(subject.project) if goal else None
         explanation = Explanation(subject, question, None)
-        for note in explanation.notes:
-            self._note(note)
+        for text in explanation.notes:
+            note(text)
         return explanation_text(explanation).rstrip("\n")
 
     def _search(self, entry: str) -> str:
+        from spade_logic.searching.finding import find, none_within
+
         if self._manner.corpus:
             raise UsageError(":find searches single pipelines; start the REPL without --corpus")
         goal = re.sub(r"^([0-9]{1,9}\s+){0,2}", "", entry)
-        bounds = list(map(int, entry.removesuffix(goal).split()))
-        project = self.loaded.project
-        return self._find(project, self._inquiry(goal).question(project), bounds)
+        given, usual = [*map(int, entry.removesuffix(goal).split())], Bounds()
+        blocks, references = *given, *[usual.blocks, usual.references][len(given) :]
+        project, bounds = self.loaded.project, Bounds(blocks, references)
+        question = self._inquiry(goal).question(project)
+        witness = find(project, question, Effort(bounds, label="Searching"))
+        return witness.rstrip() if witness else none_within(project, bounds)
 
     def _command(self, command: str, rest: str) -> str:
         if command in (":help", ":schema") and rest not in ("", "all"):
