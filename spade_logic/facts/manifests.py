@@ -106,14 +106,14 @@ def type_digest(known: Known) -> Rows:
 @fact
 def digest_at(known: Known) -> Rows:
     """The version that was raised is the manifest's, or only its collection's."""
-    rows = {}
+    rows = set()
     for edition in known.editions():
         name, _, version = edition.partition("@")
         if manifest := known.manifests.get(name):
             for own in "", manifest.own_version:
                 earlier = manifest._replace(version=version, own_version=own)
-                rows[name, edition, digest(name, earlier)] = None
-    return list(rows)
+                rows.add((name, edition, digest(name, earlier)))
+    return sorted(rows)
 
 
 @fact

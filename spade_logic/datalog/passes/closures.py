@@ -116,7 +116,8 @@ class _Use:
             return None
         closure, both = self.atom.relation, {near, far}
         wanted: dict[int, bool] = {}
-        supplying, rest = [], []
+        supplying: list[Condition] = []
+        rest: list[Condition] = []
         for each in clause.body:
             if isinstance(each, Atom) and each.relation == closure and {*each.terms} == both:
                 if wanted.setdefault(each.terms.index(near), not each.negated) == each.negated:
