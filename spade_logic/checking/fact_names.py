@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from spade_logic.catalog.catalog import ManifestError
+from spade_logic.catalog.catalog import ManifestError, open_catalog
 from spade_logic.checking.findings import UNKNOWN_NAME, Finding
 from spade_logic.checking.project import Project
 from spade_logic.rulebook import interface
@@ -44,7 +44,7 @@ class _Names:
         for (column, kind), name in zip(table.columns.items(), row, strict=True):
             if column in _TYPE_COLUMNS:
                 owner = name
-                if name not in self._project.catalog.names and name not in self._types(column):
+                if not self._is_type(name, column):
                     known = [*self._project.catalog.names, *self._types(column)]
                     yield f"no block type is called {quote(name)}{did_you_mean(name, known)}"
             elif kind == "arg" or column in _PORT_COLUMNS:
@@ -57,8 +57,21 @@ class _Names:
                     noun = _NOUNS.get(column, "word")
                     yield f"{quote(word)} is no known {noun}{self._advice(word, words)}"
 
+    def _is_type(self, name: str, column: str) -> bool:
+        installed = name in self._project.catalog.names
+        return installed or name in self._types(column) or name in self._example_types
+
+    @cached_property
+    def _example_types(self) -> set[str]:
+        """A rule's examples may have types of their own, with facts about them."""
+        paths = self._project.book.example_blocks
+        return set(open_catalog(paths).names if paths else ())
+
     def _types(self, column: str) -> set[str]:
-        """Those that need not be installed. A model has facts, and its facts need a user."""
+        """The editions and models that are known without being installed.
+
+        A model is a name that has facts, and that some arg_like or block_like refers to.
+        """
         signed = {str(edition) for edition, _ in self._tables.rows(interface.BLOCK_SIGNATURE)}
         named = self._named["Edition" if column == "Model" else "Model"]
         return signed | {edition.partition("@")[0] for edition in signed} | named

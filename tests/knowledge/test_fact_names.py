@@ -45,6 +45,7 @@ SOUND = """\
 + block_signature("demo.tuned@0.0.1", "00000000")
 + arg_above("demo.tuned@0.0.1", "gone", 0)
 + arg_aliases("gdal.warp", "resampling", "gauss")
++ arg_above("known.numbers", "whole", 0)
 """
 
 
