@@ -73,5 +73,7 @@ def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
         if len(subjects) >= FEWEST_FILES and project.options.engine != "pydatalog":
             # After an error, each file is evaluated alone, and only the one at fault fails.
             with suppress(SpadeLogicError):
+                names = {block[2] for subject in subjects for block in subject.pipeline.blocks}
+                types = project.types_for_batch(names, wanted)
                 models = [subject.model for subject in subjects]
-                solve_together(models, wanted, project.book.batch_solvers, _LIMITS)
+                solve_together(models, wanted, project.book.batch_solvers, types, _LIMITS)

@@ -1,7 +1,8 @@
 """The rules, blocks and selection that apply to a file."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from spade_logic.catalog.catalog import Catalog, Library, ManifestError, registry_path
@@ -53,6 +54,7 @@ class Project:
         self._ignored = {interface.IGNORED: [(name,) for name in book.rules if name not in chosen]}
         self.only_spade = all("spade" in rule.groups for rule in self.rules)
         self._static, self._dynamic = book.solvers(options.engine)
+        self._batch_types: tuple[set[str], Model | None] = set(), None
         self.pipeline_rules = [rule for rule in self.rules if "collection" not in rule.groups]
         self.collection_rules = [rule for rule in self.rules if "collection" in rule.groups]
         findings = (form.relation for rule in self.rules for form in rule.forms)
@@ -84,10 +86,35 @@ class Project:
     @cached_property
     def all_types(self) -> Model:
         """The relations that rest on manifests alone, for every known type."""
-        return self.types_model(self.catalog.everything, self.catalog.given)
+        catalog = self.catalog  # Its manifests are read only when a relation needs them.
+        return Model(
+            self._static, lambda name: self._facts(catalog.everything, catalog.given)(name)
+        )
 
     def types_model(self, manifests: Mapping[str, Manifest], given: bool = False) -> Model:
-        return Model(self._static, MANIFEST_FACTS.reader(Known(manifests, given, self._editions)))
+        return Model(self._static, self._facts(manifests, given))
+
+    def _facts(self, manifests: Mapping[str, Manifest], given: bool) -> Reader:
+        return MANIFEST_FACTS.reader(Known(manifests, given, self._editions))
+
+    def types_for_batch(self, names: set[str], wanted: Sequence[str]) -> Model:
+        """A model in which pipelines that use only these types get the right `wanted` rows.
+
+        Findings need only the types in use. The model grows with them, and serves later batches.
+        """
+        if wanted is not self.verdict_relations or not self.book.seeing_unused_types.isdisjoint(
+            wanted
+        ):
+            return self.all_types
+        covered, model = self._batch_types
+        if model is None or not names <= covered:
+            manifests = {}
+            for name in sorted(covered | names):
+                with suppress(ManifestError):
+                    manifests.update(self.catalog.some([name]))
+            model = self.types_model(manifests, self.catalog.given)
+            self._batch_types = covered | names, model
+        return model
 
     def _editions(self) -> set[str]:
         return {str(name) for name, _ in Model(self._static).rows(interface.BLOCK_SIGNATURE)}

@@ -154,6 +154,8 @@ def _any_value(written: Any) -> Value:
     value = _native(written)
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         return value
+    if not isinstance(value, list | dict):
+        return "null" if value is None else str(value).lower()
     import json
 
     return json.dumps(value, ensure_ascii=False)

@@ -16,7 +16,7 @@ from spade_logic.datalog.passes.strata import beneath
 from spade_logic.documents import short_codes
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.building import build
-from spade_logic.rulebook.interface import HIDDEN
+from spade_logic.rulebook.interface import HIDDEN, UNCONFIRMED
 from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, rule_files
 from spade_logic.support import resources
 from spade_logic.support.resources import BUILT_IN_RULES, built_in_path, grammar
@@ -34,7 +34,7 @@ def precompile(folder: str) -> None:
     strata = copy(book).strata
     findings = (form.relation for rule in book.rules.values() for form in rule.forms)
     # Only hints, queries and Spade's layout read these.
-    rarely_needed = book.compiled.keys() - beneath([*findings, HIDDEN], strata)
+    rarely_needed = book.compiled.keys() - beneath([*findings, HIDDEN, UNCONFIRMED], strata)
     batch_solvers = solvers([*with_file_column(strata, book.static)], "compiled")
     book.pickled_parts["batch_solvers"] = _SourcePickler("batch", rarely_needed).write(
         batch_solvers, folder
@@ -76,9 +76,7 @@ class _SourcePickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if not isinstance(value, CompiledStratum):
             return NotImplemented
-        # The constants of a solver include the names of the relations that it solves.
-        named = (each for each in value.constants if isinstance(each, str))
-        module = f"{self._name}_{'usual' if self._rarely_needed.isdisjoint(named) else 'other'}"
+        module = f"{self._name}_{'other' if value.relation in self._rarely_needed else 'usual'}"
         functions = self._modules.setdefault(module, [])
         functions.append(value.text)
         number, constants = len(functions) - 1, marshal.dumps(value.constants, 4)

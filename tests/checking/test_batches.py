@@ -103,7 +103,9 @@ def test_every_relation_of_every_example():
     assert max(map(len, by_types.values())) > 100
     for singles in by_types.values():
         filled = [models.Model({}, each.read, each.parent) for each in singles]
-        models.solve_together(filled, book.batch_solvers, book.batch_solvers, models.Limits())
+        models.solve_together(
+            filled, book.batch_solvers, book.batch_solvers, singles[0].parent, models.Limits()
+        )
         for name in book.relations.keys() & book.batch_solvers.keys():
             for one, other in zip(singles, filled, strict=True):
                 assert sorted(map(repr, one[name])) == sorted(map(repr, other[name])), name

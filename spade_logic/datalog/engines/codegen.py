@@ -5,8 +5,8 @@ from types import CodeType
 
 from spade_logic.datalog.engines.loops import Loops, Source, key_of
 from spade_logic.datalog.engines.runtime import CompiledStratum
-from spade_logic.datalog.language.syntax import Atom, Clause
-from spade_logic.datalog.passes.joins import evaluation_order
+from spade_logic.datalog.language.syntax import Atom, Clause, Condition
+from spade_logic.datalog.passes.joins import emptiness_tests, evaluation_order
 from spade_logic.datalog.passes.strata import Gate, Stratum
 
 
@@ -23,7 +23,9 @@ def compile_stratum(stratum: Stratum) -> CompiledStratum:
     text = source.function()
     module = compile(text, "<rules>", "exec")
     code = next(constant for constant in module.co_consts if isinstance(constant, CodeType))
-    return CompiledStratum(marshal.dumps((code, tuple(source.constants))), text)
+    return CompiledStratum(
+        marshal.dumps((code, tuple(source.constants))), text, stratum.relations[0]
+    )
 
 
 def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:
@@ -31,10 +33,15 @@ def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:
     declaration = len(source.lines)
     source.emit("found = ")
     loops = Loops(source, clause.collected, "found")
-    loops.join(evaluation_order(clause, stratum))
+    loops.join(_guarded(clause, stratum))
     source.lines[declaration] += "{}" if loops.may_repeat else "[]"
     loops.finish("found[{}] = None" if loops.may_repeat else "found.append({})")
     return _folded(clause, source)
+
+
+def _guarded(clause: Clause, stratum: Stratum) -> list[Condition]:
+    body = evaluation_order(clause, stratum)
+    return [*emptiness_tests(body, stratum.sizes or {}), *body]
 
 
 def _folded(clause: Clause, source: Source) -> str:
@@ -59,7 +66,7 @@ def _write_base(stratum: Stratum, source: Source) -> None:
             source.emit(f"for row in {_solved(clause, stratum, source)}: {rows}[row] = None")
         else:
             loops = Loops(source, clause.collected, rows)
-            loops.join(evaluation_order(clause, stratum))
+            loops.join(_guarded(clause, stratum))
             loops.finish(f"{rows}[{{}}] = None")
 
 

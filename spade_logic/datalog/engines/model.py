@@ -156,18 +156,22 @@ class Model(dict[Any, Any]):
 
 
 def solve_together(
-    models: Sequence[Model], wanted: Iterable[str], solvers: Mapping[str, Solver], limits: Limits
+    models: Sequence[Model],
+    wanted: Iterable[str],
+    solvers: Mapping[str, Solver],
+    static: Model,
+    limits: Limits,
 ) -> None:
     """Give each model its rows of the wanted relations, from one model of all their inputs.
 
-    The models have one parent. `solvers` are their own, compiled with a file column.
+    `solvers` are their own, compiled with a file column. `static` has what all files share.
     """
-    files, static = [(number,) for number in range(len(models))], models[0].parent
+    files = [(number,) for number in range(len(models))]
 
     def read(relation: str) -> Rows | None:
         if relation == FILES:
             return files
-        if static is not None and relation in static.solvers:
+        if relation in static.solvers:
             return None
         rows: list[Row] | None = None
         for file, model in zip(files, models, strict=True):

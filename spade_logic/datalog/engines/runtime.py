@@ -104,8 +104,9 @@ _NAMESPACE = {
 class CompiledStratum:
     """A solver that can be pickled: marshalled code, and the constants that it is given."""
 
-    def __init__(self, frozen: bytes, text: str = "") -> None:
-        self.text = text
+    def __init__(self, frozen: bytes, text: str = "", relation: str = "") -> None:
+        self.text, self.relation = text, relation
+        """Until it is pickled: its source, and one of the relations that it solves."""
         self._frozen = frozen
         self._solve: Callable[[Model], Mapping[str, Rows]] | None = None
 

@@ -139,12 +139,13 @@ def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
 
 def _sets(rows: Rows, grouped: int) -> Rows:
     """Gives groups with equal sets of rows one number. Only passes/equal_sets.py asks for this."""
-    members: defaultdict[Row, list[Row]] = defaultdict(list)
+    members: defaultdict[Row, list[int]] = defaultdict(list)
+    numbers: dict[Row, int] = {}
     for row in rows:
-        members[row[:grouped]].append(row[grouped:])
-    numbers: dict[frozenset[Row], int] = {}
+        members[row[:grouped]].append(numbers.setdefault(row[grouped:], len(numbers)))
+    sets: dict[Row, int] = {}
     return [
-        (*group, numbers.setdefault(frozenset(own), len(numbers))) for group, own in members.items()
+        (*group, sets.setdefault(tuple(sorted(own)), len(sets))) for group, own in members.items()
     ]
 
 

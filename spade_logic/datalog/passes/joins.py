@@ -21,8 +21,10 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.passes.sizes import (
     FEW,
     GROWTH,
+    MANY,
     OFTEN_EMPTY,
     RARE,
+    SELECTED,
     SOME,
     Size,
     Sizes,
@@ -59,7 +61,7 @@ class Plan(NamedTuple):
     peak: float
     """The most rows at any point, on a bad input."""
     opening: float = 1
-    """The share of the first step that reads more than static rows."""
+    """The share of the first relation that is not static, if it is often empty."""
 
     def size(self, terms: Sequence[Term]) -> Size:
         """The size of a relation that has these columns of the solutions."""
@@ -106,8 +108,7 @@ class Joins:
         unavoidable = max(min(plan.peak for plan in plans), *(size.rows for _, size in starts))
 
         def rank(plan: Plan) -> tuple[bool, float, float]:
-            share = plan.opening if plan.opening <= OFTEN_EMPTY else 1
-            return plan.peak > unavoidable * FEW, share, plan.cost
+            return plan.peak > unavoidable * FEW, plan.opening, plan.cost
 
         return min(plans, key=rank)
 
@@ -164,12 +165,12 @@ class Joins:
         # However small it looks, a cross product may be large on some input.
         matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
         distinct = {each: min(values, partial.rows * matches) for each, values in distinct.items()}
-        if partial.static and partial.distinct and not size.static:
-            # Static rows select a few of all keys, as a table does the blocks of a few types.
-            passing = min(passing, partial.rows * matches / size.rows * SOME)
         # The further a guess is passed on, the less it counts.
         passing = max(passing * sqrt(size.share), _LEAST_USUAL_SHARE)
-        return _Step(atom, RARE if size.share <= RARE else passing, size, matches, distinct)
+        # Static rows may select a few of all keys, as a table does the blocks of a few types.
+        if partial.static and size.rows >= MANY and partial.rows * matches * SOME < size.rows:
+            passing = SELECTED
+        return _Step(atom, _least(size.share, passing) or passing, size, matches, distinct)
 
     def _after(self, partial: Plan, step: _Step) -> Plan:
         size = step.size
@@ -181,12 +182,12 @@ class Joins:
             # An index is built on first use, and few rows may well be none.
             needed = _FEW_ARRIVING if partial.distinct and partial.rows * SOME < size.rows else 1
             work += size.rows * size.share * _INDEXING_A_ROW * needed
-        rare = min(partial.share, step.passing) <= RARE
+        share = max(partial.share * step.passing, _LEAST_USUAL_SHARE)
         return Plan(
             (*partial.order, step.condition),
             {**partial.distinct, **step.distinct},
             rows,
-            RARE if rare else max(partial.share * step.passing, _LEAST_USUAL_SHARE),
+            _least(partial.share, step.passing) or share,
             static,
             partial.cost + partial.share * work,
             max(partial.peak, made),
@@ -194,11 +195,17 @@ class Joins:
         )
 
 
+def _least(*shares: float) -> float | None:
+    """The least share, if it is one that no guess changes: RARE or SELECTED."""
+    return min(shares) if min(shares) <= SELECTED else None
+
+
 def _opening(step: _Step) -> float:
     assert step.size
-    if step.condition.negated or step.size.partition is not None:
+    share = min(step.size.share, step.passing)
+    if step.condition.negated or step.size.partition is not None or share > OFTEN_EMPTY:
         return 1
-    return min(step.size.share, step.passing)
+    return share
 
 
 def _urgency(step: _Step) -> tuple[float, float]:
@@ -207,6 +214,25 @@ def _urgency(step: _Step) -> tuple[float, float]:
     # A partition is solved when it is first looked into, so its lookups wait for the other filters.
     least = SOME * FEW if step.size and step.size.partition is not None else FEW / 2
     return max(step.matches, least), _SLOW_TEST if slow else step.matches * step.passing
+
+
+def emptiness_tests(body: Sequence[Condition], sizes: Sizes) -> list[Atom]:
+    """Atoms to test for any row at all before an ordered body runs, the cheapest first.
+
+    Most clauses concern a few block types, and one such test spares them all that they read.
+    """
+    joined = [
+        (c, size_of(c.relation, 0, sizes)) for c in body if isinstance(c, Atom) and not c.negated
+    ]
+    if len(joined) < 2 or any(size.share <= RARE and not size.static for _, size in joined):
+        return []
+    tests = []
+    for atom, size in sorted(joined, key=lambda each: each[1].depth):
+        bare = atom._replace(terms=tuple(ANY if isinstance(t, Var) else t for t in atom.terms))
+        has_constant = any(term != ANY for term in bare.terms)
+        if size.partition is None and (has_constant if size.static else size.share == SELECTED):
+            tests.append(bare)
+    return tests
 
 
 def evaluation_order(

@@ -15,7 +15,7 @@ from spade_logic.datalog.language.syntax import (
 )
 from spade_logic.datalog.passes.joins import START, Joins
 from spade_logic.datalog.passes.partitions import partition_columns
-from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, united
+from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, size_of, united
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
 
 Item = TypeVar("Item")
@@ -57,8 +57,11 @@ class Program:
         for name in stratum.relations:
             if name in self.rare:
                 self.sizes[name] = self.sizes[name]._replace(share=RARE)
-        for name, column in partition_columns(stratum, self.sizes).items():
-            self.sizes[name] = self.sizes[name]._replace(partition=column)
+        read = (size_of(name, 0, self.sizes) for name in stratum.reads)
+        depth = max((size.depth + 1 for size in read if not size.static), default=0)
+        columns = partition_columns(stratum, self.sizes)
+        for name in stratum.relations:
+            self.sizes[name] = self.sizes[name]._replace(partition=columns.get(name), depth=depth)
         self._keep(stratum)
 
     def new_name(self) -> str:

@@ -16,6 +16,8 @@ FEW = 30.0
 """The number of values in a column that does not grow."""
 RARE = 0.02
 """The share of a relation that is usually empty."""
+SELECTED = 0.03
+"""The share of a relation that is empty unless the input has one of a few types."""
 OFTEN_EMPTY = 0.5
 """A relation that keeps no more than this share of what it reads is often empty."""
 GROWTH = 1e10
@@ -35,6 +37,8 @@ class Size(NamedTuple):
     """Whether it is an input with usually few rows for each value of its first column."""
     partition: int | None = None
     """The column that lets it be solved in parts, if it has one."""
+    depth: int = 0
+    """The longest chain of strata beneath it that are not static, as a measure of its cost."""
 
 
 Sizes = Mapping[str, Size]
