@@ -203,7 +203,7 @@ def _least(*shares: float) -> float | None:
 def _opening(step: _Step) -> float:
     assert step.size
     share = min(step.size.share, step.passing)
-    if step.condition.negated or step.size.partition is not None or share > OFTEN_EMPTY:
+    if step.condition.negated or step.size.costly or share > OFTEN_EMPTY:
         return 1
     return share
 
@@ -211,8 +211,7 @@ def _opening(step: _Step) -> float:
 def _urgency(step: _Step) -> tuple[float, float]:
     """The sort key of the greedy choice: fewest matches, and then the most selective."""
     slow = isinstance(step.condition, Test) and step.condition.operator not in _PASSING
-    # A partition is solved when it is first looked into, so its lookups wait for the other filters.
-    least = SOME * FEW if step.size and step.size.partition is not None else FEW / 2
+    least = SOME * FEW if step.size and step.size.costly else FEW / 2
     return max(step.matches, least), _SLOW_TEST if slow else step.matches * step.passing
 
 
@@ -230,7 +229,7 @@ def emptiness_tests(body: Sequence[Condition], sizes: Sizes) -> list[Atom]:
     for atom, size in sorted(joined, key=lambda each: each[1].depth):
         bare = atom._replace(terms=tuple(ANY if isinstance(t, Var) else t for t in atom.terms))
         has_constant = any(term != ANY for term in bare.terms)
-        if size.partition is None and (has_constant if size.static else size.share == SELECTED):
+        if not size.costly and (has_constant if size.static else size.share == SELECTED):
             tests.append(bare)
     return tests
 

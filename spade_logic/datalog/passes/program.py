@@ -10,6 +10,7 @@ from spade_logic.datalog.language.syntax import (
     Condition,
     Term,
     Var,
+    as_written,
     variables,
     variables_in,
 )
@@ -18,6 +19,7 @@ from spade_logic.datalog.passes.partitions import partition_columns
 from spade_logic.datalog.passes.sizes import RARE, Size, Sizes, counted, size_of, united
 from spade_logic.datalog.passes.strata import GraphSearch, Stratum, stratum_of
 
+_SLOW_FUNCTIONS = ("sql_names",)
 Item = TypeVar("Item")
 Pass = Callable[[Clause, Stratum, "Program"], Clause]
 """Gives a clause of a stratum a cheaper form. It may add helper relations to the program."""
@@ -57,11 +59,14 @@ class Program:
         for name in stratum.relations:
             if name in self.rare:
                 self.sizes[name] = self.sizes[name]._replace(share=RARE)
-        read = (size_of(name, 0, self.sizes) for name in stratum.reads)
+        read = [size_of(name, 0, self.sizes) for name in stratum.reads]
         depth = max((size.depth + 1 for size in read if not size.static), default=0)
+        called = {as_written(each)[0] for clause in clauses for each in clause.body}
+        slow = any(size.slow for size in read) or not called.isdisjoint(_SLOW_FUNCTIONS)
         columns = partition_columns(stratum, self.sizes)
         for name in stratum.relations:
-            self.sizes[name] = self.sizes[name]._replace(partition=columns.get(name), depth=depth)
+            size = self.sizes[name]
+            self.sizes[name] = size._replace(partition=columns.get(name), depth=depth, slow=slow)
         self._keep(stratum)
 
     def new_name(self) -> str:

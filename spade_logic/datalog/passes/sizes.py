@@ -39,6 +39,13 @@ class Size(NamedTuple):
     """The column that lets it be solved in parts, if it has one."""
     depth: int = 0
     """The longest chain of strata beneath it that are not static, as a measure of its cost."""
+    slow: bool = False
+    """Whether it rests on a function that is slow to load, such as the parser of SQL."""
+
+    @property
+    def costly(self) -> bool:
+        """Whether the first look at it costs so much that other conditions should come first."""
+        return self.slow or self.partition is not None
 
 
 Sizes = Mapping[str, Size]
