@@ -19,7 +19,7 @@ from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.source import Source
-from spade_logic.facts.manifests import MANIFEST_FACTS, Known
+from spade_logic.facts.manifests import MANIFEST_FACTS, BlockTypes
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Rule
@@ -95,7 +95,7 @@ class Project:
         return Model(self._static, self._facts(manifests, given))
 
     def _facts(self, manifests: Mapping[str, Manifest], given: bool) -> Reader:
-        return MANIFEST_FACTS.reader(Known(manifests, given, self._editions))
+        return MANIFEST_FACTS.reader(BlockTypes(manifests, given, self._editions))
 
     def types_for_batch(self, names: set[str], wanted: Sequence[str]) -> Model:
         """A model in which pipelines that use only these types get the right `wanted` rows.

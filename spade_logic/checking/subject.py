@@ -14,8 +14,8 @@ from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Manifest
 from spade_logic.documents.pipeline import Pipeline, path_within
 from spade_logic.documents.source import Path, Source
-from spade_logic.facts.names import BlockNames
-from spade_logic.facts.pipelines import PIPELINE_FACTS, Bound
+from spade_logic.facts.loaded import BlockNames, LoadedPipeline
+from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Columns, Locator, Rule
 from spade_logic.support.errors import Place
@@ -92,7 +92,7 @@ class PipelineSubject(Subject):
         self.ids = {**bindings, **pipeline.uuids} if pipeline.uuids or self.unbound else bindings
         self.ids.update({code: uuids.provisional(code) for code in self.unbound})
         self.names = BlockNames(pipeline, self.ids)
-        read = PIPELINE_FACTS.reader(Bound(pipeline, lockfile, self.names))
+        read = PIPELINE_FACTS.reader(LoadedPipeline(pipeline, lockfile, self.names))
         if project.options.inspect and types is not None:
             from spade_logic.facts.sources import inspect_sources
 

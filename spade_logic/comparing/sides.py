@@ -13,7 +13,7 @@ from spade_logic.checking.loading import has_folder
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.documents.manifest import Manifest, Port
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
 from spade_logic.rulebook import interface
 from spade_logic.support.text import quote
 

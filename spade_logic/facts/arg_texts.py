@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
 from spade_logic.documents.scalars import kind_of, resolve, to_number
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
 
 
 class _Args(Protocol):
@@ -130,7 +130,7 @@ def _trigrams(text: str) -> set[str]:
 
 
 def _has_in_order(text: str, pieces: list[str]) -> bool:
-    """No name has a slash, so the slashes around a name tie the outer pieces to its ends."""
+    """Whether the pieces occur in order. Slashes, which no name has, mark the text's two ends."""
     end = 0
     for piece in pieces:
         start = text.find(piece, end)

@@ -2,37 +2,28 @@
 
 import re
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 from spade_logic.datalog.language.values import Rows
-from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import kind_of, to_number
-from spade_logic.facts.names import BlockNames
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
+from spade_logic.facts.loaded import LoadedPipeline
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
-
-class _Blocks(Protocol):
-    @property
-    def pipeline(self) -> Pipeline: ...
-    @property
-    def names(self) -> BlockNames: ...
-
-
-CACHE_KEY_FACTS = fact = FactTable[_Blocks]()
+CACHE_KEY_FACTS = fact = FactTable[LoadedPipeline]()
 # From here on, Go writes a whole float with an exponent, and so not as it writes the integer.
 _FIRST_WITH_EXPONENT = 1e6
 _TIMESTAMP = r"(\d+)-(\d+)-(\d+)(?:\D+(\d+):(\d+):(\d+)(?:[.,](\d+))?(.*))?"
 
 
 @fact
-def canonical_arg(blocks: _Blocks) -> Rows:
-    pipeline = blocks.pipeline
+def canonical_arg(loaded: LoadedPipeline) -> Rows:
+    pipeline = loaded.pipeline
     try:
         return [
             (block, name, value if type(value) is str and value[:2] != "!!" else _canonical(value))
-            for position, block in blocks.names.at.items()
+            for position, block in loaded.names.at.items()
             for name, value in pipeline.args[position].items()
         ]
     except RecursionError:
@@ -63,15 +54,15 @@ def _scalar(kind: str, text: str) -> str:
 
 
 @fact
-def empty_args(blocks: _Blocks) -> Rows:
-    entries = blocks.pipeline.entries
-    return [(block,) for at, block in blocks.names.at.items() if entries[at].get("args") == {}]
+def empty_args(loaded: LoadedPipeline) -> Rows:
+    entries = loaded.pipeline.entries
+    return [(block,) for at, block in loaded.names.at.items() if entries[at].get("args") == {}]
 
 
 @fact
-def secret_entry(blocks: _Blocks) -> Rows:
+def secret_entry(loaded: LoadedPipeline) -> Rows:
     numbers: dict[str, int] = {}
     return [
-        (blocks.names.at[at], name, numbers.setdefault(value, len(numbers) + 1))
-        for at, name, value in blocks.pipeline.secrets
+        (loaded.names.at[at], name, numbers.setdefault(value, len(numbers) + 1))
+        for at, name, value in loaded.pipeline.secrets
     ]

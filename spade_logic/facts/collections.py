@@ -11,12 +11,12 @@ from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.recognition import is_manifest, is_yaml
 from spade_logic.documents.source import Source
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
 from spade_logic.support.errors import InputError
 
 
 class Collection:
-    """Read at once, so that the facts do not depend on the folder afterwards."""
+    """A collection's folder, read once, so that later changes to it cannot alter the facts."""
 
     def __init__(self, folder: str, unsaved: Iterable[Source] = ()) -> None:
         self.problem = ""

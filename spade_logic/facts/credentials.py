@@ -2,37 +2,28 @@
 
 import re
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 from spade_logic.datalog.language.values import Rows
-from spade_logic.documents.pipeline import Pipeline
-from spade_logic.facts.names import BlockNames
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
+from spade_logic.facts.loaded import LoadedPipeline
 from spade_logic.support.credentials import url_passwords
 
-
-class _Blocks(Protocol):
-    @property
-    def pipeline(self) -> Pipeline: ...
-    @property
-    def names(self) -> BlockNames: ...
-
-
-CREDENTIAL_FACTS = fact = FactTable[_Blocks]()
+CREDENTIAL_FACTS = fact = FactTable[LoadedPipeline]()
 
 
 @fact
-def secret_trait(blocks: _Blocks) -> Rows:
+def secret_trait(loaded: LoadedPipeline) -> Rows:
     traits = cache(_traits)  # Many blocks name the same few secrets.
     return [
-        (blocks.names.at[at], name, trait, amount)
-        for at, name, value in blocks.pipeline.secrets
+        (loaded.names.at[at], name, trait, amount)
+        for at, name, value in loaded.pipeline.secrets
         for trait, amount in traits(_written(name, value))
     ]
 
 
 def _written(name: str, value: str) -> str:
-    """In {db:VALUE}, the value is part of the key."""
+    """The secret's text. YAML reads {db:VALUE}, without a space, as one key with no value."""
     return value or re.sub(r"^[\w./-]+(?:[:= ]|$)", "", name)
 
 
@@ -47,12 +38,12 @@ def _traits(value: str) -> list[tuple[str, int]]:
 
 
 @fact
-def url_password(blocks: _Blocks) -> Rows:
-    pipeline = blocks.pipeline
+def url_password(loaded: LoadedPipeline) -> Rows:
+    pipeline = loaded.pipeline
     if not url_passwords(pipeline.source.text):
         return []
     return [
-        (blocks.names.at[at], name)
+        (loaded.names.at[at], name)
         for at, args in pipeline.args.items()
         for name, value in args.items()
         if _holds_password(value)

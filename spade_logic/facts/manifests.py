@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.manifest import Manifest, Port
-from spade_logic.facts.notations import MANIFEST_NOTATIONS
-from spade_logic.facts.table import FactTable
+from spade_logic.facts import FactTable
 
 
-class Known(NamedTuple):
+class BlockTypes(NamedTuple):
+    """The manifests in use, by type name. They are `given` if a program handed them over."""
+
     manifests: Mapping[str, Manifest]
     given: bool = False
     editions: Callable[[], Iterable[str]] = tuple
@@ -23,64 +24,64 @@ class Known(NamedTuple):
                 yield name, rank, port
 
 
-MANIFEST_FACTS = fact = FactTable[Known](MANIFEST_NOTATIONS.relations)
+MANIFEST_FACTS = fact = FactTable[BlockTypes]()
 
 
 @fact
-def kind(known: Known) -> Rows:
-    return [(name, manifest.kind) for name, manifest in known.manifests.items()]
+def kind(types: BlockTypes) -> Rows:
+    return [(name, manifest.kind) for name, manifest in types.manifests.items()]
 
 
 @fact
-def uses_network(known: Known) -> Rows:
-    return [(name,) for name, manifest in known.manifests.items() if manifest.network]
+def uses_network(types: BlockTypes) -> Rows:
+    return [(name,) for name, manifest in types.manifests.items() if manifest.network]
 
 
 @fact
-def input_port(known: Known) -> Rows:
-    return [(name, rank, port.name, port.type) for name, rank, port in known.ports("inputs")]
+def input_port(types: BlockTypes) -> Rows:
+    return [(name, rank, port.name, port.type) for name, rank, port in types.ports("inputs")]
 
 
 @fact
-def output_port(known: Known) -> Rows:
-    return [(name, rank, port.name, port.type) for name, rank, port in known.ports("outputs")]
+def output_port(types: BlockTypes) -> Rows:
+    return [(name, rank, port.name, port.type) for name, rank, port in types.ports("outputs")]
 
 
 @fact
-def input_format(known: Known) -> Rows:
+def input_format(types: BlockTypes) -> Rows:
     return [
-        (name, port.name, port.format) for name, _, port in known.ports("inputs") if port.format
+        (name, port.name, port.format) for name, _, port in types.ports("inputs") if port.format
     ]
 
 
 @fact
-def output_format(known: Known) -> Rows:
-    ports = known.ports("outputs")
+def output_format(types: BlockTypes) -> Rows:
+    ports = types.ports("outputs")
     return [(name, port.name, port.format) for name, _, port in ports if port.format]
 
 
 @fact
-def input_description(known: Known) -> Rows:
+def input_description(types: BlockTypes) -> Rows:
     return [
         (name, port.name, " ".join(port.description.split()))
-        for name, _, port in known.ports("inputs")
+        for name, _, port in types.ports("inputs")
         if port.description
     ]
 
 
 @fact
-def described_choices(known: Known) -> Rows:
+def described_choices(types: BlockTypes) -> Rows:
     from spade_logic.facts.descriptions import choices
 
-    listed = ((name, port.name, choices(port)) for name, _, port in known.ports("inputs"))
+    listed = ((name, port.name, choices(port)) for name, _, port in types.ports("inputs"))
     return [(name, arg, ", ".join(values)) for name, arg, values in listed if values]
 
 
 @fact
-def described_default(known: Known) -> Rows:
+def described_default(types: BlockTypes) -> Rows:
     from spade_logic.facts.descriptions import default
 
-    ports = known.ports("inputs")
+    ports = types.ports("inputs")
     return [(name, port.name, *found) for name, _, port in ports if (found := default(port))]
 
 
@@ -99,17 +100,17 @@ def _checksum(parts: list[str], inputs: Iterable[Port], outputs: Iterable[Port])
 
 
 @fact
-def type_digest(known: Known) -> Rows:
-    return [(name, digest(name, manifest)) for name, manifest in known.manifests.items()]
+def type_digest(types: BlockTypes) -> Rows:
+    return [(name, digest(name, manifest)) for name, manifest in types.manifests.items()]
 
 
 @fact
-def digest_at(known: Known) -> Rows:
-    """The version that was raised is the manifest's, or only its collection's."""
+def digest_at(types: BlockTypes) -> Rows:
+    """Each manifest's digest under an older edition's version, its own or only its collection's."""
     rows = set()
-    for edition in known.editions():
+    for edition in types.editions():
         name, _, version = edition.partition("@")
-        if manifest := known.manifests.get(name):
+        if manifest := types.manifests.get(name):
             for own in "", manifest.own_version:
                 earlier = manifest._replace(version=version, own_version=own)
                 rows.add((name, edition, digest(name, earlier)))
@@ -117,10 +118,10 @@ def digest_at(known: Known) -> Rows:
 
 
 @fact
-def port_digest(known: Known) -> Rows:
+def port_digest(types: BlockTypes) -> Rows:
     """An input and an output of one name count as one port."""
     rows = []
-    for name, manifest in known.manifests.items():
+    for name, manifest in types.manifests.items():
         sides: dict[str, tuple[list[Port], list[Port]]] = {}
         for side, ports in enumerate((manifest.inputs, manifest.outputs)):
             for port in ports:
@@ -130,15 +131,15 @@ def port_digest(known: Known) -> Rows:
 
 
 @fact
-def stated_version(known: Known) -> Rows:
-    return [(name, each.own_version or each.version) for name, each in known.manifests.items()]
+def stated_version(types: BlockTypes) -> Rows:
+    return [(name, each.own_version or each.version) for name, each in types.manifests.items()]
 
 
 @fact
-def type_version(known: Known) -> Rows:
+def type_version(types: BlockTypes) -> Rows:
     return [
         (name, version, "in use" if version == manifest.installed_version else "unused", rank)
-        for name, manifest in known.manifests.items()
+        for name, manifest in types.manifests.items()
         for rank, version in enumerate(
             sorted({manifest.installed_version, *manifest.other_versions}, key=_age)
         )
@@ -156,5 +157,27 @@ def _age(version: str) -> tuple[object, ...]:
 
 
 @fact
-def manifests_given(known: Known) -> Rows:
-    return [()] if known.given else []
+def manifests_given(types: BlockTypes) -> Rows:
+    return [()] if types.given else []
+
+
+@fact
+def manifest_notation(types: BlockTypes) -> Rows:
+    manifests = types.manifests.items()
+    return [(name, *row) for name, each in manifests for row in each.writing.notations]
+
+
+@fact
+def manifest_aliasing(types: BlockTypes) -> Rows:
+    manifests = types.manifests.items()
+    return [(name, *row) for name, each in manifests for row in each.writing.aliasing]
+
+
+@fact
+def manifest_line(types: BlockTypes) -> Rows:
+    return {
+        (name, start, each.source.position(start)[0])
+        for name, each in types.manifests.items()
+        for start in [row[0] for row in each.writing.notations]
+        + [row[0] for row in each.writing.aliasing]
+    }

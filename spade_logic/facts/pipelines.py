@@ -1,139 +1,104 @@
 """The facts of a pipeline and its lockfile."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
 from spade_logic.datalog.language.values import LARGEST_NUMBER, Rows, Value, number
 from spade_logic.documents import short_codes
-from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.pipeline import Pipeline, scalars_within
+from spade_logic.documents.pipeline import scalars_within
+from spade_logic.documents.reader import Writing
 from spade_logic.documents.scalars import Typed, kind_of, to_number
+from spade_logic.facts import FactTable
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.facts.cache_keys import CACHE_KEY_FACTS
 from spade_logic.facts.credentials import CREDENTIAL_FACTS
-from spade_logic.facts.names import BlockNames
-from spade_logic.facts.notations import FILE_NOTATIONS
-from spade_logic.facts.table import FactTable
+from spade_logic.facts.loaded import LoadedPipeline
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import quote
 
 _UUID_VERSIONS = {f"{number:x}": f"version {number}" for number in range(16)}
 _TYPE = itemgetter(2)
-_TEXT = itemgetter(3)
 
 
-class Bound:
-    def __init__(self, pipeline: Pipeline, lockfile: Lockfile, names: BlockNames) -> None:
-        self.pipeline = pipeline
-        self.lockfile = lockfile
-        self.names = names
-
-    @cached_property
-    def arguments(self) -> list[tuple[str, str, str, str]]:
-        return [
-            (block, name, "string", value)
-            if type(value) is str
-            else (block, name, kind_of(value), value if isinstance(value, str) else "")
-            for block, args in _args(self)
-            for name, value in args.items()
-        ]
-
-    @cached_property
-    def arg_texts(self) -> list[str]:
-        return list(dict.fromkeys(map(_TEXT, self.arguments)))
-
-
-PIPELINE_FACTS = fact = FactTable[Bound](
-    {
-        **FILE_NOTATIONS.relations,
-        **CREDENTIAL_FACTS.relations,
-        **ARG_TEXT_FACTS.relations,
-        **CACHE_KEY_FACTS.relations,
-    }
-)
+PIPELINE_FACTS = fact = FactTable[LoadedPipeline](CREDENTIAL_FACTS, ARG_TEXT_FACTS, CACHE_KEY_FACTS)
 
 
 @fact
-def pipeline(bound: Bound) -> Rows:
-    return [(bound.pipeline.name, bound.pipeline.version)]
+def pipeline(loaded: LoadedPipeline) -> Rows:
+    return [(loaded.pipeline.name, loaded.pipeline.version)]
 
 
 @fact
-def has_type(bound: Bound) -> Rows:
-    return list(zip(bound.names.at.values(), map(_TYPE, bound.pipeline.blocks), strict=True))
+def has_type(loaded: LoadedPipeline) -> Rows:
+    return list(zip(loaded.names.at.values(), map(_TYPE, loaded.pipeline.blocks), strict=True))
 
 
 @fact
-def position(bound: Bound) -> Rows:
-    return list(zip(bound.names.at.values(), bound.names.at, strict=True))
+def position(loaded: LoadedPipeline) -> Rows:
+    return list(zip(loaded.names.at.values(), loaded.names.at, strict=True))
 
 
 @fact
-def has_id(bound: Bound) -> Rows:
-    names = bound.names
-    return [(names.at[at], names.of_id(name)) for at, name, _ in bound.pipeline.blocks]
+def has_id(loaded: LoadedPipeline) -> Rows:
+    names = loaded.names
+    return [(names.at[at], names.of_id(name)) for at, name, _ in loaded.pipeline.blocks]
 
 
 @fact
-def written(bound: Bound) -> Rows:
-    names = {name: name for name in (*bound.pipeline.codes, *bound.pipeline.uuids)}
-    names.update((bound.names.at[at], name) for at, name, _ in bound.pipeline.blocks)
+def written(loaded: LoadedPipeline) -> Rows:
+    names = {name: name for name in (*loaded.pipeline.codes, *loaded.pipeline.uuids)}
+    names.update((loaded.names.at[at], name) for at, name, _ in loaded.pipeline.blocks)
     return names.items()
 
 
 @fact
-def uuid(bound: Bound) -> Rows:
-    names = bound.names
-    return [(names.at[at], names.ids[name]) for at, name, _ in bound.pipeline.blocks]
+def uuid(loaded: LoadedPipeline) -> Rows:
+    names = loaded.names
+    return [(names.at[at], names.ids[name]) for at, name, _ in loaded.pipeline.blocks]
 
 
 @fact
-def reference(bound: Bound) -> Rows:
-    names, renamed = bound.names.at, bound.names.targets.get
-    return [(names[row[0]], row[1], renamed(row[2], row[2])) for row in bound.pipeline.references]
+def reference(loaded: LoadedPipeline) -> Rows:
+    names, renamed = loaded.names.at, loaded.names.targets.get
+    return [(names[row[0]], row[1], renamed(row[2], row[2])) for row in loaded.pipeline.references]
 
 
 @fact
-def explicit(bound: Bound) -> Rows:
-    names, references = bound.names.at, bound.pipeline.references
+def explicit(loaded: LoadedPipeline) -> Rows:
+    names, references = loaded.names.at, loaded.pipeline.references
     return [(names[row[0]], row[1], row[4]) for row in references if row[3] == "explicit"]
 
 
 @fact
-def aimed(bound: Bound) -> Rows:
-    names = bound.names.at
-    return [(names[row[0]], row[1], row[5]) for row in bound.pipeline.references if row[5]]
-
-
-def _args(bound: Bound) -> Iterator[tuple[str, dict[str, Any]]]:
-    return zip(bound.names.at.values(), bound.pipeline.args.values(), strict=True)
+def aimed(loaded: LoadedPipeline) -> Rows:
+    names = loaded.names.at
+    return [(names[row[0]], row[1], row[5]) for row in loaded.pipeline.references if row[5]]
 
 
 @fact
-def argument(bound: Bound) -> Rows:
-    return bound.arguments
+def argument(loaded: LoadedPipeline) -> Rows:
+    return loaded.arguments
 
 
 @fact
-def argument_value(bound: Bound) -> Rows:
+def argument_value(loaded: LoadedPipeline) -> Rows:
     try:
         return [
             (block, name, _value(value))
-            for block, args in _args(bound)
+            for block, args in loaded.block_args()
             for name, value in args.items()
         ]
     except RecursionError:
         reason = "aliases nest an arg's value past the limit"
-        raise InputError(reason, Place(bound.pipeline.source.path)) from None
+        raise InputError(reason, Place(loaded.pipeline.source.path)) from None
 
 
 @fact
-def argument_item(bound: Bound) -> Rows:
+def argument_item(loaded: LoadedPipeline) -> Rows:
     return [
         (block, name, pointer, _value(scalar))
-        for block, args in _args(bound)
+        for block, args in loaded.block_args()
         for name, value in args.items()
         for pointer, scalar in scalars_within(value)
     ]
@@ -174,18 +139,18 @@ def _native(written: Any) -> object:
 
 
 @fact
-def pin(bound: Bound) -> Rows:
-    return [(bound.names.at[at], version) for at, version in bound.pipeline.pins.items()]
+def pin(loaded: LoadedPipeline) -> Rows:
+    return [(loaded.names.at[at], version) for at, version in loaded.pipeline.pins.items()]
 
 
 @fact
-def pipeline_key(bound: Bound) -> Rows:
-    return [(key, kind_of(value)) for key, value in bound.pipeline.root.items()]
+def pipeline_key(loaded: LoadedPipeline) -> Rows:
+    return [(key, kind_of(value)) for key, value in loaded.pipeline.root.items()]
 
 
 @fact
-def holds_anchors(bound: Bound) -> Rows:
-    anchored = bound.pipeline.document.anchored
+def holds_anchors(loaded: LoadedPipeline) -> Rows:
+    anchored = loaded.pipeline.document.anchored
     above_anchors = {path[:length] for path in anchored for length in range(len(path))}
 
     def is_anchors(path: tuple[str | int, ...], value: Any) -> bool:
@@ -194,34 +159,34 @@ def holds_anchors(bound: Bound) -> Rows:
         parts = value.items() if isinstance(value, dict) else enumerate(value, 1)
         return all(is_anchors((*path, step), part) for step, part in parts)
 
-    return [(key,) for key, value in bound.pipeline.root.items() if is_anchors((key,), value)]
+    return [(key,) for key, value in loaded.pipeline.root.items() if is_anchors((key,), value)]
 
 
 @fact
-def block_key(bound: Bound) -> Rows:
-    entries = zip(bound.names.at.values(), bound.pipeline.entries.values(), strict=True)
+def block_key(loaded: LoadedPipeline) -> Rows:
+    entries = zip(loaded.names.at.values(), loaded.pipeline.entries.values(), strict=True)
     return [(block, key) for block, entry in entries for key in entry]
 
 
 @fact
-def reference_key(bound: Bound) -> Rows:
-    entries = bound.pipeline.entries
+def reference_key(loaded: LoadedPipeline) -> Rows:
+    entries = loaded.pipeline.entries
     return [
-        (bound.names.at[at], index, key)
-        for at, index, _, form, _, _ in bound.pipeline.references
+        (loaded.names.at[at], index, key)
+        for at, index, _, form, _, _ in loaded.pipeline.references
         if form == "explicit"
         for key in entries[at]["inputs"][index - 1]
     ]
 
 
 @fact
-def unparsed_code(bound: Bound) -> Rows:
-    codes, accepts = bound.pipeline.codes, short_codes.recogniser()
+def unparsed_code(loaded: LoadedPipeline) -> Rows:
+    codes, accepts = loaded.pipeline.codes, short_codes.recogniser()
     refused = [code for code in codes if not accepts(code)]
     if not refused:
         return []
     # An id needs a spelling of its own. A mere reference may well mean a code that exists.
-    ids = {name for _, name, _ in bound.pipeline.blocks}
+    ids = {name for _, name, _ in loaded.pipeline.blocks}
     spellings = dict(short_codes.respell(filter(ids.__contains__, refused), codes))
     spellings.update(next(short_codes.respell([code], ())) for code in refused if code not in ids)
     return [
@@ -235,28 +200,47 @@ def _fault(character: str) -> str:
 
 
 @fact
-def binding(bound: Bound) -> Rows:
-    ids = bound.names.ids
-    return [(code, ids[code]) for code in bound.pipeline.codes]
+def binding(loaded: LoadedPipeline) -> Rows:
+    ids = loaded.names.ids
+    return [(code, ids[code]) for code in loaded.pipeline.codes]
 
 
 @fact
-def lock_entry(bound: Bound) -> Rows:
-    bindings = bound.lockfile.bindings
+def lock_entry(loaded: LoadedPipeline) -> Rows:
+    bindings = loaded.lockfile.bindings
     return [
         (order, code, _UUID_VERSIONS[bindings[code][14]])
-        for order, code in enumerate(bound.lockfile.written, 1)
+        for order, code in enumerate(loaded.lockfile.written, 1)
         if code in bindings
     ]
 
 
 @fact
-def unparsed_lock_entry(bound: Bound) -> Rows:
-    faults = bound.lockfile.faults
-    codes = bound.lockfile.written if faults else ()
+def unparsed_lock_entry(loaded: LoadedPipeline) -> Rows:
+    faults = loaded.lockfile.faults
+    codes = loaded.lockfile.written if faults else ()
     return [(order, code, faults[code]) for order, code in enumerate(codes, 1) if code in faults]
 
 
 @fact
-def lockfile(bound: Bound) -> Rows:
-    return [(bound.lockfile.source.path,)]
+def lockfile(loaded: LoadedPipeline) -> Rows:
+    return [(loaded.lockfile.source.path,)]
+
+
+def _writings(loaded: LoadedPipeline) -> list[tuple[str, Writing]]:
+    return [("pipeline", loaded.pipeline.writing), ("lockfile", loaded.lockfile.writing)]
+
+
+@fact
+def pipeline_id(loaded: LoadedPipeline) -> Rows:
+    return [(loaded.pipeline.id,)] if loaded.pipeline.id else []
+
+
+@fact
+def notation(loaded: LoadedPipeline) -> Rows:
+    return [(file, *row) for file, writing in _writings(loaded) for row in writing.notations]
+
+
+@fact
+def aliasing(loaded: LoadedPipeline) -> Rows:
+    return [(file, *row) for file, writing in _writings(loaded) for row in writing.aliasing]

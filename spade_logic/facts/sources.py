@@ -11,8 +11,8 @@ from urllib.parse import quote, urlsplit
 from spade_logic.datalog.engines.model import Reader
 from spade_logic.datalog.language.values import Rows
 from spade_logic.documents.pipeline import Pipeline
+from spade_logic.facts import FactTable
 from spade_logic.facts.headers import Header, read_header
-from spade_logic.facts.table import FactTable
 from spade_logic.support.errors import UsageError
 
 MOST_FILES = 1000
