@@ -22,15 +22,6 @@ def witnesses(_: Bench) -> Rows:
         yield f"`{goal}`", *_searched(goal)
 
 
-def theorems(_: Bench) -> Rows:
-    from spade_logic.rulebook.rule_files import open_rulebook
-
-    yield "Theorem", "Counterexample", "Time"
-    for theorem in open_rulebook().theorems:
-        if not theorem.counterexample:
-            yield theorem.name, *_searched(theorem.never)
-
-
 def _searched(goal: str) -> tuple[str, str]:
     start = time.perf_counter()
     done = subprocess.run([COMMAND, "find", goal], capture_output=True, text=True)

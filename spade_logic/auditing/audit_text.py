@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from spade_logic.auditing.audit import Record
-from spade_logic.auditing.implications import implication_lines
 from spade_logic.auditing.proving import theorem_lines
 from spade_logic.support.resources import shown_path
 from spade_logic.support.text import counted
@@ -32,8 +31,6 @@ def audit_lines(record: Record) -> Iterator[str]:
     if bare := examples["without_report"]:
         yield f"  Only whether the rule fires is tested in {bare}; --update records what it says"
     yield from theorem_lines(record["theorems"])
-    if "implications" in record:
-        yield from implication_lines(record["implications"])
     if "mutation" in record:
         yield from _mutation_lines(record["mutation"])
     disagreements = record["engines"]["disagreements"]

@@ -1,15 +1,17 @@
 """`audit --against`: where two rule sets differ, on the cases and on every small pipeline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 from spade_logic.auditing.cases import Case
-from spade_logic.auditing.rivals import Rivals, Sides
-from spade_logic.auditing.separation import Separation, separate
+from spade_logic.auditing.differences import separating
+from spade_logic.auditing.other_rules import OtherRules, Sides, other_rules
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject, Subject
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.searching.bounds import Bounds, Effort
+from spade_logic.support.errors import UndecidedError
 from spade_logic.support.text import counted
 from spade_logic.support.workers import spread, with_progress
 
@@ -25,34 +27,40 @@ def comparison_record(
     cases: Sequence[Case], other: Rulebook, projects: Sequence[Project], effort: Effort | None
 ) -> Record:
     """`projects` have the block types to search. Without an `effort`, equality is not claimed."""
-    rivals = Rivals(other)
+    other_for = cache(partial(other_rules, other, {}))
 
     def apart(case: Case) -> Sides | None:
-        return rivals.of(case.subject.project).apart(case.subject)
+        return other_for(case.subject.project).apart(case.subject)
 
     compared = with_progress(spread(apart, cases, _CASES_WORTH_A_WORKER), len(cases), "input")
     differing = [(case, sides) for case, sides in zip(cases, compared, strict=True) if sides]
-    is_settled = not effort and any(case.example for case, _ in differing)
-    found = Separation([]) if is_settled else separate(projects, rivals.of, effort or GLANCE)
+    is_shown = not effort and any(case.example for case, _ in differing)
+    search, found = searched([] if is_shown else projects, other_for, effort or GLANCE)
     differences = _by_topics(differing)
-    if found.subject and found.sides:
-        differences.insert(0, _difference([], found.subject.source.text, found.sides))
+    if found and (sides := other_for(found.project).apart(found)):
+        differences.insert(0, _difference([], found.source.text, sides))
     return {
         "version": 1,
         "passed": not differences,
         "inputs": len(cases),
-        "search": search_record(found),
+        "search": search,
         "differences": differences,
     }
 
 
-def search_record(found: Separation) -> Record:
-    result = "differ" if found.subject else "undecided" if found.doubt else "equal"
-    return {
-        "result": result if found.searched else "not tried",
-        "bounds": found.searched,
-        "reason": found.doubt,
-    }
+def searched(
+    projects: Sequence[Project], other_for: Callable[[Project], OtherRules], effort: Effort
+) -> tuple[Record, PipelineSubject | None]:
+    """Tries each project's block types in turn, until a pipeline separates the rule sets."""
+    record: Record = {"result": "equal" if projects else "not tried", "bounds": [], "reason": ""}
+    for project in projects:
+        record["bounds"].append(effort.bounds.in_words(project))
+        try:
+            if found := separating(project, other_for(project), effort):
+                return {"result": "differ", "bounds": record["bounds"][-1:], "reason": ""}, found
+        except UndecidedError as error:
+            record |= {"result": "undecided", "reason": record["reason"] or error.reason}
+    return record, None
 
 
 def _by_topics(differing: Sequence[tuple[Case, Sides]]) -> list[Record]:

@@ -1,65 +1,88 @@
-"""Where two rule sets differ, as clauses for a search.
+"""A smallest pipeline on which two rule sets differ, found as a goal whose clauses compare them.
 
 The other set's clauses are copied only from the edits up to the next relations that are compared.
 Above those, the copy reads our own rows: if they were not the same, that is a difference already.
 So the search never looks at what the edits cannot reach.
 """
 
-from collections.abc import Iterable, Iterator, Sequence, Set
-from enum import Enum
+from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from itertools import zip_longest
 
-from spade_logic.auditing.rivals import Rival
+from spade_logic.auditing.other_rules import OtherRules
 from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Term, Var
 from spade_logic.datalog.language.values import Rows
-from spade_logic.datalog.passes.strata import Stratum, stratify
+from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Form, Relation, Rule
-from spade_logic.searching.slicing import sliced
-from spade_logic.support.errors import Place
+from spade_logic.searching.bounds import Effort
+from spade_logic.searching.deciding.programs import Goal, goal_of_clauses
+from spade_logic.searching.deciding.slicing import sliced
+from spade_logic.searching.finding import search_within
+from spade_logic.searching.witnesses.drafts import loaded
+from spade_logic.support.errors import Place, UndecidedError
 
 _NOWHERE = Place("<comparison>")
 DIFFER = Atom("differ#", (), _NOWHERE)
 _FOUND = "found#"
-_SEEN = (interface.HIDDEN, interface.BATCH_LINE, interface.WITHHOLDS_LOCKFILE)
+_SEEN = interface.HIDDEN, interface.BATCH_LINE, interface.WITHHOLDS_LOCKFILE, interface.UNCONFIRMED
 
 
-class Closeness(Enum):
-    """Each finds every difference that the next does, and is quicker to search."""
+def separating(project: Project, other: OtherRules, effort: Effort) -> PipelineSubject | None:
+    """None if the two are equal within the bounds.
 
-    INNER = "any declared relation has other rows"
-    TRACED = "a clause of what a user sees reads a row that the other set lacks"
-    SEEN = "what a user sees has other rows"
+    It is quicker to ask whether any declared relation differs. That answers the question if none
+    does, or if a user can see the difference.
+    """
+    inner, seen = (Differences(project, other, inner) for inner in (True, False))
+
+    def search(goal: Goal) -> PipelineSubject | None:
+        is_edited = any(clause.head == DIFFER for clause in goal.clauses)
+        text = search_within(project, goal, effort, any_type=True) if is_edited else None
+        return loaded(project, text) if text else None
+
+    is_equal = False
+    if inner.clauses != seen.clauses:
+        with suppress(UndecidedError):
+            is_equal = not (found := search(inner.goal()))
+            if found and other.apart(found):
+                return found
+    goal = seen.goal()._replace(confirms=lambda subject: other.apart(subject) is not None)
+    found = None if is_equal else search(goal)
+    if found is None and seen.bear_on_collections():
+        raise UndecidedError("the edit bears on collections, and a search tries only pipelines")
+    return found
 
 
 class Differences:
-    def __init__(self, project: Project, rival: Rival, closeness: Closeness) -> None:
+    """Compares what a user sees or, with `inner`, every relation that both sets declare."""
+
+    def __init__(self, project: Project, other: OtherRules, inner: bool) -> None:
         self.clauses: list[Clause] = []
         self.tables: dict[str, Rows] = {}
         self.relations: dict[str, Relation] = {}
-        self._project, self._rival, self._closeness = project, rival, closeness
+        self._project, self._other, self._inner = project, other, inner
         self._ours = _by_relation([*project.book.clauses, *project.book.generated])
-        self._theirs = _by_relation(rival.clauses)
-        self._forms, self._their_forms = _forms(project), _forms(rival.project)
+        self._theirs = _by_relation(other.clauses)
+        self._forms, self._their_forms = _forms(project), _forms(other.project)
         self._apart: set[str] = set()
         """The relations for which the copy reads rows of its own."""
-        self._static = set(rival.project.book.static) - self._theirs.keys()
+        self._static = set(other.project.book.static) - self._theirs.keys()
         for name in self._ours.keys() - self._theirs.keys():
             self._add([name], frozenset(), recursive=False)
-        strata: Sequence[Stratum] = stratify(rival.clauses)
-        for stratum in strata:
+        for stratum in stratify(other.clauses):
             self._add(stratum.relations, stratum.reads, stratum.recursive)
         for name in sorted({*self._forms, *self._their_forms}):
             self._compare_headers(name)
         if any(atom.relation == _FOUND for clause in self.clauses for atom in clause.atoms):
             for _, form in self._forms.values():
-                self._clause(_atom(_FOUND, _key(form)), [_whole(form.relation, form.columns)])
+                self._differ(_whole(form.relation, form.columns), head=_atom(_FOUND, _key(form)))
 
-    @property
-    def exist(self) -> bool:
-        return any(clause.head == DIFFER for clause in self.clauses)
+    def goal(self) -> Goal:
+        return goal_of_clauses(DIFFER, self.clauses, self.relations, self.tables)
 
     def bear_on_collections(self) -> bool:
         """Whether a collection, which has none of a pipeline's facts, might show one."""
@@ -94,14 +117,14 @@ class Differences:
         renamed = {*self._apart, *names}
         for name in names:
             self.clauses += (_copied(c, renamed) for c in self._theirs.get(name, {}).values())
-            if declared := self._rival.project.book.relations.get(name):
+            if declared := self._other.project.book.relations.get(name):
                 self.relations[_their(name)] = declared
         for name in names:
             if not self._compare(name, renamed, recursive):
                 self._apart.add(name)
 
     def _add_table(self, name: str) -> None:
-        rows = set(self._rival.types.rows(name)) if name in self._theirs else set()
+        rows = set(self._other.types.rows(name)) if name in self._theirs else set()
         if rows != set(self._project.all_types.rows(name)):
             self.tables[_their(name)] = rows
             self._apart.add(name)
@@ -109,7 +132,7 @@ class Differences:
                 self._differ()
 
     def _declared(self, name: str) -> list[Relation]:
-        books = self._project.book, self._rival.project.book
+        books = self._project.book, self._other.project.book
         return [book.relations[name] for book in books if name in book.relations]
 
     def _compare(self, name: str, renamed: Set[str], recursive: bool) -> bool:
@@ -117,40 +140,32 @@ class Differences:
         declared = self._declared(name)
         is_seen = name in _SEEN or name in self._forms or name in self._their_forms
         is_seen |= any(each.role == "public" for each in declared)
-        if not is_seen and not (self._closeness is Closeness.INNER and len(declared) == 2):
+        if not is_seen and not (self._inner and len(declared) == 2):
             return False
         ours, theirs = list(declared[0].columns), list(declared[-1].columns)
-        if len(ours) != len(theirs):
-            for one, lacking in _both_ways(_whole(name, ours), _whole(_their(name), theirs)):
-                shared = (term if term in one.terms else ANY for term in lacking.terms)
-                self._differ(one, lacking._replace(terms=tuple(shared), negated=True))
-            return False
         own, other = self._ours.get(name, {}), self._theirs.get(name, {})
-        if recursive or any(clause.aggregate for clause in (*own.values(), *other.values())):
-            for one, lacking in _both_ways(_whole(name, ours), _whole(_their(name), ours)):
-                self._differ(one, lacking._replace(negated=True), *_if_hiding(one))
-            return True
-        same = {key for key in own.keys() & other if self._traced(own[key], _if_hiding(key.head))}
+        has_aggregate = any(clause.aggregate for clause in (*own.values(), *other.values()))
+        if len(ours) != len(theirs) or recursive or has_aggregate:
+            columns = ours if len(ours) == len(theirs) else theirs
+            self._either_lacks(_whole(name, ours), _whole(_their(name), columns))
+            return len(ours) == len(theirs)
+        # A clause that both have, and that reads the same rows, gives the same rows.
+        same = {key for key in own.keys() & other if _copied(own[key], self._apart) == own[key]}
         for clause in (c for key, c in own.items() if key not in same):
-            lacking = clause.head._replace(relation=_their(name), negated=True)
-            self._differ(*clause.body, lacking, *_if_hiding(clause.head))
+            self._lacks(clause.head._replace(relation=_their(name)), clause.body)
         for clause in (c for key, c in other.items() if key not in same):
-            lacking = clause.head._replace(negated=True)
-            self._differ(*_copied(clause, renamed).body, lacking, *_if_hiding(clause.head))
+            self._lacks(clause.head, _copied(clause, renamed).body)
         return True
 
-    def _traced(self, clause: Clause, given: Sequence[Atom]) -> bool:
-        """For a clause that both sets have. Returns whether its rows need no comparing."""
-        theirs = _copied(clause, self._apart)
-        pairs = [
-            pair for pair in zip(clause.atoms, theirs.atoms, strict=True) if pair[0] != pair[1]
-        ]
-        if self._closeness is Closeness.SEEN:
-            return not pairs
-        for one, other in pairs:
-            self._differ(*given, *clause.body, other._replace(negated=not other.negated))
-            self._differ(*given, *theirs.body, one._replace(negated=not one.negated))
-        return True
+    def _either_lacks(self, ours: Atom, theirs: Atom, *given: Atom) -> None:
+        for one, other in (ours, theirs), (theirs, ours):
+            shared = tuple(term if term in one.terms else ANY for term in other.terms)
+            self._lacks(other._replace(terms=shared), [*given, one])
+
+    def _lacks(self, row: Atom, body: Sequence[Condition]) -> None:
+        """A row of `hidden` matters only if there is such a finding."""
+        is_hiding = row.relation in (interface.HIDDEN, _their(interface.HIDDEN))
+        self._differ(*body, row._replace(negated=True), *[_atom(_FOUND, row.terms)] * is_hiding)
 
     def _compare_headers(self, name: str) -> None:
         """Other words, places or fixes show wherever they are used."""
@@ -172,27 +187,20 @@ class Differences:
             if one != other:
                 for each in rows:
                     self._differ(*shown, *[each] * bool(each.relation))
-            elif rows[0] != rows[1] and not self._traced_hint(rows[0].relation, shown):
-                for each, lacking in _both_ways(*rows):
-                    self._differ(*shown, each, lacking._replace(negated=True))
+            elif rows[0] != rows[1]:
+                self._either_lacks(rows[0], rows[1], *shown)
 
-    def _traced_hint(self, name: str, shown: Sequence[Atom]) -> bool:
-        ours = self._ours[name]
-        same = ours.keys() == self._theirs[name].keys()
-        return same and all(self._traced(clause, shown) for clause in ours.values())
-
-    def _differ(self, *body: Condition) -> None:
-        self._clause(DIFFER, body)
-
-    def _clause(self, head: Atom, body: Iterable[Condition]) -> None:
-        self.clauses.append(Clause(head, tuple(body), _NOWHERE))
+    def _differ(self, *body: Condition, head: Atom = DIFFER) -> None:
+        self.clauses.append(Clause(head, body, _NOWHERE))
 
 
-def _by_relation(clauses: Iterable[Clause]) -> dict[str, dict[Clause, Clause]]:
-    """Each clause under its form without places."""
-    defining: dict[str, dict[Clause, Clause]] = {}
+def _by_relation(clauses: Iterable[Clause]) -> dict[str, dict[object, Clause]]:
+    """Each clause under a key that ignores its place and the order of its conditions."""
+    defining: dict[str, dict[object, Clause]] = {}
     for clause in clauses:
-        defining.setdefault(clause.head.relation, {})[clause.without_places()] = clause
+        bare = clause.without_places()
+        key = bare.head, frozenset(bare.body), bare.aggregate
+        defining.setdefault(clause.head.relation, {})[key] = clause
     return defining
 
 
@@ -231,13 +239,3 @@ def _whole(relation: str, columns: Iterable[str]) -> Atom:
 def _key(form: Form) -> tuple[Term, ...]:
     padded: list[Term] = [form.relation, *map(Var, form.columns), "", ""]
     return tuple(padded[:3])
-
-
-def _both_ways(one: Atom, other: Atom) -> Iterator[tuple[Atom, Atom]]:
-    yield from ((one, other), (other, one))
-
-
-def _if_hiding(atom: Atom) -> list[Atom]:
-    """A row of `hidden` matters only if there is such a finding."""
-    is_hiding = atom.relation in (interface.HIDDEN, _their(interface.HIDDEN))
-    return [_atom(_FOUND, atom.terms)] if is_hiding else []

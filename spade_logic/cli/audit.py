@@ -9,7 +9,6 @@ from spade_logic.auditing.audit_text import audit_lines
 from spade_logic.auditing.cases import Case, Examples
 from spade_logic.auditing.comparison import comparison_lines, comparison_record
 from spade_logic.auditing.generator import generate
-from spade_logic.auditing.implications import implications_record
 from spade_logic.auditing.proving import theorems_record
 from spade_logic.auditing.scope import Scope
 from spade_logic.auditing.survivors import survivor_records
@@ -83,9 +82,6 @@ def execute(parsed: Namespace) -> int:
         if parsed.mutate:
             record["mutation"] = _mutation(audit, parsed.min_caught, searched, bounded)
             record["passed"] &= record["mutation"]["passed"]
-        if bounded:
-            rules = [rule for rule in project.rules if scope.holds(rule.place)]
-            record["implications"] = implications_record(rules, searched[0], cases, bounded)
         undecided, failed = not theorems["decided"], not record["passed"]
     code = 1 if failed or pipelines.exit_code else 2 if undecided else 0
     record["passed"] = not code

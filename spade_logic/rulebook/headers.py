@@ -21,7 +21,7 @@ FIELDS = {
     "fails": _EXAMPLE,
     "passes": _EXAMPLE,
     "shows": _EXAMPLE,
-    "theorem": ("never", "counterexample"),
+    "theorem": ("never", "counterexample", "blocks", "references", "types"),
 }
 _REPEATABLE = ("answers",)
 # No ordinary comment starts with these, so they are fields even where no header is open.

@@ -99,7 +99,6 @@ STATE = _relation("state", "block", "arg", "text", "arg", "text")
 AIMED = _relation("aimed", "block", "index", "text")
 REFERENCE_KEY = _relation("reference_key", "block", "index", "text")
 BINDING = _relation("binding", "block", "id")
-LOOK_ALIKE = "look_alike"
 ALLOWED = _relation("allowed", "type", "arg", "text")
 HAS_FORM = _relation("has_form", "type", "arg", "text")
 FORM_SAMPLE = _relation("form_sample", "text", "text")

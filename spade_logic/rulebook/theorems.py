@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spade_logic.rulebook.examples import IMPLIED_START
 from spade_logic.rulebook.headers import Header
@@ -17,6 +17,8 @@ class Theorem(NamedTuple):
     counterexample: str
     """A pipeline that does meet it, if the claim is kept as one that is false."""
     place: Place
+    bounds: dict[str, Any]
+    """Those of blocks, references and types that it states. They replace the audit's."""
 
 
 def read_theorems(headers: Iterable[Header]) -> list[Theorem]:
@@ -44,4 +46,9 @@ def _read(header: Header) -> Theorem:
         raise header.error("counterexample", "write the pipeline on indented lines below")
     if pipeline.startswith("- "):
         pipeline = IMPLIED_START + pipeline
-    return Theorem(name, " ".join(header.prose.split()), never, pipeline, header.place)
+    bounds: dict[str, Any] = {"types": header.words("types")} if header.words("types") else {}
+    for key in filter(header.__contains__, ("blocks", "references")):
+        if not re.fullmatch(r"[0-9]{1,4}", header.text(key)):
+            raise header.error(key, f"{key}: takes the most that a search may try, such as 4")
+        bounds[key] = int(header.text(key))
+    return Theorem(name, " ".join(header.prose.split()), never, pipeline, header.place, bounds)

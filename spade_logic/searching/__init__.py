@@ -1,1 +1,5 @@
-"""Searching every small pipeline, with clingo, for one that meets a goal."""
+"""Bounded search over pipelines, through clingo.
+
+"None" rests on `deciding`, `search` and `datalog/engines/clingo.py`. `witnesses` only proposes
+pipelines, each of which is checked by the ordinary engine.
+"""

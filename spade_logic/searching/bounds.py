@@ -1,8 +1,11 @@
 """How far a search goes."""
 
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from spade_logic.checking.project import Project
 from spade_logic.support.errors import UsageError
+from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted
 
 MOST_BLOCKS = 20
@@ -25,7 +28,18 @@ class Bounds(NamedTuple):
             if not 0 <= bound <= most:
                 raise UsageError(f"a search takes from 0 to {most} {what}, not {bound}")
 
-    def in_words(self, types: int) -> str:
+    def chosen_types(self, project: Project) -> list[str]:
+        known = project.catalog.everything
+        for pattern in self.types:
+            if not any(fnmatchcase(name, pattern) for name in known):
+                advice = did_you_mean(pattern, known) or "; write a pattern such as 'gdal.*'"
+                raise UsageError(f"no block type matches {pattern}{advice}")
+        if not known:
+            raise UsageError("there are no block types to make pipelines of")
+        return [name for name in known if any(fnmatchcase(name, p) for p in self.types or ["*"])]
+
+    def in_words(self, project: Project) -> str:
+        types = len(self.chosen_types(project))
         return (
             f"up to {counted(self.blocks, 'block')} of {counted(types, 'type')}, "
             f"each with up to {counted(self.references, 'reference')}"

@@ -1,4 +1,13 @@
-"""A goal in the query language, searched for within a time."""
+"""A search within a time, in a process of its own: nothing else stops clingo while it grounds."""
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from threading import Thread
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
@@ -6,13 +15,14 @@ from spade_logic.datalog.engines.model import Model
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
 from spade_logic.searching.bounds import Bounds, Effort
-from spade_logic.searching.domains import chosen_types
-from spade_logic.searching.drafts import is_name
-from spade_logic.searching.programs import Goal
-from spade_logic.searching.timing import search_within
-from spade_logic.support.errors import UndecidedError
+from spade_logic.searching.deciding.programs import Goal
+from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import quote
+from spade_logic.support.text import counted, quote
+from spade_logic.support.workers import become_worker
+
+_TICK = 0.2
+_MOST_GIBIBYTES = 4
 
 
 def find(project: Project, question: Question, effort: Effort) -> str | None:
@@ -22,11 +32,7 @@ def find(project: Project, question: Question, effort: Effort) -> str | None:
 
 
 def none_within(project: Project, bounds: Bounds) -> str:
-    return f"none: no pipeline of {bounds_in_words(project, bounds)}, meets the goal"
-
-
-def bounds_in_words(project: Project, bounds: Bounds) -> str:
-    return bounds.in_words(len(chosen_types(project, bounds.types)))
+    return f"none: no pipeline of {bounds.in_words(project)}, meets the goal"
 
 
 def goal_of(question: Question) -> Goal:
@@ -49,6 +55,98 @@ def check_names(project: Project, question: Question) -> None:
         if sort == "type" and name not in project.catalog.everything:
             advice = did_you_mean(name, project.catalog.everything)
             raise UndecidedError(f"{quote(name)} is no known block type{advice}")
-        if sort == "block" and not is_name(name):
-            reason = "the search names blocks only with sound short codes and lower-case UUIDs"
-            raise UndecidedError(f"{reason}, and {quote(name)} is neither")
+
+
+def search_within(
+    project: Project, goal: Goal, effort: Effort, any_type: bool = False
+) -> str | None:
+    """As `Search.run`."""
+    from spade_logic.searching.search import Search
+
+    bounds, seconds, label = effort
+    bounds.check()
+    if not seconds > 0:
+        raise UsageError("a timeout is a number of seconds above 0")
+    deadline, size = time.monotonic() + seconds, 0
+
+    def work(report: Callable[[int], None]) -> str | None:
+        return Search(project, goal, bounds, any_type).run(report)
+
+    with _running(work) as messages, _progress(label, bounds.blocks) as show:
+        while (left := deadline - time.monotonic()) > 0:
+            if messages.poll(min(left, _TICK)):
+                try:
+                    message: int | str | Exception | None = messages.recv()
+                except EOFError:
+                    raise UndecidedError(
+                        "the search was killed, perhaps for want of memory"
+                    ) from None
+                if isinstance(message, Exception):
+                    raise message
+                if not isinstance(message, int):
+                    return message
+                size = message
+            show(size)
+    reason = f"the search ran out of time after {seconds:g} s, among pipelines of"
+    raise UndecidedError(
+        f"{reason} {counted(size, 'block')}; allow more time, or narrow the bounds"
+    )
+
+
+@contextmanager
+def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Connection]:
+    """Its messages are what it reports, and then its result or its error."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def run(forked: bool) -> None:
+        if forked:
+            become_worker()
+            Thread(target=_stop_if_too_large, args=[sender], daemon=True).start()
+        try:
+            sender.send(work(sender.send))
+        except Exception as error:
+            sender.send(error)
+
+    if not hasattr(os, "fork"):  # A thread cannot be stopped, but it ends with the program.
+        Thread(target=run, args=[False], daemon=True).start()
+        yield receiver
+        return
+    sys.stdout.flush()
+    child = multiprocessing.get_context("fork").Process(target=run, args=[True])
+    child.start()
+    try:
+        sender.close()
+        yield receiver
+    finally:
+        child.kill()
+        child.join()
+        receiver.close()
+
+
+def _stop_if_too_large(sender: Connection) -> None:
+    import resource
+
+    def gibibytes() -> float:
+        unit = 2**30 if sys.platform == "darwin" else 2**20
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+    at_first = gibibytes()
+    while gibibytes() - at_first < _MOST_GIBIBYTES:
+        time.sleep(_TICK)
+    reason = f"the search is past the limit of {_MOST_GIBIBYTES} GiB of memory; narrow the bounds"
+    sender.send(UndecidedError(reason))
+
+
+@contextmanager
+def _progress(label: str, most: int) -> Iterator[Callable[[int], object]]:
+    if not label or not sys.stderr.isatty():
+        yield lambda size: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread must not be running when the next search is forked.
+    layout = "{desc}: trying {n} of up to {total} blocks [{elapsed}]"
+    with tqdm(
+        desc=label, total=most, bar_format=layout, leave=False, delay=_TICK, miniters=0
+    ) as bar:
+        yield lambda size: bar.update(size - bar.n)

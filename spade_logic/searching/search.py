@@ -1,130 +1,134 @@
-"""The smallest pipeline that meets a goal, or that there is none within the bounds."""
+"""The smallest pipeline that meets a goal, or a proof that there is none within the bounds.
 
-from collections.abc import Callable, Sequence
+A number of blocks is closed only if the abstraction has no model. That a sample has none shows
+nothing.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from functools import partial
 
 from spade_logic.checking.project import Project
-from spade_logic.datalog.language.syntax import show
-from spade_logic.datalog.passes.strata import stratify
-from spade_logic.datalog.passes.transitivity import find_closures
-from spade_logic.rulebook.interface import HAS_TYPE, WRITTEN
-from spade_logic.searching.arg_choices import Args
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import Atom, as_written, show, variables
+from spade_logic.rulebook.interface import HAS_TYPE
 from spade_logic.searching.bounds import Bounds
-from spade_logic.searching.caps import Caps
-from spade_logic.searching.domains import Domains
-from spade_logic.searching.grounding import Grounding
-from spade_logic.searching.programs import Goal, Program
-from spade_logic.searching.solving import Solver
-from spade_logic.searching.space import Space
-from spade_logic.searching.spoilers import Spoilers
-from spade_logic.searching.witnesses import witnesses
+from spade_logic.searching.deciding.abstraction import Abstraction, is_free
+from spade_logic.searching.deciding.lazy import LazyConstraints
+from spade_logic.searching.deciding.programs import Goal, Program
+from spade_logic.searching.deciding.solving import GaveUp, Solution, Solver
+from spade_logic.searching.witnesses.drafts import drafts, loaded
+from spade_logic.searching.witnesses.sample import Sample
+from spade_logic.searching.witnesses.values import Values
 from spade_logic.support.errors import UndecidedError
+from spade_logic.support.resources import BUILT_IN_RULES
 
 _MOST_UNCONFIRMED = 12
-_SHOWN_BEYOND = {HAS_TYPE: "a block of an unknown type", WRITTEN: "one UUID under two names"}
-
-
-class _Learnt(Exception):
-    """An attempt has shown that the program must be grounded again, with more in it."""
+_GLANCE_CONFLICTS = 5000
+_MOST_BLAMED = 4
 
 
 class Search:
+    """Without `any_type`, a block of an unknown type is used only if nothing else will do."""
+
     def __init__(
         self, project: Project, goal: Goal, bounds: Bounds, any_type: bool = False
     ) -> None:
-        """Without `any_type`, a block of an unknown type is used only if nothing else will do."""
-        self._project = project
-        self._goal = goal
-        self._most = bounds.blocks
-        program = Program(project, goal)
-        self._domains = Domains(program, bounds, any_type)
-        findings = [name for name, each in project.book.relations.items() if each.role == "finding"]
-        self._spoilers = Spoilers(self._domains.slice(), findings)
-        self._closures = find_closures(stratify(program.clauses)).keys()
-        self._caps = Caps(program, max(1, bounds.references * self._domains.most_outputs - 1))
-        self._args = Args.SEEN
+        self._program = program = Program(project, goal, bounds)
+        self._values = values = Values(program)
+        self._any_type = any_type
+        # Samples take in any finding that a candidate has. Proofs put off the costly ones.
+        self._sampling = LazyConstraints(program)
+        self._proving = copy(self._sampling)
+        sample = partial(Sample, program, values, any_type and program.has_unknown_types)
+        self._glance = Solver(program, partial(sample, True))
+        self._sample = Solver(program, partial(sample, False))
+        self._abstraction = Solver(program, partial(Abstraction, program))
+        self._witness: str | None = None
         self._last_resort: str | None = None
-        self._doubt: UndecidedError | None = None
 
     def run(self, report: Callable[[int], None] = lambda size: None) -> str | None:
-        """The witness's text. Raises UndecidedError where "none" might be wrong."""
-        size, spaces = 0, self._spaces()
-        while size <= self._most:
+        """The witness's text, or None. Raises UndecidedError where "none" might be wrong."""
+        still_open: list[int] = []
+        glances = True
+        for size in range(self._program.bounds.blocks + 1):
             report(size)
-            try:
-                if witness := self._glance(spaces[0], size) or self._attempt(spaces[1], size):
-                    return witness
-                size += 1
-            except _Learnt:
-                spaces = self._spaces()
-        if self._doubt and not self._last_resort:
-            raise self._doubt
-        return self._last_resort
+            try:  # Most witnesses need only good args, and those ground far smaller.
+                self._witness = (
+                    self._sampled(self._glance, size, _GLANCE_CONFLICTS) if glances else None
+                )
+            except GaveUp:
+                glances = False
+            if not self._witness and (still_open or self._model(size, thorough=False)):
+                self._witness = self._witness or self._sampled(self._sample, size)
+                if not self._witness and (still_open or self._model(size, thorough=False)):
+                    still_open.append(size)
+            if self._witness:
+                return self._witness
+        for size in still_open if not self._last_resort else ():
+            report(size)
+            if solution := self._model(size, thorough=True):
+                if self._witness or self._last_resort:
+                    break
+                raise UndecidedError(self._reason(solution))
+        return self._witness or self._last_resort
 
-    def _spaces(self) -> list[Space]:
-        return [Space(self._domains, self._spoilers.part, each) for each in (Args.GOOD, self._args)]
-
-    def _grounded(self, space: Space, size: int) -> tuple[Grounding, Solver]:
-        self._caps.size = len(space.names(size))
-        grounding = Grounding(space.part, space.sorts, self._caps, self._closures)
-        choices = space.lines(size, grounding.compares_names, grounding.orders_names)
-        return grounding, Solver(grounding, choices)
-
-    def _glance(self, space: Space, size: int) -> str | None:
-        """Most witnesses need only good args, and those ground far smaller. This proves nothing."""
-        if not space.args.reads_texts:
-            return None
-        chosen = self._grounded(space, size)[1].smallest(may_go_beyond=False)
-        tried = list(witnesses(self._project, space, chosen)) if chosen else []
-        if subject := next(filter(self._goal.confirms, tried), None):
-            return subject.source.text
-        if tried and self._spoilers.learn_from(tried[0], set()):
-            raise _Learnt
+    def _model(self, size: int, thorough: bool) -> Solution | None:
+        """A model of the abstraction that no lazy constraint is seen to rule out."""
+        program, lazy, good = self._program, self._proving, self._values.good
+        lazy.add_from(self._sampling, thorough)
+        while solution := self._abstraction.solve(lazy.part, size):
+            plain = drafts(solution, lambda _, t: {n: v[0] for n, v in good.get(t, {}).items()})
+            candidates = [loaded(program.project, draft.text()) for draft in plain]
+            if subject := next(filter(program.goal.confirms, candidates), None):
+                types = {name for _, name in subject.model.rows(HAS_TYPE)}
+                self._last_resort = self._last_resort or subject.source.text
+                if self._any_type or types.issubset(program.types):
+                    self._witness = subject.source.text
+                return solution
+            is_refined = lazy.add_violated(candidates[0], thorough)
+            if not is_refined and not lazy.add_readers(partial(is_free, program), thorough):
+                return solution
         return None
 
-    def _attempt(self, space: Space, size: int) -> str | None:
-        grounding, solver = self._grounded(space, size)
-        if witness := self._witness(space, solver):
-            return witness
-        if not self._caps.suffice(solver.overflows, grounding.capped):
-            raise _Learnt
-        if test := grounding.name_test:
-            reason = f"{show(test)} depends on how blocks are named, which the search does not vary"
-            self._doubt = self._doubt or UndecidedError(reason, test.place)
-        if size == self._most and not solver.is_groundable and (test := grounding.unmet_test()):
-            reason = f"no value that the search tries meets {show(test)}; mention one that does"
-            self._doubt = self._doubt or UndecidedError(reason, test.place)
+    def _sampled(self, solver: Solver, size: int, conflicts: int = 0) -> str | None:
+        unconfirmed = 0
+        with suppress(UndecidedError):
+            while unconfirmed < _MOST_UNCONFIRMED and (
+                solution := solver.solve(self._sampling.part, size, conflicts)
+            ):
+                assert isinstance(solver.space, Sample)
+                candidates = list(solver.space.candidates(solution))
+                if subject := next(filter(self._program.goal.confirms, candidates), None):
+                    return subject.source.text
+                if not self._sampling.add_violated(candidates[0], thorough=True):
+                    unconfirmed += 1
+                    solver.rule_out(solution)
         return None
 
-    def _witness(self, space: Space, solver: Solver) -> str | None:
-        """Replays the solver's models. One beyond the space is only noted, while no other is."""
-        for _ in range(_MOST_UNCONFIRMED):
-            chosen = solver.smallest(may_go_beyond=not self._last_resort)
-            if chosen is None:
-                break
-            beyond = sorted(str(what) for (what,) in chosen.get("_beyond", ()))
-            unconfirmed = []
-            for subject in witnesses(self._project, space, chosen):
-                if self._goal.confirms(subject):
-                    self._last_resort = subject.source.text
-                    return None if beyond else self._last_resort
-                unconfirmed.append(subject)
-            if self._spoilers.learn_from(unconfirmed[0], set(beyond) - _SHOWN_BEYOND.keys()):
-                raise _Learnt
-            if beyond:
-                self._doubt = self._doubt or self._left_out(beyond)
-                break
-            if space.args.supposes_texts:
-                self._args = Args.ALL
-                raise _Learnt
-            self._doubt = UndecidedError(
-                "the search finds only pipelines that a check does not bear out"
-            )
-            solver.rule_out_last()
-        return None
-
-    def _left_out(self, beyond: Sequence[str]) -> UndecidedError:
-        relations = self._project.book.relations
-        listed = (_SHOWN_BEYOND.get(n) or f"{n}({', '.join(relations[n].columns)})" for n in beyond)
-        return UndecidedError(
-            f"the goal depends on what the search does not vary: {', '.join(listed)}"
+    def _reason(self, solution: Solution) -> str:
+        """What the abstraction leaves open, in the words of the user's own clauses."""
+        program, solver = self._program, self._abstraction
+        guessed = solver.grounding.guessed()
+        own = [c for c in program.clauses if not c.place.path.startswith(BUILT_IN_RULES)]
+        conditions = (x for c in own if helper_role(c.head.relation) != "split" for x in c.body)
+        tests = dict.fromkeys(
+            show(each)
+            for each in conditions
+            if each.place in guessed
+            and not any("#" in v.name for v in variables(each))
+            and (not isinstance(each, Atom) or as_written(each)[0] == "split")
         )
+        folds = {c.aggregate.function for c in own if c.aggregate and c.place in guessed}
+        free = [program.relations[name] for name in solver.space.read if is_free(program, name)]
+        inputs = [f"{each.name}({', '.join(each.columns)})" for each in free[:_MOST_BLAMED]]
+        reasons = {
+            f"it tries only some values, and none of them meets {' & '.join(tests)}": tests,
+            f"it cannot work out {' or '.join(sorted(folds))} for every value": folds,
+            f"it does not vary {', '.join(inputs)}": inputs,
+            "it never writes one UUID under two names": "_two_names" in solution.rows,
+        }
+        why = "; ".join(reason for reason, applies in reasons.items() if applies)
+        why = why or "it tries only some of the args, values and names that a file can have"
+        return f"the search finds no such pipeline, and cannot rule one out: {why}"

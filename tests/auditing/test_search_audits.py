@@ -1,4 +1,4 @@
-"""Theorems, implications between rules, and the exact comparisons."""
+"""Theorems, and the exact comparisons."""
 
 import json
 from pathlib import Path
@@ -85,12 +85,6 @@ def test_a_bad_theorem_is_refused_with_its_place(run, text, error):
 
 
 @pytest.mark.slow
-def test_a_rule_that_adds_nothing_is_named(run):
-    write("self.dl", RULE)
-    code, record = audit(run, "--rules=self.dl", "--max-blocks=2")
-    assert (code, record["implications"]["implied"]) == (0, {"self-use": ["cycle"]})
-
-
 @pytest.mark.parametrize(
     ("path", "old", "new", "blocks", "shown"),
     [

@@ -103,12 +103,11 @@ def test_a_witness_has_all_its_args_with_values_that_run():
         ('finding("shared-binding", B)', "one UUID under two names"),
         ('pipeline("survey", _)', "pipeline(Name, Version)"),
         ('block(B, _) & ~block_key(B, "args")', "block_key"),
-        ('block(B, _) & contains(B, "s")', "how blocks are named"),
-        ('arg(B, "label", V) & length(V, 77)', "no value that"),
-        ('block("@a-b", _)', "sound short codes"),
+        ('block(B, _) & contains(B, "zq")', 'meets contains(B, "zq")'),
+        ('arg(B, "label", V) & length(V, 77)', "meets length(V, 77)"),
         ('block(B, "demo.stpe")', "did you mean demo.step"),
         ('finding("cylce", B)', "did you mean cycle"),
-        ('(M == mean_(V, arg(_, "size", V)))', "mean_"),
+        ('(7.25 == mean_(V, arg(_, "size", V))) & ~arg(_, "size", 7.25)', "mean_"),
     ],
 )
 def test_what_the_space_leaves_out_is_never_none(goal, reason):

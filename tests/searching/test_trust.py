@@ -16,7 +16,7 @@ from spade_logic.documents.source import Source
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.searching.bounds import Bounds
-from spade_logic.searching.drafts import loaded
+from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.searching.finding import goal_of
 from spade_logic.searching.search import Search
 from spade_logic.support.errors import UndecidedError

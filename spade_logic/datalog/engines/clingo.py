@@ -1,6 +1,6 @@
 """Clauses and facts in the syntax of clingo, an independent engine."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from zlib import crc32
 
@@ -9,6 +9,7 @@ from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.binding_order import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
+    TOTAL,
     Arithmetic,
     Atom,
     Clause,
@@ -65,6 +66,14 @@ def call(relation: str, columns: Iterable[str]) -> str:
 
 def fact(relation: str, row: Row) -> str:
     return call(relation, map(written_value, row)) + "."
+
+
+def written_atom(atom: Atom, written: Callable[[Term], str] = written_expression) -> str:
+    return "not " * atom.negated + call(atom.relation, map(written, atom.terms))
+
+
+def rule(head: str, body: Sequence[str]) -> str:
+    return f"{head} :- {', '.join(body)}." if body else f"{head}."
 
 
 def tabulated_tests(clauses: Sequence[Clause], fractional: Iterable[Column]) -> set[Test]:
@@ -154,52 +163,85 @@ def _test(test: Test) -> str:
     return f"{defined}, {int(not test.negated)} = #count {{ {'; '.join(kinds)} }}"
 
 
-def _rule(clause: Clause, relation: str, tabulated: Set[Test]) -> Iterator[str]:
-    body = []
-    for condition in clause.body:
-        if isinstance(condition, Test) and condition in tabulated:
-            condition = _table_for(condition)
-            yield f"#defined {condition.relation}/{len(condition.terms)}."
-        if isinstance(condition, Test):
-            body.append(_test(condition))
-        else:
-            atom = call(condition.relation, map(written_expression, condition.terms))
-            body.append(f"not {atom}" if condition.negated else atom)
-    head = call(relation, map(written_expression, clause.collected))
-    yield f"{head} :- {', '.join(body)}." if body else f"{head}."
-
-
 def rules(clauses: Sequence[Clause], tabulated: Set[Test] = frozenset()) -> Iterator[str]:
-    for number, clause in enumerate(with_guards(clauses)):
-        if clause.aggregate is None:
-            yield from _rule(clause, clause.head.relation, tabulated)
-        else:
-            collected = f"_rows{number}"
-            yield from _rule(clause, collected, tabulated)
-            yield from _aggregation(clause, collected)
+    """A program that needs nothing but the facts of its inputs and of the `tabulated` tests."""
+    for number, whole in enumerate(with_guards(clauses)):
+        for clause in with_aggregate_apart(whole, number):
+            if clause.aggregate:
+                yield from aggregation(clause)
+                continue
+            body = [
+                _table_for(c) if isinstance(c, Test) and c in tabulated else c for c in clause.body
+            ]
+            for table in (c for c in body if isinstance(c, Atom) and c not in clause.body):
+                yield f"#defined {table.relation}/{len(table.terms)}."
+            conditions = [_test(c) if isinstance(c, Test) else written_atom(c) for c in body]
+            yield rule(written_atom(clause.head), conditions)
 
 
-def _aggregation(clause: Clause, collected: str) -> Iterator[str]:
-    assert clause.aggregate is not None
-    function, width = clause.aggregate.function, len(clause.head.terms) - 1
-    if function == "mean_":
-        raise RuleError("clingo has no fractions, so it has no mean_", clause.place)
-    grouped = clause.aggregate.layout(clause.head.terms[:-1])[1]
-    group = [f"G{at}" for at in range(grouped)]
-    own, other = ([f"{v}{at}" for at in range(grouped, len(clause.collected))] for v in "XY")
-    row, rival = call(collected, group + own), call(collected, group + other)
-    mine, theirs = (f"({', '.join(names)},)" for names in (own, other))
-    if function == "rank_":
-        total = f"N = #count {{ {theirs}: {rival}, {theirs} < {mine} }}"
-        yield f"{call(clause.head.relation, [*own[-width:], 'N'])} :- {row}, {total}."
-        return
-    groups = call(collected + "_groups", group)
-    yield f"{groups} :- {row}."
-    if function == "len_":
-        result, total = "N", f"N = #count {{ {theirs}: {rival} }}"
-    elif function == "sum_":
-        no_text = f'0 = #count {{ 1: {rival}, {other[-1]} >= "" }}'
-        result, total = "N", f"N = #sum {{ {other[-1]}, {theirs}: {rival} }}, {no_text}"
+def with_aggregate_apart(clause: Clause, number: int) -> list[Clause]:
+    """An aggregate as three clauses: its rows, their fold, and the head that reads the fold.
+
+    The fold is alone in its relation, and its body is one atom of distinct variables.
+    """
+    if clause.aggregate is None:
+        return [clause]
+    head, place = clause.head, clause.place
+    rows = Atom(f"{head.relation}#rows{number}", clause.collected, place)
+    columns = tuple(Var(f"C{at}") for at in range(len(rows.terms)))
+    width, grouped = len(head.terms) - 1, clause.aggregate.layout(head.terms[:-1])[1]
+    if clause.aggregate.value is None:
+        keys = columns[len(columns) - width :]
+        by = columns[grouped : len(columns) - width]
+        aggregate = clause.aggregate._replace(group=columns[:grouped], by=by)
     else:
-        result, total = own[-1], f"M = #{function[:3]} {{ {theirs}: {rival} }}, {mine} = M"
-    yield f"{call(clause.head.relation, [*group, result])} :- {groups}, {total}."
+        keys = columns[:width]
+        aggregate = clause.aggregate._replace(by=columns[width:-1], value=columns[-1])
+    folded = Atom(f"{head.relation}#fold{number}", (*keys, TOTAL), place)
+    return [
+        Clause(rows, clause.body, place),
+        Clause(folded, (rows._replace(terms=columns),), place, aggregate),
+        Clause(head, (folded._replace(terms=head.terms),), place),
+    ]
+
+
+def aggregation(
+    fold: Clause, before: Callable[[int, str, str], str] = lambda at, one, other: f"{one} < {other}"
+) -> Iterator[str]:
+    """The rules for a fold. `before` says how two values of a column sort.
+
+    A rank whose head ends in 0 asks only for the first row of each group.
+    """
+    assert fold.aggregate is not None
+    (rows,), name, function = fold.atoms, fold.head.relation, fold.aggregate.function
+    if function == "mean_":
+        raise RuleError("clingo has no fractions, so it has no mean_", fold.place)
+    columns = list(map(written_expression, rows.terms))
+    grouped = fold.aggregate.layout(fold.head.terms[:-1])[1]
+    group, row = columns[:grouped], written_atom(rows)
+    head = written_atom(fold.head._replace(terms=head_terms(fold)))
+    if function in ("min_", "max_") or fold.head.terms[-1] == 0:
+        # Column by column, the best value is the one that no other beats. clingo's own #min would
+        # ground one aggregate for every result that might come out.
+        best = row
+        for at, column in list(enumerate(columns))[grouped:]:
+            has, beaten = (call(f"{name}#{s}{at}", [*group, column]) for s in ("has", "beaten"))
+            order = before(at, column, "O") if function == "max_" else before(at, "O", column)
+            yield rule(has, [best])
+            yield rule(beaten, [has, call(f"{name}#has{at}", [*group, "O"]), order])
+            best += f", not {beaten}"
+        yield rule(head, [best if function == "rank_" else f"{has}, not {beaten}"])
+        return
+    others = [f"O{at}" for at in range(grouped, len(columns))]
+    mine, theirs = (f"({', '.join(names)},)" for names in (columns[grouped:], others))
+    other, total = call(rows.relation, [*group, *others]), written_expression(TOTAL)
+    if function == "rank_":
+        yield rule(head, [row, f"{total} = #count {{ {theirs}: {other}, {theirs} < {mine} }}"])
+        return
+    groups = call(f"{name}#groups", group)
+    yield rule(groups, [row])
+    if function == "len_":
+        yield rule(head, [groups, f"{total} = #count {{ {theirs}: {other} }}"])
+    else:
+        no_text = f'0 = #count {{ 1: {other}, {others[-1]} >= "" }}'
+        yield rule(head, [groups, f"{total} = #sum {{ {others[-1]}, {theirs}: {other} }}", no_text])

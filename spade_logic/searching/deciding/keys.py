@@ -1,13 +1,13 @@
-"""Which columns of a relation settle which others, in every pipeline."""
+"""Functional dependencies: which columns of a relation determine others, in every pipeline."""
 
 from collections.abc import Set
 from itertools import combinations
 
 from spade_logic.datalog.language.syntax import ANY, Clause, Term, Var
 from spade_logic.rulebook import interface
-from spade_logic.searching.slicing import KEPT, Slice
+from spade_logic.searching.deciding.slicing import KEPT, Slice
 
-# The first columns of these input relations settle the rest.
+# The first columns of these input relations determine the rest.
 _KEY_WIDTHS = {
     interface.HAS_TYPE: 1,
     interface.HAS_ID: 1,
@@ -18,7 +18,9 @@ _KEY_WIDTHS = {
 }
 
 
-def settled(part: Slice, relation: str, known: Set[int], above: Set[str] = frozenset()) -> Set[int]:
+def determined(
+    part: Slice, relation: str, known: Set[int], above: Set[str] = frozenset()
+) -> Set[int]:
     """Columns in which any two rows agree if they agree in those `known`. It may miss some."""
     if relation in part.tables:
         rows = part.tables[relation]
@@ -51,5 +53,5 @@ def _by_clause(part: Slice, clause: Clause, known: Set[int], above: Set[str]) ->
         for atom in (each for each in clause.atoms if not each.negated):
             given = {at for at, term in enumerate(atom.terms) if term in fixed}
             if len(given) < len(atom.terms):
-                fixed.update(atom.terms[at] for at in settled(part, atom.relation, given, above))
+                fixed.update(atom.terms[at] for at in determined(part, atom.relation, given, above))
     return {at for at, term in enumerate(terms) if term in fixed or not isinstance(term, Var)}

@@ -1,4 +1,4 @@
-"""Another rule set, or a mutant of this one, and how its verdicts differ."""
+"""Another rule set, or a mutant of this one, and what a user would see of the difference."""
 
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
@@ -7,35 +7,28 @@ from typing import NamedTuple
 
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import selectable
-from spade_logic.auditing.mutation import Mutated
 from spade_logic.auditing.observation import Observation, Seen, public_relations
 from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import Subject
-from spade_logic.datalog.engines.model import Limits, Model
-from spade_logic.datalog.language.mutants import Mutant
+from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import LimitError
 
-# Far more than a pipeline of a search needs, and quick for a mutant that runs away to reach.
-_MUTANT_LIMITS = Limits(rows=100_000, steps=2_000_000)
+Sides = tuple[list[Seen], list[Seen]]
+"""What is seen only under our rules, and only under the others."""
 
 
-class Sides(NamedTuple):
-    only_ours: list[Seen]
-    only_theirs: list[Seen]
-
-
-class Rival(NamedTuple):
-    """It has the same block types as the project that it is compared with."""
+class OtherRules(NamedTuple):
+    """They have the same block types as the project that they are compared with."""
 
     project: Project
     clauses: Sequence[Clause]
     types: Model
-    """Its relations that rest on manifests alone."""
+    """Their relations that rest on manifests alone."""
     twin: Callable[[Subject], Subject]
-    """A loaded subject under its rules."""
+    """A loaded subject under these rules."""
 
     def apart(self, subject: Subject) -> Sides | None:
         """All that a user could see under one rule set and not under the other."""
@@ -46,11 +39,11 @@ class Rival(NamedTuple):
         ]
         ours, theirs = _seen(subject, names), _seen(twin, names)
         if ours == theirs:
-            # Leaving its hider out of the selection shows a hidden finding.
+            # A user can see a hidden finding by ignoring the rule that hides it.
             findings = _findings(subject.project) & _findings(twin.project)
             if names := [name for name, _ in findings if differs(name, subject, twin)]:
                 ours, theirs = _seen(subject, names), _seen(twin, names)
-        return None if ours == theirs else Sides(sorted(ours - theirs), sorted(theirs - ours))
+        return None if ours == theirs else (sorted(ours - theirs), sorted(theirs - ours))
 
 
 def differs(relation: str, subject: Subject, twin: Subject) -> bool:
@@ -71,29 +64,17 @@ def _seen(subject: Subject, relations: Collection[str]) -> set[Seen]:
         return {("a limit", error.reason)}
 
 
-class Rivals:
-    """One other rule set, under the blocks and the selection of any project."""
-
-    def __init__(self, book: Rulebook) -> None:
-        self._book = book
-        self._clauses = [*book.clauses, *book.generated]
-        self._rivals: dict[Project, Rival] = {}
-        self._types: dict[int, Model] = {}
-
-    def of(self, ours: Project) -> Rival:
-        if ours not in self._rivals:
-            known, options = selectable(self._book).__contains__, ours.options
-            kept = options._replace(
-                select=tuple(filter(known, options.select)),
-                ignore=tuple(filter(known, options.ignore)),
-                levels=tuple(pair for pair in options.levels if known(pair[0])),
-            )
-            project = Project(kept, self._book, ours.catalog)
-            if id(ours.catalog) not in self._types:
-                self._types[id(ours.catalog)] = project.all_types
-            project.all_types = types = self._types[id(ours.catalog)]
-            self._rivals[ours] = Rival(project, self._clauses, types, partial(_under, project))
-        return self._rivals[ours]
+def other_rules(book: Rulebook, types_by_catalog: dict[int, Model], ours: Project) -> OtherRules:
+    """A rule set under the blocks and the selection of our project."""
+    known, options = selectable(book).__contains__, ours.options
+    kept = options._replace(
+        select=tuple(filter(known, options.select)),
+        ignore=tuple(filter(known, options.ignore)),
+        levels=tuple(pair for pair in options.levels if known(pair[0])),
+    )
+    project = Project(kept, book, ours.catalog)
+    project.all_types = types = types_by_catalog.setdefault(id(ours.catalog), project.all_types)
+    return OtherRules(project, [*book.clauses, *book.generated], types, partial(_under, project))
 
 
 def _under(project: Project, subject: Subject) -> Subject:
@@ -105,11 +86,3 @@ def _under(project: Project, subject: Subject) -> Subject:
         types = project.all_types
     twin.project, twin.model = project, project.model(read, types)
     return twin
-
-
-def mutant_rival(project: Project, mutant: Mutant, mutated: Mutated) -> Rival:
-    every = (*project.book.clauses, *project.book.generated)
-    clauses = [mutant.changed if each == mutant.original else each for each in every]
-    types = Model(mutated.solvers, parent=project.all_types, limits=_MUTANT_LIMITS)
-    twin = partial(mutated.subject, limits=_MUTANT_LIMITS)
-    return Rival(project, list(filter(None, clauses)), types, twin)

@@ -1,10 +1,10 @@
-"""Numbers that the rules count up have no end over all choices, so each has a cap.
+"""Numbers that a recursion counts up have no end over all choices, so each has a cap.
 
-`_overflow(Cap)` holds for a pipeline that would pass one. The solver is asked for such a pipeline,
-and the cap is raised until there is none. So a cap never hides a witness.
+`_overflow(Cap)` holds for a pipeline that passes one. Such a pipeline counts as a model, and the
+search then raises the cap and starts again. So a cap never hides a witness.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from spade_logic.datalog.language.binding_order import assignment, plan
@@ -13,61 +13,41 @@ from spade_logic.datalog.language.syntax import (
     Clause,
     Test,
     Var,
+    shown_name,
     variables,
     variables_in,
 )
 from spade_logic.datalog.passes.descent import head_terms
-from spade_logic.searching.programs import Program
+from spade_logic.searching.deciding.programs import Program
 from spade_logic.support.errors import UndecidedError
 
 _LARGEST = 2000
-_SPARE = 8
 
 
 class Caps:
-    def __init__(self, program: Program, least: int) -> None:
-        self.size = 0
-        """How many names a pipeline can have."""
-        self._least = least
-        self._walks = _walks(program)
-        self._raised: dict[str, int] = {}
-        self._proven: set[tuple[str, int, int]] = set()
+    def __init__(self, program: Program) -> None:
+        manifests = program.project.catalog.everything
+        most_outputs = max(len(manifests[name].outputs) for name in program.types)
+        self.walks = walks(program)
+        self.raised: dict[str, int] = {}
+        self._least = max(1, program.bounds.references * most_outputs - 1)
 
-    def of(self, relation: str) -> int:
-        if walk := self._walks.get(relation.partition("#rows")[0]):
-            return walk.start + walk.stride * (self.size - 1)
-        return self._raised.get(relation, self._least)
+    def of(self, cap: str) -> int:
+        return self.raised.get(cap, self._least)
 
-    def of_counter(self, relation: str) -> int:
-        """A counter grounds only the values that it can reach, so room to spare costs little."""
-        return self.of(relation) + _SPARE * (relation.partition("#rows")[0] not in self._walks)
-
-    def suffice(self, overflows: Callable[[str], bool], caps: Iterable[str]) -> bool:
-        """Raises each cap that does not."""
-        passed = False
-        for cap in sorted(caps):
-            claim = cap, self.size, self.of(cap)
-            if (
-                cap.partition("#rows")[0] in self._walks
-                or claim in self._proven
-                or not overflows(cap)
-            ):
-                self._proven.add(claim)
-            elif self.of(cap) > _LARGEST:
-                raise UndecidedError(f"the search cannot bound the values of {cap}")
-            else:
-                self._raised[cap], passed = 2 * self.of(cap) + 1, True
-        if passed:
-            self._proven.clear()  # What rests on a raised cap has only been tried below it.
-        return not passed
+    def raise_all(self, caps: Iterable[str]) -> None:
+        for cap in caps:
+            if self.of(cap) > _LARGEST:
+                raise UndecidedError(f"the search cannot bound the values of {shown_name(cap)}")
+            self.raised[cap] = 2 * self.of(cap) + 1
 
 
-class _Walk(NamedTuple):
+class Walk(NamedTuple):
     start: int
     stride: int
 
 
-def _walks(program: Program) -> dict[str, _Walk]:
+def walks(program: Program) -> dict[str, Walk]:
     """The relations that count steps from block to block, such as a depth.
 
     A walk that met a block twice could go round for ever, and no check would end. So the count is
@@ -76,28 +56,28 @@ def _walks(program: Program) -> dict[str, _Walk]:
     defining: dict[str, list[Clause]] = {}
     for clause in program.clauses:
         defining.setdefault(clause.head.relation, []).append(clause)
-    walks = {}
+    found = {}
     for name, clauses in defining.items():
         declared = program.relations.get(name)
         if declared and list(declared.columns.values()) == ["block", "number"]:
             steps = list(filter(None, map(_step, clauses)))
             if len(steps) == len(clauses):
-                walks[name] = _Walk(*map(max, zip(*steps, strict=True)))
-    return walks
+                found[name] = Walk(*map(max, zip(*steps, strict=True)))
+    return found
 
 
-def _step(clause: Clause) -> _Walk | None:
+def _step(clause: Clause) -> Walk | None:
     """For a clause that starts a count at a constant, or only adds a constant to it."""
     count = head_terms(clause)[1]
     if isinstance(count, int):
-        return _Walk(abs(count), 0)
+        return Walk(abs(count), 0)
     used = [*variables(*clause.body), clause.head.terms[0]]
     earlier = [a.terms[1] for a in clause.atoms if a.relation == clause.head.relation]
     for test in clause.body:
         match test:
             case Test("==", Var() as new, Arithmetic("+", Var() as old, int(stride)), _, False):
                 if (new, [old], used.count(new), used.count(old)) == (count, earlier, 1, 2):
-                    return _Walk(0, abs(stride))
+                    return Walk(0, abs(stride))
     return None
 
 

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from spade_logic.datalog.engines.clingo import with_aggregate_apart
 from spade_logic.datalog.engines.matching import unify
+from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import (
     ANY,
-    TOTAL,
     Arithmetic,
     Atom,
     Bindings,
@@ -21,7 +22,6 @@ from spade_logic.datalog.language.syntax import (
     Term,
     Test,
     Var,
-    operands,
     variables,
     variables_in,
 )
@@ -37,32 +37,18 @@ Use = tuple[str, Pattern]
 class Slice(NamedTuple):
     goal: str
     clauses: dict[str, list[Clause]]
-    """An aggregate is alone in its relation, and its body is one atom of distinct variables.
-
-    A rank whose head ends in 0 has only the first row of each group.
-    """
+    """Aggregates are folds, as `clingo.with_aggregate_apart` makes them."""
     tables: dict[str, set[Row]]
     """The relations that are the same for every pipeline."""
     inputs: dict[str, Use]
-    originals: dict[str, str]
-    """The relation that each narrowed one comes from."""
+    uses: dict[str, Use]
+    """Where each narrowed relation comes from."""
+    relaxed: frozenset[str] = frozenset()
+    """The relations that rest on a clause that was left out, and so may have other rows."""
 
-    def beneath(self, relation: str) -> set[str]:
-        queue, seen = [relation], {relation}
-        for name in queue:
-            used = {atom.relation for clause in self.clauses.get(name, ()) for atom in clause.atoms}
-            queue += used - seen
-            seen |= used
-        return seen
-
-    def constants(self, inputs: Iterable[str]) -> set[object]:
-        """Those of the clauses and the tables, and those that these inputs are narrowed to."""
-        clauses = [clause for own in self.clauses.values() for clause in own]
-        return {
-            *(term for c in clauses for each in (c.head, *c.body) for term in operands(each)),
-            *(term for name in inputs for term in self.inputs[name][1]),
-            *(cell for rows in self.tables.values() for row in rows for cell in row),
-        }
+    @property
+    def all_clauses(self) -> list[Clause]:
+        return [clause for own in self.clauses.values() for clause in own]
 
     def signs(self) -> dict[str, set[bool]]:
         """True if more rows of a relation can make the goal hold; False if fewer can."""
@@ -77,11 +63,10 @@ class Slice(NamedTuple):
                     known |= passed
         return signs
 
-    def without(self, left_out: Callable[[Clause], bool] = lambda clause: False) -> "Slice":
+    def without(self, left_out: Collection[Clause] = ()) -> "Slice":
         """Also without what is then empty, and what the goal no longer rests on."""
-        waiting = [c for own in self.clauses.values() for c in own if not left_out(c)]
+        waiting = [clause for clause in self.all_clauses if clause not in left_out]
         filled = {*self.inputs, *(name for name, rows in self.tables.items() if rows)}
-
         always = {name for name, rows in self.tables.items() if () in rows}
 
         def can_fire(clause: Clause) -> bool:
@@ -98,11 +83,12 @@ class Slice(NamedTuple):
         for clause in filter(can_fire, waiting):
             body = tuple(c for c in clause.body if isinstance(c, Test) or c.relation in filled)
             clauses.setdefault(clause.head.relation, []).append(clause._replace(body=body))
-        needed = self._replace(clauses=clauses).beneath(self.goal)
+        needed = underlying([self.goal], (c for own in clauses.values() for c in own))
         return self._replace(
             clauses={name: own for name, own in clauses.items() if name in needed},
             tables={name: rows for name, rows in self.tables.items() if name in needed},
             inputs={name: use for name, use in self.inputs.items() if name in needed},
+            relaxed=frozenset(resting_on((c.head.relation for c in left_out), self.all_clauses)),
         )
 
 
@@ -144,13 +130,18 @@ class _Slicer:
         self._table = table
         self._defining: dict[str, list[Clause]] = {}
         for number, clause in enumerate(clauses):
-            for each in _with_aggregate_apart(clause, number):
+            for each in with_aggregate_apart(clause, number):
                 self._defining.setdefault(each.head.relation, []).append(each)
+                if each.aggregate and each.aggregate.function == "rank_":
+                    first = Atom(
+                        each.head.relation + _FIRSTS, (*each.head.terms[:-1], 0), each.place
+                    )
+                    self._defining[first.relation] = [each._replace(head=first)]
 
     def name(self, use: Use) -> str:
         if use not in self._names:
             self._names[use] = f"{use[0]}#{len(self._names)}"
-            self.slice.originals[self._names[use]] = use[0]
+            self.slice.uses[self._names[use]] = use
             self.queue.append(use)
         return self._names[use]
 
@@ -238,29 +229,6 @@ class _Slicer:
         own = self._defining.get(relation, ())
         tagged = len(own) > 1 and not any(isinstance(each.head.terms[0], Var) for each in own)
         return tagged and self._table(relation) is None
-
-
-def _with_aggregate_apart(clause: Clause, number: int) -> Iterator[Clause]:
-    if clause.aggregate is None:
-        yield clause
-        return
-    head, place = clause.head, clause.place
-    rows = Atom(f"{head.relation}#rows{number}", clause.collected, place)
-    yield Clause(rows, clause.body, place)
-    columns = tuple(Var(f"C{at}") for at in range(len(rows.terms)))
-    width, grouped = len(head.terms) - 1, clause.aggregate.layout(head.terms[:-1])[1]
-    if clause.aggregate.value is None:
-        keys = columns[-width:]
-        aggregate = clause.aggregate._replace(group=columns[:grouped], by=columns[grouped:-width])
-    else:
-        keys = columns[:width]
-        aggregate = clause.aggregate._replace(by=columns[width:-1], value=columns[-1])
-    folded = Atom(f"{head.relation}#fold{number}", (*keys, TOTAL), place)
-    yield Clause(folded, (rows._replace(terms=columns),), place, aggregate)
-    if aggregate.value is None:
-        firsts = Atom(folded.relation + _FIRSTS, (*keys, 0), place)
-        yield Clause(firsts, (rows._replace(terms=columns),), place, aggregate)
-    yield Clause(head, (folded._replace(terms=head.terms),), place)
 
 
 def substituted(clause: Clause, bindings: Mapping[Var, Term] | Bindings) -> Clause:

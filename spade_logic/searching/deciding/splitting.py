@@ -12,7 +12,7 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.rulebook.interface import HAS_TYPE
-from spade_logic.searching.slicing import KEPT, Slice, substituted
+from spade_logic.searching.deciding.slicing import KEPT, Slice, substituted
 
 
 class Splitter:
@@ -36,7 +36,7 @@ class Splitter:
         return [*self._new, clause]
 
     def _of_block(self, condition: Condition, clause: Clause) -> Condition:
-        """A block has one type, so what its type lacks, it lacks. That is a far smaller join."""
+        """Rewrites `~table(Type, X)` to be about the block, which has one type and grounds less."""
         if isinstance(condition, Atom) and condition.negated and len(condition.terms) > 1:
             for typed in clause.atoms if condition.relation in self._part.tables else ():
                 is_typing = self._part.inputs.get(typed.relation) == (HAS_TYPE, (KEPT, KEPT))

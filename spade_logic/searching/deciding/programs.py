@@ -1,0 +1,146 @@
+"""The rules and a goal's clauses together, with all that no pipeline changes worked out."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.model import Model
+from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.dependencies import resting_on, underlying
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var
+from spade_logic.datalog.language.values import Rows
+from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.guards import with_guards
+from spade_logic.datalog.passes.strata import stratify
+from spade_logic.facts.collections import COLLECTION_FACTS
+from spade_logic.facts.pipelines import PIPELINE_FACTS
+from spade_logic.rulebook import interface
+from spade_logic.rulebook.definitions import Relation
+from spade_logic.searching.bounds import Bounds
+from spade_logic.searching.deciding.slicing import Slice, sliced
+from spade_logic.support.errors import LimitError
+
+_MAY_BE_UNCONFIRMED = "_may_be_unconfirmed"
+
+
+class Goal(NamedTuple):
+    head: Atom
+    """The goal holds when this relation has a row."""
+    clauses: Sequence[Clause]
+    """Those that it adds to the rules."""
+    relations: Mapping[str, Relation]
+    confirms: Callable[[PipelineSubject], bool]
+    """The last word on a witness, by the ordinary reader and engine."""
+    tables: Mapping[str, Rows] = {}
+    """Relations that it adds as their rows."""
+
+
+def goal_of_clauses(
+    head: Atom,
+    clauses: Sequence[Clause],
+    relations: Mapping[str, Relation],
+    tables: Mapping[str, Rows] = {},
+) -> Goal:
+    """A goal that is confirmed by running its clauses on the ordinary engine."""
+
+    def confirms(subject: PipelineSubject) -> bool:
+        model = Model(solvers(arrange(clauses), "compiled"), tables.get, subject.model)
+        try:
+            return bool(model.rows(head.relation))
+        except LimitError:
+            return False
+
+    return Goal(head, clauses, relations, confirms, tables)
+
+
+class Program:
+    def __init__(self, project: Project, goal: Goal, bounds: Bounds) -> None:
+        self.project, self.goal, self.bounds = project, goal, bounds
+        self.types = bounds.chosen_types(project)
+        self.has_unknown_types = len(self.types) == len(project.catalog.everything)
+        book = project.book
+        self.relations = {**book.relations, **goal.relations}
+        self._fixed = {*book.static, *goal.tables}
+        own: list[Clause] = []
+        for stratum in stratify(goal.clauses):
+            if stratum.reads <= self._fixed:
+                self._fixed.update(stratum.relations)
+                own += stratum.clauses
+        self._model = Model(solvers(arrange(own), "compiled"), goal.tables.get, project.all_types)
+        # A pipeline is no collection, and a search leaves no rule out.
+        absent = COLLECTION_FACTS.relations.keys() - PIPELINE_FACTS.relations - self._fixed
+        self._tables: dict[str, Rows] = dict.fromkeys([*absent, interface.IGNORED], ())
+        every = (*book.clauses, *book.generated, *goal.clauses)
+        self.clauses = [clause for clause in every if clause.head.relation not in self._fixed]
+        self.clauses = [each for c in self._with_exact_faults() for each in _by_confirmation(c)]
+        inputs = {name for name, each in book.relations.items() if each.role == "input"}
+        self.inputs = inputs - self._fixed - self._tables.keys() - {interface.EXACT_FAULT}
+
+    def table(self, relation: str) -> Rows | None:
+        """The relation's rows, if they are the same for every pipeline."""
+        if relation in self._fixed:
+            return self._model.rows(relation)
+        return self._tables.get(relation)
+
+    def kinds(self, relation: str) -> list[str]:
+        """Those of an input's columns, as `slice` gives them."""
+        kinds = list(self.relations[relation].columns.values())
+        return [*kinds, "type"] if kinds[:2] == ["block", "arg"] else kinds
+
+    def is_about_args(self, relation: str) -> bool:
+        return relation in self.inputs and self.kinds(relation)[:2] == ["block", "arg"]
+
+    def slice(self) -> Slice:
+        clauses = list(map(self._with_types, with_guards(self.clauses)))
+        return sliced(self.goal.head, clauses, self.inputs, self.table)
+
+    def _with_types(self, clause: Clause) -> Clause:
+        """Facts about args get the block's type too, or clingo would pair every arg and type."""
+        typings = (a for a in clause.atoms if a.relation == interface.HAS_TYPE and not a.negated)
+        types = {a.terms[0]: a.terms[1] for a in typings if a.terms[0] != ANY}
+        return clause.with_atoms(
+            lambda atom: (
+                atom._replace(terms=(*atom.terms, types.get(atom.terms[0], ANY)))
+                if self.is_about_args(atom.relation)
+                else atom
+            )
+        )
+
+    def _with_exact_faults(self) -> list[Clause]:
+        """Defines the input `exact_fault`, which is `fault` without any facts that are carried."""
+        carried = any(
+            row[0] in self.types for row in self.project.all_types.rows(interface.CARRIED)
+        )
+        beneath = underlying([interface.FAULT], self.clauses) & self._fixed if carried else set()
+        left_out = dict.fromkeys((interface.DIGEST_AT, interface.PORT_DIGEST), ())
+        model = Model(self.project.all_types.solvers, left_out.get, self.project.all_types)
+        exact = {name: model.rows(name) for name in beneath}
+        changed = [name for name, rows in exact.items() if set(rows) != set(self._model.rows(name))]
+        copied = resting_on(changed, self.clauses) & underlying([interface.FAULT], self.clauses)
+        self._tables |= {f"exact#{name}": exact[name] for name in changed}
+        self._tables[_MAY_BE_UNCONFIRMED] = [(name,) for name in copied]
+
+        def copy(atom: Atom) -> Atom:
+            return (
+                atom._replace(relation=f"exact#{atom.relation}")
+                if atom.relation in copied
+                else atom
+            )
+
+        place = self.goal.head.place
+        fault = Atom(interface.FAULT, tuple(map(Var, "ABC")), place)
+        copies = (each.with_atoms(copy) for each in self.clauses if each.head.relation in copied)
+        exact_fault = Clause(fault._replace(relation=interface.EXACT_FAULT), (copy(fault),), place)
+        return [*self.clauses, *copies, exact_fault]
+
+
+def _by_confirmation(clause: Clause) -> Iterator[Clause]:
+    """Spares `valid()` the test for a finding that rests on no carried fact, as most do not."""
+    for atom in clause.atoms if not clause.aggregate else ():
+        if atom.relation == interface.UNCONFIRMED and atom.negated and atom.terms[0] != ANY:
+            guard = Atom(_MAY_BE_UNCONFIRMED, atom.terms[:1], atom.place)
+            rest = (each for each in clause.body if each != atom)
+            yield clause._replace(body=(*rest, guard._replace(negated=True)))
+            clause = clause._replace(body=(*clause.body, guard))
+    yield clause

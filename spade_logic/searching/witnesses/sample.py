@@ -1,0 +1,285 @@
+"""A space of real pipelines: args take a sample of values, and their facts are the reader's."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import groupby, permutations, zip_longest
+
+from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.clingo import call, fact, rule, written_value
+from spade_logic.datalog.language.syntax import operands
+from spade_logic.datalog.language.values import Row, Value, in_order
+from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
+from spade_logic.rulebook import interface
+from spade_logic.searching.deciding.programs import Program
+from spade_logic.searching.deciding.slicing import KEPT, Slice, narrowed_rows
+from spade_logic.searching.deciding.solving import Solution
+from spade_logic.searching.deciding.space import BLOCK, Space
+from spade_logic.searching.deciding.unknowns import SMALL, Unknown, domain_of
+from spade_logic.searching.witnesses.drafts import Block, Draft, drafts, loaded
+from spade_logic.searching.witnesses.values import Values
+
+Setting = tuple[str, str]
+"""An arg's name and value."""
+_PROBE = "@probe"
+
+# A setting's number stands for all those values of one arg that the goal cannot tell apart.
+_ARGS = """
+_takes(Block, Name) :- _in_has_type(Block, Type), _good(Type, Name, _).
+_may_have(Block, Name) :- _takes(Block, Name).
+_may_have(Block, Name) :- _block(Block), _stray(Name).
+{ _setting(Block, Number) : _sets(Number, Name) } 1 :- _may_have(Block, Name).
+_has(Block, Name) :- _setting(Block, Number), _sets(Number, Name).
+_typed(Block, Number, Type) :-
+    _setting(Block, Number), _sets(Number, Name), _in_has_type(Block, Type), _good(Type, Name, _).
+_typed(Block, Number, Type) :-
+    _setting(Block, Number), _sets(Number, Name), _in_has_type(Block, Type), _stray(Name).
+_is_good(Block, Name) :-
+    _in_has_type(Block, Type), _good(Type, Name, Number), _setting(Block, Number).
+_odd(4, arg(Block, Name)) :- _takes(Block, Name), not _has(Block, Name).
+_odd(4, arg(Block, Name)) :- _has(Block, Name), not _takes(Block, Name).
+_odd(2, value(Block, Name)) :- _takes(Block, Name), not _is_good(Block, Name).
+_text(Text) :- _setting(_, Number), _text_of(Number, Text).
+"""
+_REFERENCE_KEYS = """
+_in_reference_key(B, Index, "block") :- _is_explicit(B, Index), not _in_reference(B, Index, "").
+_in_reference_key(B, Index, "output") :- _is_explicit(B, Index), not _in_explicit(B, Index, "").
+_in_reference_key(B, Index, "as") :- _is_aimed(B, Index).
+"""
+
+
+class Sample(Space):
+    """A `glance` is for speed. Each arg is missing or has the value that is likeliest to run, the
+    types share a few names for their ports, and one type stands for all that then look alike.
+    """
+
+    def __init__(
+        self, program: Program, values: Values, any_type: bool, glance: bool, part: Slice
+    ) -> None:
+        self._values, self._glance = values, glance
+        types = program.project.all_types
+        ports = [
+            r[:2] for n in (interface.DECLARES_OUTPUT, interface.DATA_INPUT) for r in types.rows(n)
+        ]
+        self._shared: dict[Row, Value] = {port: port[1] for port in ports}
+        if glance and values.texts.isdisjoint(self._shared.values()):
+            for _, own in groupby(sorted(self._shared), key=lambda port: port[0]):
+                self._shared |= {port: f"port {at:03}" for at, port in enumerate(own)}
+            part = part._replace(tables={n: self._renamed(rows) for n, rows in part.tables.items()})
+        super().__init__(program, part, any_type)
+        self._classes: list[list[Setting]] = []
+        self.lines.append(fact("_most_missing", (1 if glance else 3,)))
+        if interface.REFERENCE_KEY in self.read:
+            self.choose([interface.EXPLICIT])
+            self.lines.append(_REFERENCE_KEYS)
+            keys = domain_of(["block", "output", "as"])
+            self.domains[interface.REFERENCE_KEY] = [domain_of([BLOCK]), SMALL, keys]
+        self._of_args = list(filter(program.is_about_args, self.read))
+        self._of_texts = [name for name in self.read if name in ARG_TEXT_FACTS.relations]
+        self.reads_args = bool(self._of_args or self._of_texts)
+        if self.reads_args:
+            self._add_args(glance)
+        self._numbers = {each: n for n, members in enumerate(self._classes) for each in members}
+        self.lines += (
+            fact("_good", (type_name, name, self._numbers[name, good[0]]))
+            for type_name, args in values.good.items()
+            for name, good in args.items()
+            if (name, good[0]) in self._numbers
+        )
+        self._add_usual([name for name in self.read if name not in self.domains])
+
+    def _renamed(self, rows: set[Row]) -> set[Row]:
+        """Renames each port that stands in a row beside its block type."""
+        columns = range(len(next(iter(rows), ())))
+        for owner, at in permutations(columns, 2):
+            if any((row[owner], row[at]) in self._shared for row in rows):
+                rows = {
+                    (*r[:at], self._shared.get((r[owner], r[at]), r[at]), *r[at + 1 :])
+                    for r in rows
+                }
+        return rows
+
+    def tried_types(self) -> Iterable[str]:
+        if not self._glance or any(map(self.program.is_about_args, self.read)):
+            return self.program.types
+        manifests = self.program.project.catalog.everything
+        plainest_last = sorted(self.program.types, key=lambda name: -len(manifests[name].inputs))
+        views: dict[Value, set[object]] = {name: set() for name in plainest_last}
+        for table, rows in self.part.tables.items():
+            for row, cell in ((each, c) for each in rows for c in each if c in views):
+                views[cell].add((table, *(each if each != cell else None for each in row)))
+        named = {t for c in self.part.all_clauses for x in c.body for t in operands(x)}
+        named |= {term for _, pattern in self.part.inputs.values() for term in pattern}
+        return {(frozenset(views[t]), t in named and t): t for t in plainest_last}.values()
+
+    def port_names(self, side: str) -> list[Value | Unknown]:
+        relation = interface.DECLARES_OUTPUT if side == "output" else interface.DATA_INPUT
+        rows = self.program.project.all_types.rows(relation)
+        names = {str(self._shared[row[:2]]) for row in rows if row[0] in self.program.types}
+        return [*sorted({"other", *names, *self._values.texts} - {""})]
+
+    def _add_usual(self, relations: Sequence[str]) -> None:
+        """What is not chosen, such as the keys of a block, is as it is in any draft."""
+        probe = Draft([Block(_PROBE, self.program.types[0], (), {"a": "b"})])
+        model = loaded(self.program.project, probe.text()).model
+        for relation in relations:
+            rows = [
+                [BLOCK if cell == _PROBE else cell for cell in row] for row in model.rows(relation)
+            ]
+            columns = range(len(self.program.kinds(relation)))
+            self.domains[relation] = [domain_of(row[at] for row in rows) for at in columns]
+            for row in rows:
+                cells = (written_value(c) if isinstance(c, Value) else "B" for c in row)
+                self.lines.append(
+                    rule(call(f"_in_{relation}", cells), ["_block(B)"] * (BLOCK in row))
+                )
+
+    def _add_args(self, only_good: bool) -> None:
+        values, program = self._values, self.program
+        if only_good:
+            settings = [(n, good[0]) for args in values.good.values() for n, good in args.items()]
+        else:
+            settings = [(name, value) for name, own in values.tried.items() for value in own]
+            self.lines += (fact("_stray", (name,)) for name in values.strays)
+        facts = _Facts(program, list(dict.fromkeys(settings)))
+        by_text = any(a.relation in self._of_texts for c in program.goal.clauses for a in c.atoms)
+        self._classes = self._alike(facts, by_text)
+        self.lines.append(_ARGS)
+        texts = {facts.text(members[0]) for members in self._classes}
+        for number, (setting, *_) in enumerate(self._classes):
+            self.lines.append(fact("_sets", (number, setting[0])))
+            self.lines += [fact("_text_of", (number, facts.text(setting)))] * by_text
+        for relation in self._of_args:
+            by_setting = facts.of(relation)
+            rows = [
+                (n, *row)
+                for n, own in enumerate(self._classes)
+                for row in by_setting.get(own[0], ())
+            ]
+            columns = self._add_table(relation, rows, len(program.kinds(relation)) - 1)
+            self.domains[relation] = [domain_of([BLOCK]), *self.domains[relation][1:], self.types]
+            body = ["_typed(B, C0, T)", call(f"_table_{relation}", columns)]
+            self.lines.append(rule(call(f"_in_{relation}", ["B", *columns[1:], "T"]), body))
+        unused = set(map(facts.text, facts.settings)) - texts
+        for relation in self._of_texts:
+            rows = [row for row in facts.model.rows(relation) if row[0] not in unused]
+            columns = self._add_table(relation, rows, len(program.kinds(relation)))
+            is_given = by_text and all(row[0] in texts for row in rows)
+            body = [call(f"_table_{relation}", columns), *["_text(C0)"] * is_given]
+            self.lines.append(rule(call(f"_in_{relation}", columns), body))
+
+    def _add_table(self, relation: str, rows: Sequence[Row], width: int) -> list[str]:
+        self.lines += (fact(f"_table_{relation}", row) for row in in_order(rows))
+        self.domains[relation] = [domain_of(row[at] for row in rows) for at in range(width)]
+        return [f"C{at}" for at in range(width)]
+
+    def _alike(self, facts: "_Facts", by_text: bool) -> list[list[Setting]]:
+        """Groups the settings that the slice cannot tell apart. Unseen args are left out."""
+        views: dict[Setting, list[object]] = {}
+        for name, (relation, pattern) in self.part.inputs.items():
+            wanted = _wanted_args(self.part, name) if relation in self._of_args else set()
+            for setting, rows in facts.of(relation).items() if wanted != set() else ():
+                if (wanted is None or setting[0] in wanted) and (
+                    seen := narrowed_rows(rows, pattern[1:-1])
+                ):
+                    views.setdefault(setting, []).append((name, frozenset(seen)))
+        visible = {name for name, _ in views}
+        alike: dict[object, list[Setting]] = {}
+        for setting in (each for each in facts.settings if by_text or each[0] in visible):
+            view = setting[0], *views.get(setting, ()), by_text and facts.text(setting)
+            alike.setdefault(view, []).append(setting)
+        return list(alike.values())
+
+    def candidates(self, solution: Solution) -> Iterator[PipelineSubject]:
+        """The best first. A later one keeps more of the model, in case the goal depends on it."""
+
+        def args_of(block: Unknown, type_name: str) -> dict[str, str]:
+            numbers = sorted(n for each, n in solution.rows.get("_setting", ()) if each == block)
+            chosen = dict(self._classes[number][0] for number in numbers)
+            args = {
+                name: next(self._alternatives(type_name, name, chosen.get(name, good[0])))
+                for name, good in self._values.good.get(type_name, {}).items()
+                if name in chosen or (name, good[0]) not in self._numbers
+            }
+            return args | {name: value for name, value in chosen.items() if name not in args}
+
+        for draft in drafts(solution, args_of, {(t, s): p for (t, p), s in self._shared.items()}):
+            for text in dict.fromkeys([self._mended(draft).text(), draft.text()]):
+                yield loaded(self.program.project, text)
+
+    def _alternatives(self, type_name: str, name: str, value: str) -> Iterator[str]:
+        """The values that the slice cannot tell from this one, the best first."""
+        number = self._numbers.get((name, value))
+        good = self._values.good.get(type_name, {}).get(name, ())
+        yield from (each for each in good if self._numbers.get((name, each)) == number)
+        yield from (each for _, each in (() if number is None else self._classes[number]))
+
+    def _mended(self, draft: Draft) -> Draft:
+        """Where a rule finds fault with an arg, tries values that are alike to the goal."""
+        faults = self._faulty_args(draft)
+        for at, name in sorted(faults):
+            block = draft.blocks[at]
+            if name in block.args and (at, name) in faults:
+                for value in self._alternatives(block.type, name, block.args[name]):
+                    changed = draft.with_args(at, {**block.args, name: value})
+                    if value != block.args[name] and (left := self._faulty_args(changed)) < faults:
+                        draft, faults = changed, left
+                        break
+        return draft
+
+    def _faulty_args(self, draft: Draft) -> set[tuple[int, str]]:
+        """Each by its block's place in the list, and its name."""
+        model = loaded(self.program.project, draft.text()).model
+        positions = {row[0]: int(row[1]) - 1 for row in model.rows(interface.POSITION)}
+        forms = (form for each in self.program.project.book.rules.values() for form in each.forms)
+        return {
+            (positions[row[kinds.index("block")]], str(row[kinds.index("arg")]))
+            for form in forms
+            if {"block", "arg"} <= set(kinds := list(form.columns.values()))
+            for row in model.rows(form.relation)
+            if row[kinds.index("block")] in positions
+        }
+
+
+class _Facts:
+    """What the reader makes of some settings. It reads them all at once, as one pipeline."""
+
+    def __init__(self, program: Program, settings: Sequence[Setting]) -> None:
+        self.settings = settings
+        by_name: dict[str, list[Setting]] = {}
+        for setting in settings:
+            by_name.setdefault(setting[0], []).append(setting)
+        layers = enumerate(zip_longest(*by_name.values()))
+        self._layers = {f"@b{at}": dict(filter(None, layer)) for at, layer in layers}
+        draft = Draft([Block(name, "", (), args) for name, args in self._layers.items()])
+        self.model = loaded(program.project, draft.text()).model
+        self._rows: dict[str, dict[Setting, list[Row]]] = {}
+
+    def of(self, relation: str) -> Mapping[Setting, Sequence[Row]]:
+        """The rows of a relation about a block's arg, less the block."""
+        if relation not in self._rows:
+            rows = self._rows[relation] = {}
+            for row in self.model.rows(relation):
+                name = str(row[1])
+                rows.setdefault((name, self._layers[str(row[0])][name]), []).append(row[1:])
+        return self._rows[relation]
+
+    def text(self, setting: Setting) -> Value:
+        return self.of(interface.ARGUMENT)[setting][0][-1]
+
+
+def _wanted_args(part: Slice, relation: str) -> Set[Value] | None:
+    """The only args of which the clauses can use a row, where their tables say so."""
+    pattern = part.inputs[relation][1]
+    if pattern[1] != KEPT:
+        return None
+    wanted: set[Value] = set()
+    for clause in part.all_clauses:
+        for name in (a.terms[pattern[0] == KEPT] for a in clause.atoms if a.relation == relation):
+            listed = [
+                {row[atom.terms.index(name)] for row in part.tables[atom.relation]}
+                for atom in clause.atoms
+                if name in atom.terms and atom.relation in part.tables and not atom.negated
+            ]
+            if not listed:
+                return None
+            wanted |= set.intersection(*listed)
+    return wanted

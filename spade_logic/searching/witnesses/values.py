@@ -1,0 +1,236 @@
+"""The values that the search tries for each arg. Every value here is YAML text."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise, product
+from typing import Any
+
+from spade_logic.datalog.language.lowering import helper_role
+from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Clause, Var, operands
+from spade_logic.datalog.language.values import TESTS, Row, Value, in_order, number
+from spade_logic.documents.pipeline import Pipeline
+from spade_logic.documents.reader import read_document
+from spade_logic.documents.scalars import Typed, resolve, spelled
+from spade_logic.documents.source import Source
+from spade_logic.rulebook import interface
+from spade_logic.searching.deciding.programs import Program
+from spade_logic.support.errors import InputError
+from spade_logic.support.resources import BUILT_IN_RULES
+
+# One value of each kind that the reader tells apart.
+_KINDS = ("text", '""', "1", "0", "-1", "2.5", "true", "false", "null", "[a]", "{a: b}")
+_ODD_KINDS = ("1e6", "010", "2024-01-01")
+_PLAIN = {"number": ["1", "2"], "boolean": ["false", "true"]}
+_STRAYS = ("extra", "extra_too")
+_PATHS = 8
+_ORDERS = ("<", "<=", ">", ">=")
+_GLOB_PART = re.compile(r"\[!.[^]]*]|\[(.)[^]]*]|[*?]", re.DOTALL)
+_MOST_COMBINED = 64
+_SMALL_TABLE = 12
+Mention = tuple[Value, str]
+"""A constant, and the test in which it stands."""
+
+
+class Values:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        book = program.project.book
+        own = (c for c in book.clauses if not c.place.path.startswith(BUILT_IN_RULES))
+        self._clauses = [*program.goal.clauses, *own]
+
+    @cached_property
+    def good(self) -> dict[str, dict[str, list[str]]]:
+        """For each type, its args in the manifest's order, with the likeliest values first."""
+        project = self._program.project
+        types = project.all_types
+        known: dict[Row, list[str]] = {row[:2]: [] for row in types.rows(interface.SCALAR_INPUT)}
+        for name, arg, kind, value in in_order(types.rows(interface.DEFAULT_VALUE)):
+            known[name, arg].append(spelled(str(value)) if kind == "string" else str(value))
+        numbers = {row[:2] for row in types.rows(interface.SCALAR_INPUT) if row[2] == "number"}
+        for name, arg, value in in_order(types.rows(interface.ALLOWED)):
+            known[name, arg].append(list(_ways_to_write(value))[-((name, arg) in numbers)])
+        for name, arg, form in in_order(types.rows(interface.HAS_FORM)):
+            for _, sample in types.matching(interface.FORM_SAMPLE, {0: form}):
+                # Blocks that read and write need a path each.
+                others = range(2, _PATHS + 1) if str(sample).startswith("/") else ()
+                known[name, arg] += map(spelled, [str(sample), *(f"{sample}_{n}" for n in others)])
+        return {
+            name: {
+                port.name: [*known[name, port.name], *_PLAIN.get(port.type, ["text"])]
+                for port in project.catalog.everything[name].inputs
+                if (name, port.name) in known
+            }
+            for name in self._program.types
+        }
+
+    @cached_property
+    def strays(self) -> list[str]:
+        """The args that a block may have though its type does not take them."""
+        return sorted({*_STRAYS, *(str(name) for name in self._mentions if name is not None)})
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Those that the user's clauses give, and not for an arg."""
+        mentions = self._mentions.get(None, ())
+        return {v for m in mentions for v in _near(*m) if isinstance(v, str) and len(v) < 40}
+
+    @cached_property
+    def tried(self) -> dict[str, list[str]]:
+        """The good values come first, so they are the ones kept among values that act alike."""
+        tried: dict[str, dict[str, None]] = {name: {} for name in self.strays}
+        for name, listed in (each for args in self.good.values() for each in args.items()):
+            tried.setdefault(name, {}).update(dict.fromkeys(listed))
+        common = _spellings(self._mentions.get(None, set()))
+        for name, values in tried.items():
+            own = _spellings(self._mentions.get(name, set()))
+            values.update(dict.fromkeys([*_KINDS, *own, *common, *_ODD_KINDS]))
+        for arg, value in self._in_examples():
+            for name in tried if arg is None else tried.keys() & {arg}:
+                tried[name][value] = None
+        return {name: list(values) for name, values in tried.items()}
+
+    @cached_property
+    def _mentions(self) -> dict[Value | None, set[Mention]]:
+        """The constants of the user's clauses, under the args that those name, or else None."""
+        found: dict[Value | None, set[Mention]] = {}
+        for clause in self._clauses:
+            mentions = set(self._constants(clause))
+            names: list[Value | None] = [value for value, operator in mentions if operator == "arg"]
+            for name in names or [None]:
+                found.setdefault(name, set()).update(m for m in mentions if m[1] != "arg")
+        for name, rows in self._program.goal.tables.items():
+            ours = self._program.table(name.partition("#")[2]) or ()
+            cells = {cell for row in set(rows).symmetric_difference(ours) for cell in row}
+            found.setdefault(None, set()).update(
+                (c, "==") for c in sorted(cells, key=str)[:_MOST_COMBINED]
+            )
+        return found
+
+    def _constants(self, clause: Clause) -> Iterator[Mention]:
+        tests = {c.operator for c in clause.body if not isinstance(c, Atom)}
+        for condition in clause.body:
+            if not isinstance(condition, Atom):
+                yield from (
+                    (v, condition.operator) for s in operands(condition) for v in _values(s)
+                )
+                continue
+            declared = self._program.relations.get(condition.relation)
+            kinds = (
+                list(declared.columns.values()) if declared else ["value"] * len(condition.terms)
+            )
+            roles = ["==" if kind in ("text", "number", "value") else kind for kind in kinds]
+            pairs = [
+                (t, r)
+                for t, r in zip(condition.terms, roles, strict=False)
+                if not isinstance(t, Var)
+            ]
+            if declared is None or declared.role != "public" or "arg" in kinds:
+                yield from (pair for pair in pairs if pair[1] in ("==", "arg"))
+            elif condition.relation != interface.FINDING:
+                yield from (pair for pair in pairs if pair[1] == "==")
+            if "pointer" in kinds and pairs:
+                path, value = condition.terms[kinds.index("pointer") :][:2]
+                item = "a" if isinstance(value, Var) else value
+                yield json.dumps([path if isinstance(path, str) else "", item]), "item"
+            rows = self._program.table(condition.relation) or ()
+            for row in rows if len(rows) <= _SMALL_TABLE or helper_role(condition.relation) else ():
+                cells = (
+                    cell
+                    for cell, term, role in zip(row, condition.terms, roles, strict=False)
+                    if term != ANY and role == "=="
+                )
+                yield from product(cells, tests or ["=="])
+
+    def _in_examples(self) -> Iterator[tuple[str | None, str]]:
+        """The examples' scalar args. What makes a rule that the goal names fire is for any arg."""
+        book = self._program.project.book
+        atoms = (a for c in self._program.goal.clauses for a in c.atoms if not a.negated)
+        words = {word for atom in atoms for word in (atom.relation, *atom.terms)}
+        wanted = {n for n, r in book.rules.items() if words & {n, *(f.relation for f in r.forms)}}
+        for example in (each for each in book.examples if "args" in each.pipeline):
+            with suppress(InputError):
+                pipeline = Pipeline(read_document(Source.of_text("example", example.pipeline)))
+                for name, value in (
+                    pair for args in pipeline.args.values() for pair in args.items()
+                ):
+                    if isinstance(value, str):
+                        text = (value or "null") if isinstance(value, Typed) else spelled(value)
+                        yield None if example.fails and example.rule in wanted else name, text
+
+
+def _values(side: object) -> Iterator[Value]:
+    if isinstance(side, Arithmetic):
+        yield from (*_values(side.left), *_values(side.right))
+    elif isinstance(side, Value):
+        yield side
+
+
+def _spellings(mentions: Collection[Mention]) -> list[str]:
+    """Values that pass, and values that just fail, the tests that mention them; also lists."""
+    found = {each for value, operator in mentions for each in _near(value, operator)}
+    limits = sorted(
+        {v for v, operator in mentions if operator in _ORDERS and not isinstance(v, str)}
+    )
+    found |= {number((low + high) / 2) for low, high in pairwise(limits) if high - low <= 1}
+    starts, parts, ends = (
+        sorted({str(value) for value, operator in mentions if operator == wanted})
+        for wanted in ("starts_with", "contains", "ends_with")
+    )
+    middles = dict.fromkeys(["", *parts, "".join(parts)])
+    combined = [f"{a}x{b}{c}" for a, b, c in product(["", *starts], middles, ["", *ends])]
+    found.update(combined if 1 < len(combined) <= _MOST_COMBINED else ())
+    values = [value for (value,) in in_order(zip(found))]
+    spellings = [each for value in values for each in _ways_to_write(value)]
+    if items := sorted(
+        (json.loads(str(v)) for v, operator in mentions if operator == "item"), key=str
+    ):
+        groups = [items, *([each] for each in items), *([["", each]] for each in values)]
+        spellings += (json.dumps(_nested(group)) for group in groups)
+    return spellings
+
+
+def _near(value: Value, operator: str) -> Iterable[Value]:
+    if operator == "item":
+        return []
+    if not isinstance(value, str):
+        return (value - 1, value, value + 1) if operator in _ORDERS else [value]
+    if operator == "matches":
+        return [_GLOB_PART.sub(lambda part: part[1] or "x", value)]
+    if operator == "regex":  # Enough for a pattern that is plain text, or a choice among such.
+        parts = re.sub(r"\(\?\w*[:)]|(?<!\\)[()^$]|\.[*+]|\\(?=\W)", "", value).split("|")
+        return [part for part in parts if TESTS["regex"](part, value)]
+    return (value, value + "x") if operator in (*_ORDERS, "starts_with") else [value]
+
+
+def _nested(items: Sequence[Sequence[Any]]) -> object:
+    """A list or a mapping that has each value at its JSON Pointer, or anywhere if that is ""."""
+    steps: dict[str, list[tuple[str, object]]] = {}
+    for pointer, value in (each for each in items if each[0]):
+        step, slash, rest = pointer[1:].partition("/")
+        steps.setdefault(step.replace("~1", "/").replace("~0", "~"), []).append(
+            (slash + rest, value)
+        )
+    inner = {key: _nested(own) if own[0][0] else own[0][1] for key, own in steps.items()}
+    loose = [value for pointer, value in items if not pointer]
+    if all(key.isdecimal() and len(key) < 4 for key in inner):
+        return [
+            *(inner.get(str(at), 0) for at in range(max(map(int, inner), default=-1) + 1)),
+            *loose,
+        ]
+    return inner | ({"others": loose} if loose else {})
+
+
+def _ways_to_write(value: Value) -> Iterator[str]:
+    """A rule sees "true" for a boolean and JSON for a list, so such text is tried bare as well."""
+    if not isinstance(value, str):
+        yield repr(value)
+        return
+    yield spelled(value)
+    if value and value != "<<" and isinstance(resolve(value), Typed):
+        yield value
+    elif value[:1] in ("[", "{"):
+        with suppress(ValueError):
+            yield json.dumps(json.loads(value))
