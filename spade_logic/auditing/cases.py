@@ -10,11 +10,10 @@ import yaml
 
 from spade_logic.auditing.faults import selectable
 from spade_logic.catalog.catalog import Catalog, of_manifests, open_catalog
-from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import CollectionSubject, PipelineSubject, Subject
 from spade_logic.datalog.engines.model import Reader
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import read_manifest

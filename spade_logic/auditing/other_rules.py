@@ -8,9 +8,8 @@ from typing import NamedTuple
 from spade_logic.auditing.cases import Case
 from spade_logic.auditing.faults import selectable
 from spade_logic.auditing.observation import Observation, Seen, public_relations
-from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import Subject
+from spade_logic.checking.subject import CollectionSubject, Subject
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.syntax import Clause
 from spade_logic.rulebook.book import Rulebook

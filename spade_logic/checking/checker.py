@@ -8,7 +8,7 @@ from spade_logic.checking.batches import Deferred
 from spade_logic.checking.findings import UNLOCKED_CODE, Finding
 from spade_logic.checking.loading import bind_codes, has_folder, load_pipeline
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject
+from spade_logic.checking.subject import CollectionSubject, PipelineSubject
 from spade_logic.checking.verdict import Verdict, judge, unreadable
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.reader import Document, read_document
@@ -81,8 +81,6 @@ def _bound(unbound: PipelineSubject) -> tuple[PipelineSubject, str | None, list[
 
 
 def check_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Verdict:
-    from spade_logic.checking.collection_subject import CollectionSubject
-
     if not project.collection_rules:
         raise UsageError("no selected rule is about collections; name a pipeline to check")
     return judge(CollectionSubject(project, folder, unsaved))

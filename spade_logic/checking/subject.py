@@ -1,7 +1,7 @@
 """The subject of a check. It has the model, and maps a row's values to names and places."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -181,3 +181,32 @@ class PipelineSubject(Subject):
             for user, _ in self.model.matching(interface.HAS_TYPE, {1: values[at.root]}):
                 return self.source.place(("blocks", self._blocks[user][0], "name"))
         return super().place(at, values, kinds)
+
+
+class CollectionSubject(Subject):
+    """A block collection. An `unsaved` manifest takes the place of the file at its path."""
+
+    def __init__(self, project: Project, folder: str, unsaved: Iterable[Source] = ()) -> None:
+        from spade_logic.facts.collections import COLLECTION_FACTS, Collection
+
+        collection = Collection(folder, unsaved)
+        self.manifests = collection.manifests
+        self._unread = {stem: error.place for stem, error in collection.failures.items()}
+        self._unread |= {name: Place(path) for name, path in collection.other_manifests.items()}
+        types = project.types_model(collection.manifests)
+        model = project.model(COLLECTION_FACTS.reader(collection), types)
+        super().__init__(project, collection.path, model)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.project.collection_rules
+
+    def manifest(self, name: str) -> Manifest | None:
+        return self.manifests.get(name)
+
+    def sources(self) -> list[Source]:
+        return [manifest.source for manifest in self.manifests.values()]
+
+    def place(self, at: Locator | None, values: Values, kinds: Columns) -> Place:
+        unread = at and self._unread.get(str(values.get(at.root)))
+        return unread or super().place(at, values, kinds)

@@ -4,9 +4,8 @@ not hold."""
 import sys
 from argparse import SUPPRESS, Namespace
 
-from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Workspace
-from spade_logic.checking.subject import Subject
+from spade_logic.checking.subject import CollectionSubject, Subject
 from spade_logic.cli.arguments import Parser, options, whole_number
 from spade_logic.cli.output import note
 from spade_logic.cli.pipelines import one_pipeline

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from spade_logic.checking.collection_subject import CollectionSubject
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import CollectionSubject, PipelineSubject, Subject
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Atom,
