@@ -23,8 +23,15 @@ from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
 from spade_logic.documents.uuids import NIL
 from spade_logic.documents.writer import Scalar, Writer
-from spade_logic.lsp.half_typed import Mended, block_lines, word_at
-from spade_logic.lsp.layout import items_at, spot_at, text_at, value_at
+from spade_logic.lsp.cursor import (
+    Mended,
+    block_lines,
+    items_at,
+    spot_at,
+    text_at,
+    value_at,
+    word_at,
+)
 from spade_logic.lsp.pages import Page, as_markup
 from spade_logic.querying.carried import Carried
 from spade_logic.rulebook import interface

@@ -7,7 +7,7 @@ from lsprotocol import types
 from spade_logic.authoring.block_types import known_type
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.values import Value
-from spade_logic.lsp.layout import spot_at, text_at
+from spade_logic.lsp.cursor import spot_at, text_at
 from spade_logic.lsp.pages import as_markup
 from spade_logic.lsp.session import Checked
 from spade_logic.querying.carried import Carried

@@ -4,36 +4,28 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from spade_logic.codes.renaming import renamed
-from spade_logic.documents.outline import Node
-from spade_logic.lsp.layout import Mention, inside_quotes, mention_at, mentions
-from spade_logic.lsp.pages import Changes
+from spade_logic.documents.outline import Node, written_ids
+from spade_logic.lsp.pages import Changes, Page
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.support.errors import InputError
 
 
-def definition(checked: Checked, offset: int) -> list[types.Location]:
-    return _locations(checked, [each for each in _same_block(checked, offset) if each.is_id])
-
-
-def references(checked: Checked, offset: int, with_ids: bool) -> list[types.Location]:
-    found = _same_block(checked, offset)
-    return _locations(checked, [each for each in found if with_ids or not each.is_id])
-
-
-def _same_block(checked: Checked, offset: int) -> list[Mention]:
-    """A block may be mentioned by its code in one place and by its UUID in another."""
-    root = checked.page.source.outline
+def locations(
+    checked: Checked, offset: int, ids: bool = True, references: bool = True
+) -> list[types.Location]:
+    """Where the block at this offset is written as an id or a reference, by code or UUID."""
+    page, chosen = checked.page, _mention_at(checked, offset)
     identity = checked.subject.uuid if checked.subject else str
-    chosen = mention_at(root, offset)
-    if chosen is None:
-        return []
-    return [each for each in mentions(root) if identity(each.node.text) == identity(chosen.text)]
-
-
-def _locations(checked: Checked, found: list[Mention]) -> list[types.Location]:
-    page = checked.page
-    spans = sorted(inside_quotes(page.source, each.node) for each in found)
-    return [page.location(*span) for span in spans]
+    # Several aliases may lead to one node, and then its first use counts.
+    mentions = dict(reversed([*written_ids(page.source.outline, through_aliases=True)]))
+    spans = (
+        _inside_quotes(page, node)
+        for node, is_id in mentions.items()
+        if chosen
+        and identity(node.text) == identity(chosen.text)
+        and (ids if is_id else references)
+    )
+    return [page.location(*span) for span in sorted(spans)]
 
 
 class Refusal(JsonRpcException):
@@ -44,7 +36,7 @@ def prepare_rename(checked: Checked, offset: int) -> types.PrepareRenamePlacehol
     page, code = checked.page, _code_at(checked, offset)
     if code is None:
         return None
-    return types.PrepareRenamePlaceholder(page.range(*inside_quotes(page.source, code)), code.text)
+    return types.PrepareRenamePlaceholder(page.range(*_inside_quotes(page, code)), code.text)
 
 
 def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes:
@@ -65,5 +57,17 @@ def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes
 
 
 def _code_at(checked: Checked, offset: int) -> Node | None:
-    node = mention_at(checked.page.source.outline, offset)
+    node = _mention_at(checked, offset)
     return node if node and node.text.startswith("@") else None
+
+
+def _mention_at(checked: Checked, offset: int) -> Node | None:
+    mentions = written_ids(checked.page.source.outline, through_aliases=True)
+    return next(
+        (node for node, _ in mentions if node.text and node.start <= offset <= node.end), None
+    )
+
+
+def _inside_quotes(page: Page, node: Node) -> tuple[int, int]:
+    quoted = page.source.text[node.start : node.start + 1] in ("'", '"')
+    return node.start + quoted, node.end - quoted

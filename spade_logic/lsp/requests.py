@@ -68,12 +68,12 @@ def answer_requests(server: LanguageServer, session: Session) -> None:
 
     @answers(types.TEXT_DOCUMENT_DEFINITION)
     def on_definition(checked: Checked, params: types.DefinitionParams) -> object:
-        return navigation.definition(checked, checked.page.offset(params.position))
+        return navigation.locations(checked, checked.page.offset(params.position), references=False)
 
     @answers(types.TEXT_DOCUMENT_REFERENCES)
     def on_references(checked: Checked, params: types.ReferenceParams) -> object:
         offset = checked.page.offset(params.position)
-        return navigation.references(checked, offset, params.context.include_declaration)
+        return navigation.locations(checked, offset, ids=params.context.include_declaration)
 
     @answers(types.TEXT_DOCUMENT_PREPARE_RENAME)
     def on_prepare_rename(checked: Checked, params: types.PrepareRenameParams) -> object:

@@ -73,7 +73,10 @@ class Session:
 
     def page_of(self, source: Source) -> Page:
         """The open page that this source came from, or else a page for the file on disk."""
-        shown = (page for page in self.pages.values() if page.source is source)
+        read = source.path, source.data
+        shown = (
+            each for each in self.pages.values() if read == (each.source.path, each.source.data)
+        )
         return next(shown, None) or Page.on_disk(source, self.encoding)
 
     def checked(self, uri: str) -> Checked | None:

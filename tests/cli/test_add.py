@@ -27,9 +27,10 @@ def files():
 
 def test_a_pipeline_grows_from_no_file(run):
     blocks = "--blocks", EXAMPLES / "collection"
-    write("team.dl", '+ arg_default("geo.hillshade", "azimuth", 315)')
+    manifest = (EXAMPLES / "collection/blocks/hillshade.yaml").read_text()
+    write("blocks/hillshade.yaml", manifest.replace("from north.", "from north. Default 315."))
     run("add", "p.yaml", "geo.read_raster", "--arg", "uri=s3://a/b.tif", "--id", "dem", *blocks)
-    added = run("add", "p.yaml", "geo.hillshade", "--rules", "team.dl", *blocks)
+    added = run("add", "p.yaml", "geo.hillshade", *blocks)
     assert added.out == (
         "Added @hillshade (geo.hillshade)\n  @dem.raster -> source\n  defaults: azimuth: 315\n"
         "Wrote p.lock.yaml\nWrote p.yaml\n"

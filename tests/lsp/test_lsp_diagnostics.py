@@ -167,3 +167,15 @@ async def test_code_actions_go_only_to_a_client_that_takes_them(terrain):
         await editor.show(terrain, WIDE)
         assert not await quick_fixes(editor, terrain, 0)
     assert editor.initialized.capabilities.code_action_provider is True
+
+
+async def test_a_blocks_missing_args_are_one_diagnostic(editor, folder):
+    text = 'name: p\nblocks: [{id: "@a", name: geo.list_scenes}]'
+    [found] = await editor.show(folder / "new.yaml", text)
+    assert found.message.startswith('block @a missing required args "uri", "year"\n')
+
+
+async def test_a_pipeline_sees_the_collection_that_it_lies_in(editor, folder):
+    (folder / "spade-logic.toml").unlink()
+    text = (folder / "terrain.yaml").read_text()
+    assert await editor.show(folder / "collection/terrain.yaml", text) == []

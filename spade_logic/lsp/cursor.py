@@ -1,9 +1,10 @@
-"""Making half-typed YAML parse, by inserting what is missing."""
+"""Finding what is at the cursor. Half-typed YAML is first mended, by inserting what is missing."""
 
 import re
 from typing import NamedTuple
 
 from spade_logic.documents.edits import Edit, Splice
+from spade_logic.documents.outline import Node
 from spade_logic.documents.source import Source
 
 _CLOSERS = {"[": "]", "{": "}"}
@@ -19,6 +20,43 @@ _FLOW_TOKEN = re.compile(rf"""[][{{}}"']|#|[&!][^][{{}},\s]*|[,:]|{_PLAIN_IN_FLO
 _LONE_WORD = re.compile(r"""(["']?)[\w.-]+\1(?= *$| +#)""")
 _WORD_BREAK = re.compile(r"[^\w@.-]")
 _STAND_IN = "x"
+
+
+class Spot(NamedTuple):
+    path: tuple[str | int, ...]
+    node: Node
+    is_key: bool
+
+
+def spot_at(root: Node, offset: int) -> Spot | None:
+    """The scalar or alias that touches the offset."""
+    path: list[str | int] = []
+    node, is_key = root, False
+    while node.kind in ("mapping", "list"):
+        touching = [at for at, each in enumerate(node.children) if each.start <= offset <= each.end]
+        if not touching:
+            return None
+        at = touching[0]
+        is_key = node.kind == "mapping" and at % 2 == 0
+        path.append(node.children[at - at % 2].text if node.kind == "mapping" else at + 1)
+        node = node.children[at]
+    return Spot(tuple(path), node, is_key)
+
+
+def value_at(node: Node, *path: str | int) -> Node | None:
+    entry = node.definition(path)
+    return entry[1] if entry else None
+
+
+def text_at(node: Node, *path: str | int) -> str:
+    value = value_at(node, *path)
+    return value.text if value else ""
+
+
+def items_at(node: Node, key: str) -> list[Node]:
+    value = value_at(node, key)
+    value = value and (value.target or value)
+    return value.children if value and value.kind == "list" else []
 
 
 class Word(NamedTuple):
