@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from kit import DEMO, ROOT, lock, pipeline, write
+from kit import DEMO, ROOT, chain, lock, pipeline, write
 from real_blocks import REAL, needs_real
 
 import spade_logic
@@ -66,6 +66,13 @@ def test_a_check_of_a_growing_table_keeps_a_few_rows_for_each_block(monkeypatch)
     start = block("b0", "table.estimate", group_by=""), mutate("b1", "b0", "c1", "1")
     assert spade_logic.check_text(pipeline(*start, *steps), blocks=BLOCKS).findings == []
     assert size < max(largest) < 5 * size
+
+
+def test_a_pipeline_that_names_no_column_evaluates_nothing_of_them(monkeypatch):
+    evaluated, evaluate = set(), Model.__missing__
+    monkeypatch.setattr(Model, "__missing__", lambda m, key: evaluated.add(key) or evaluate(m, key))
+    assert spade_logic.check_text(chain(3), blocks=BLOCKS).findings == []
+    assert "column_arg" in evaluated and "acts_as" not in evaluated
 
 
 def test_a_fix_guesses_the_nearest_column(run):
