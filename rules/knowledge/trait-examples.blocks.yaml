@@ -45,3 +45,8 @@ block_types:
       from: {type: number}
       to: {type: number}
       method: {type: string}
+  known.open: {version: "1", inputs: {source: {type: file, format: GeoTIFF}}}
+  known.gather:
+    version: "1"
+    inputs: {parts: {type: collection}}
+    outputs: {out: {type: collection}}

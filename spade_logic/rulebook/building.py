@@ -13,7 +13,7 @@ from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
-from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, GROWTH, MANY, RARE, SOME, Size
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
@@ -191,6 +191,8 @@ def _size(relation: Relation) -> Size:
         _VALUES_BY_KIND.get(kind) or _VALUES_BY_COLUMN.get(column, FEW)
         for column, kind in relation.columns.items()
     ]
+    if "costly" in hints:
+        distinct[0] = MANY * GROWTH
     about_types = static or (_TYPES in distinct and "Block" not in relation.columns)
     keys = 1 if "one" in hints else _TYPES if about_types else max(distinct, default=1)
     each_key = 1 if hints & {"one", "keyed"} else SOME if SOME in distinct else _PER_KEY

@@ -20,7 +20,7 @@ KINDS = (
     "number",
     "value",
 )
-ROW_HINTS = ("one", "keyed", "occasional", "rare")
+ROW_HINTS = ("one", "keyed", "occasional", "rare", "costly")
 Template = tuple[tuple[str, str, str], ...]
 """Runs of literal text, each followed by a variable (or "") and the style to show it in."""
 

@@ -93,6 +93,7 @@ CASES = [
     *text("gdal.add_overviews", "levels", "'2,4'", "' 3  9'"),
     *text("gdal.add_overviews", "resampling", "max", "Nearest_Neighbour"),
     *text("gdal.build_vrt gdal.reduce_vrt", "resolution", "user", "LOWEST"),
+    *text("gdal.calc", "expression", "np.log(A)", "A.astype('B')"),
     *text("gdal.calc", "output_type", "''", "cfloat64"),
     *number("gdal.clip_raster_by_extent", "xmin", "5", "-4.5", xmax=5),
     *number("gdal.clip_raster_by_extent", "ymin", "6", "4.99", ymax=5),

@@ -13,7 +13,7 @@ import spade_logic
 from spade_logic.catalog.snapshot import read_snapshot
 from spade_logic.facts.manifests import digest
 
-ARG_RULES = ("arg-value", "arg-type", "null-arg", "exponent-number")
+ARG_RULES = ("arg-value", "arg-type", "null-arg", "exponent-number", "band-formula")
 DECLARED = {str: "string", int: "number", bool: "boolean"}
 
 

@@ -75,7 +75,7 @@ def found(blocks):
         ([DEM, save("a", "dem", "/o.tif"), save("b", "dem", "file:///o.tif")], "write-conflict"),
         ([DEM, save("w", "dem", "/o.tif"), read("r", "/o.tif")], "unordered-read"),
         ([AREA, block("s", "gdal.tpi", '"@area"')], "format-mismatch"),
-        ([AREA, convert("area", "ESRI Shapefile"), save("w", "v", "/o.shp")], "format-mismatch"),
+        ([AREA, convert("area", "ESRI Shapefile"), save("w", "v", "/o.shp")], "lost-parts"),
         ([AREA, convert("area", "Parquet"), save("w", "v", "/result.csv")], "format-mismatch"),
         (
             [
