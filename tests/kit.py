@@ -11,10 +11,9 @@ import spade_logic
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import as_clause
-from spade_logic.datalog.language.lowering import lowered
+from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
-from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.arranging import arrange
 
 ROOT = Path(__file__).resolve().parents[1]

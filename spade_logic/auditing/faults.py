@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spade_logic.datalog.language.dependencies import underlying
+from spade_logic.datalog.language.lowering import lone_variables
 from spade_logic.datalog.language.syntax import shown_name
-from spade_logic.datalog.language.validation import lone_variables
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.querying.notes import doubts
 from spade_logic.rulebook.book import Rulebook

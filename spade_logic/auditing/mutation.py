@@ -8,9 +8,9 @@ from spade_logic.auditing.expectations import Expectation
 from spade_logic.checking.subject import Subject
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Limits, Model, Solver
 from spade_logic.datalog.engines.solvers import solvers
+from spade_logic.datalog.language.lowering import validate
 from spade_logic.datalog.language.mutants import Mutant, mutants_of
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.book import Rulebook

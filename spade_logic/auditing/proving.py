@@ -10,7 +10,7 @@ from spade_logic.checking.project import Project
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.theorems import Theorem
+from spade_logic.rulebook.examples import Theorem
 from spade_logic.searching.bounds import Effort
 from spade_logic.searching.deciding.programs import goal_of_clauses
 from spade_logic.searching.finding import find, goal_of, search_within

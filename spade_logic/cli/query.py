@@ -3,6 +3,7 @@ spade-logic facts --schema lists the relations."""
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 
 from spade_logic.checking.batches import Deferred
 from spade_logic.checking.project import Project
@@ -36,11 +37,10 @@ def execute(parsed: Namespace) -> int:
     inquiry = Inquiry(parsed.goal, Manner(parsed.engine, pipelines.several, parsed.corpus))
 
     def share(project: Project, document: Document) -> Deferred[Share]:
-        question = inquiry.question(project)
-        subject = load_for_questions(project, document, question.needs_all_types)
-        return Deferred(subject, question.reads, lambda: inquiry.share(subject))
+        all_types = inquiry.question(project).needs_all_types
+        return inquiry.start(load_for_questions(project, document, all_types))
 
-    shares = pipelines.each(share, in_workers=True) if parsed.paths else ()
+    shares: Iterable[Share] = pipelines.each(share, in_workers=True) if parsed.paths else ()
     answer = inquiry.conclude(shares, pipelines.workspace)
     for text in answer.notes:
         note(text)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from spade_logic.checking.batches import Deferred, in_batches
 from spade_logic.checking.loading import load_pipeline, sibling_lockfile
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
@@ -76,6 +77,10 @@ class Inquiry:
             self._questions[project] = question
             self._sorts.update(notes.sorts_named(question))
         return self._questions[project]
+
+    def start(self, subject: PipelineSubject) -> Deferred[Share]:
+        """The pipeline's share, as work that can wait for a batch of other pipelines."""
+        return Deferred(subject, self.question(subject.project).reads, lambda: self.share(subject))
 
     def share(self, subject: PipelineSubject) -> Share:
         question, (engine, several, corpus) = self.question(subject.project), self._manner
@@ -152,7 +157,8 @@ class Loaded(NamedTuple):
         return self.workspace.project_of(self.subjects[0].path if self.subjects else "")
 
     def answer(self, inquiry: Inquiry) -> Answer:
-        return inquiry.conclude(map(inquiry.share, self.subjects), self.workspace)
+        shares: Iterable[Share] = in_batches(map(inquiry.start, self.subjects))
+        return inquiry.conclude(shares, self.workspace)
 
     def only(self, purpose: str) -> PipelineSubject:
         if len(self.subjects) != 1:

@@ -6,19 +6,17 @@ from functools import cached_property
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import Goal, as_clause
-from spade_logic.datalog.language.lowering import lowered
+from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
-from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.sizes import SOME, Size
 from spade_logic.datalog.passes.strata import Stratum, beneath, stratify
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
-from spade_logic.rulebook.inference import inferred_relations
-from spade_logic.rulebook.kinds import check_kinds
+from spade_logic.rulebook.kinds import check_kinds, inferred_relations
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import BUILT_IN_RULES
 

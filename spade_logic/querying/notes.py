@@ -17,7 +17,7 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.language.values import TEXT_FUNCTIONS
 from spade_logic.querying.goals import Question
 from spade_logic.rulebook.definitions import Columns, Relation
-from spade_logic.rulebook.inference import clause_kinds
+from spade_logic.rulebook.kinds import clause_kinds
 from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from spade_logic.datalog.language.values import Row
     from spade_logic.datalog.passes.sizes import Sizes
     from spade_logic.datalog.passes.strata import Stratum
+    from spade_logic.rulebook.examples import Theorem
     from spade_logic.rulebook.scopes import RuleFile
-    from spade_logic.rulebook.theorems import Theorem
 
 
 class Rulebook:

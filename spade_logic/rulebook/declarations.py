@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 
 from spade_logic.datalog.language.builder import as_clause
-from spade_logic.datalog.language.lowering import lowered
+from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import Atom, Clause
-from spade_logic.datalog.language.validation import validate
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import (
@@ -20,13 +19,11 @@ from spade_logic.rulebook.definitions import (
     Rule,
     column_names,
 )
-from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example
+from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example, read_theorems
 from spade_logic.rulebook.headers import Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, hint_conditions
-from spade_logic.rulebook.inference import inferred_columns, inferred_relations
-from spade_logic.rulebook.kinds import check_kinds
+from spade_logic.rulebook.kinds import check_kinds, inferred_columns, inferred_relations
 from spade_logic.rulebook.scopes import RELATION_HEADERS, RuleFile, Scopes, finding_name
-from spade_logic.rulebook.theorems import read_theorems
 from spade_logic.support.errors import RuleError
 from spade_logic.support.nearest import did_you_mean
 

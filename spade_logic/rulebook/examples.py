@@ -1,7 +1,12 @@
-"""An example's header: its pipeline, and what it says about it."""
+"""Reads the headers that an audit tests: examples and theorems. Their goals stay text for now."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from spade_logic.rulebook.definitions import Answers, Example
 from spade_logic.rulebook.headers import Header
+from spade_logic.support.errors import Place
 
 EXAMPLE_KINDS = ("fails", "passes", "shows")
 IMPLIED_START = "name: example\nblocks:\n"
@@ -43,3 +48,48 @@ def _answers(header: Header, key: str) -> Answers:
     if not goal:
         raise header.error(key, "write a goal after answers:, and its rows on indented lines")
     return Answers(goal, tuple(filter(None, rows)), header.places[key])
+
+
+class Theorem(NamedTuple):
+    name: str
+    claim: str
+    never: str
+    """A goal that no pipeline meets, at the lines and columns that it has in its file."""
+    counterexample: str
+    """A pipeline that does meet it, if the claim is kept as one that is false."""
+    place: Place
+    bounds: dict[str, Any]
+    """Those of blocks, references and types that it states. They replace the audit's."""
+
+
+def read_theorems(headers: Iterable[Header]) -> list[Theorem]:
+    theorems: dict[str, Theorem] = {}
+    for header in headers:
+        if header.kind == "theorem":
+            theorem = _read_theorem(header)
+            if earlier := theorems.get(theorem.name):
+                reason = f"{theorem.name} is already a theorem, at {earlier.place}"
+                raise header.error("theorem", reason)
+            theorems[theorem.name] = theorem
+    return list(theorems.values())
+
+
+def _read_theorem(header: Header) -> Theorem:
+    name = header.text("theorem")
+    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+        raise header.error("theorem", "a theorem's name is lower-case words joined by hyphens")
+    if not header.text("never"):
+        raise header.error("", f"theorem {name} needs never:, with conditions that nothing meets")
+    start = header.places["never"]
+    never = "\n" * (start.line - 1) + " " * (start.column - 1) + "\n ".join(header.fields["never"])
+    pipeline = header.indented("counterexample")
+    if "counterexample" in header and not pipeline:
+        raise header.error("counterexample", "write the pipeline on indented lines below")
+    if pipeline.startswith("- "):
+        pipeline = IMPLIED_START + pipeline
+    bounds: dict[str, Any] = {"types": header.words("types")} if header.words("types") else {}
+    for key in filter(header.__contains__, ("blocks", "references")):
+        if not re.fullmatch(r"[0-9]{1,4}", header.text(key)):
+            raise header.error(key, f"{key}: takes the most that a search may try, such as 4")
+        bounds[key] = int(header.text(key))
+    return Theorem(name, " ".join(header.prose.split()), never, pipeline, header.place, bounds)

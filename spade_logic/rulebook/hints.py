@@ -3,16 +3,14 @@
 import re
 
 from spade_logic.datalog.language.builder import Goal
-from spade_logic.datalog.language.lowering import lowered
+from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
-from spade_logic.datalog.language.validation import validate
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy, column_names
 from spade_logic.rulebook.headers import Header
-from spade_logic.rulebook.inference import clause_kinds
-from spade_logic.rulebook.kinds import check_kinds
+from spade_logic.rulebook.kinds import check_kinds, clause_kinds
 
 
 def attach_hint(

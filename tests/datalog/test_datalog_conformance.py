@@ -17,9 +17,9 @@ from kit import ENGINES
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import as_clause
+from spade_logic.datalog.language.lowering import validate
 from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.syntax import Atom, Clause, variables
-from spade_logic.datalog.language.validation import validate
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import Place, RuleError
 

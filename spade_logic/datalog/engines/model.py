@@ -182,7 +182,7 @@ def solve_together(
         return rows
 
     whole = Model(solvers, read, static, limits)
-    solved = {name: whole[name] for name in wanted if name in solvers}
+    solved = {name: whole[name] for name in wanted if name in solvers and name not in models[-1]}
     found: list[dict[str, list[Row]]] = [{} for _ in models]
     for name, rows in solved.items():
         for row in rows:

@@ -75,7 +75,7 @@ def search(
         return {relation: [(*node, number) for node, number in found] if by_file else found}
     if finds == "least":
         # A row is its node and its key. Both have the file, if there is one.
-        def split(row: Row) -> tuple[Any, Row]:
+        def split(row: Row) -> tuple[Any, Any]:
             return (row[:2], (row[0], *row[2:])) if by_file else (row[0], row[1:])
 
         rows = {split(row): row for row in asked}

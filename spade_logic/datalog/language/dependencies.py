@@ -1,18 +1,39 @@
 """Which relations rest on which."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from spade_logic.datalog.language.syntax import Atom, Clause
 
 
 def resting_on(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
     """These relations, and all that the clauses derive from them."""
-    return _reached(relations, ((read, head) for head, read in _uses(clauses)))
+    return reached(relations, readers(clauses))
 
 
 def underlying(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
     """These relations, and all that the clauses derive them from."""
-    return _reached(relations, _uses(clauses))
+    read: dict[str, set[str]] = {}
+    for head, relation in _uses(clauses):
+        read.setdefault(head, set()).add(relation)
+    return reached(relations, read)
+
+
+def readers(clauses: Iterable[Clause]) -> dict[str, set[str]]:
+    """For each relation, the relations whose clauses read it."""
+    heads: dict[str, set[str]] = {}
+    for head, relation in _uses(clauses):
+        heads.setdefault(relation, set()).add(head)
+    return heads
+
+
+def reached(starts: Iterable[str], onward: Mapping[str, Set[str]]) -> set[str]:
+    found = set(starts)
+    queue = list(found)
+    for name in queue:
+        new = onward.get(name, set()) - found
+        found |= new
+        queue += new
+    return found
 
 
 def _uses(clauses: Iterable[Clause]) -> Iterator[tuple[str, str]]:
@@ -20,13 +41,3 @@ def _uses(clauses: Iterable[Clause]) -> Iterator[tuple[str, str]]:
         for condition in clause.conditions:
             if isinstance(condition, Atom):
                 yield clause.head.relation, condition.relation
-
-
-def _reached(starts: Iterable[str], links: Iterable[tuple[str, str]]) -> set[str]:
-    onward: dict[str, set[str]] = {}
-    for near, far in links:
-        onward.setdefault(near, set()).add(far)
-    queue = list(starts)
-    for name in queue:
-        queue += onward.pop(name, ())
-    return set(queue)
