@@ -17,8 +17,7 @@ def declare(parser: Parser) -> None:
     parser.repeated("--from", "@code", purpose)
     parser.repeated("--arg", "NAME=VALUE", "an arg; the others get their defaults")
     parser.add_argument("--id", metavar="@code", help="default: the last part of TYPE")
-    parser.blocks()
-    parser.rules()
+    parser.shared("--blocks", "--rules")
 
 
 def execute(parsed: Namespace) -> int:

@@ -8,6 +8,14 @@ from typing import NoReturn
 from spade_logic.checking.settings import Options
 from spade_logic.support.errors import UsageError
 
+_SHARED = {
+    "--blocks": ("PATH", "a collection, a folder of collections, or a snapshot"),
+    "--inspect": ("", "read the headers of the local files that the pipeline fetches"),
+    "--rules": ("PATH", "a rule file, or a folder of them"),
+    "--select": ("NAMES", "only these rules or groups, separated by commas"),
+    "--ignore": ("NAMES", "not these rules or groups"),
+}
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, program: str, description: str | None) -> None:
@@ -31,18 +39,14 @@ class Parser(argparse.ArgumentParser):
     def formats(self, *names: str) -> None:
         self.add_argument("--format", choices=names, default=names[0], help="default: %(default)s")
 
-    def blocks(self) -> None:
-        self.repeated("--blocks", "PATH", "a collection, a folder of collections, or a snapshot")
-
-    def rules(self) -> None:
-        self.repeated("--rules", "PATH", "a rule file, or a folder of them")
-
-    def inspect(self) -> None:
-        self.flag("--inspect", "read the headers of the local files that the pipeline fetches")
-
-    def selection(self) -> None:
-        self.repeated("--select", "NAMES", "only these rules or groups, separated by commas")
-        self.repeated("--ignore", "NAMES", "not these rules or groups")
+    def shared(self, *names: str) -> None:
+        """Declare these of the options that several commands have."""
+        for name in names:
+            value, purpose = _SHARED[name]
+            if value:
+                self.repeated(name, value, purpose)
+            else:
+                self.flag(name, purpose)
 
     def engine(self, default: str = "compiled") -> None:
         choices = list(dict.fromkeys([default, "compiled", "pydatalog"]))

@@ -15,7 +15,7 @@ from spade_logic.auditing.survivors import survivor_records
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser, whole_number
-from spade_logic.cli.bounds import declare_bounds, effort
+from spade_logic.cli.find import declare_bounds, effort
 from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.documents.reader import Document, read_document
@@ -31,9 +31,7 @@ _MOST_GENERATED = 10_000
 
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.blocks()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.formats("text", "json")
     purpose = "add N generated pipelines, valid and broken"
     parser.add_argument("--generate", type=whole_number, default=0, metavar="N", help=purpose)

@@ -23,8 +23,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument("words", nargs="*", metavar="WORD", help=purpose)
     parser.add_argument("--after", metavar="TYPE", help="only the types that this one can feed")
     parser.add_argument("--before", metavar="TYPE", help="only the types that can feed this one")
-    parser.blocks()
-    parser.rules()
+    parser.shared("--blocks", "--rules")
     parser.formats("text", "json")
     parser.add_argument("--snapshot", metavar="FILE", help="save every signature, for --blocks")
 

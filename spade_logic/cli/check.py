@@ -41,10 +41,7 @@ _kept_until_exit: list[Verdict] = []
 
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine()
     parser.add_argument(
         "--format",
@@ -83,8 +80,8 @@ def _refuse_conflicts(parsed: Namespace) -> None:
     if parsed.diff and parsed.format not in (None, *_BESIDE_A_PATCH):
         raise UsageError(f"--diff and --format {parsed.format} both need stdout")
     if parsed.statistics and (parsed.diff or parsed.format in ("sarif", "github")):
-        rival = "--diff" if parsed.diff else f"--format {parsed.format}"
-        raise UsageError(f"--statistics and {rival} both need stdout")
+        other = "--diff" if parsed.diff else f"--format {parsed.format}"
+        raise UsageError(f"--statistics and {other} both need stdout")
     if parsed.stdin_filename and ("-" not in parsed.paths or parsed.hook):
         raise UsageError("--stdin-filename names what comes from stdin; give - as the path")
     if (

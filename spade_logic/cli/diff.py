@@ -29,9 +29,7 @@ def declare(parser: Parser) -> None:
         help="stale: exit 1 only if Spade will or may restore a wrong result",
     )
     parser.formats("text", "markdown", "json")
-    parser.blocks()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.engine()
 
 

@@ -20,10 +20,7 @@ from spade_logic.support.text import to_json
 def declare(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH")
     parser.add_argument("goal", nargs="?", metavar="GOAL")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine()
     parser.formats("text", "json")
     purpose = "show N levels, bookkeeping included; 0 shows all"

@@ -15,9 +15,7 @@ from spade_logic.support.text import to_json
 
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
+    parser.shared("--blocks", "--inspect", "--rules")
     parser.engine()
     parser.formats("datalog", "json", "csv", "sqlite", "clingo")
     parser.add_argument("-o", "--output", metavar="PATH", help="the csv folder or sqlite file")

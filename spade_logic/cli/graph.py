@@ -10,10 +10,7 @@ from spade_logic.querying.graph import Graph
 
 def declare(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine()
     parser.formats(*DRAWINGS)
 

@@ -8,9 +8,7 @@ from spade_logic.support.errors import UsageError
 
 
 def declare(parser: Parser) -> None:
-    parser.blocks()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.flag("--stdio", "changes nothing; some editors add it")
 
 

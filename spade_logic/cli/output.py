@@ -40,7 +40,7 @@ def report_error(error: SpadeLogicError) -> None:
 
 
 def write_data(text: str) -> None:
-    """Exact for a file or a pipe. A terminal gets escapes in place of control characters."""
+    """Write text as it is, except that control characters are escaped on a terminal."""
     if sys.stdout.isatty():
         text = "\n".join(
             printable(line.removesuffix("\r").expandtabs()) for line in text.split("\n")

@@ -1,4 +1,4 @@
-"""Going through the pipelines at some paths."""
+"""Loading the pipelines that a command's paths name, one at a time or in worker processes."""
 
 import gc
 import os
@@ -43,7 +43,7 @@ def one_pipeline(parsed: Namespace, all_types: bool = True) -> PipelineSubject:
 
 
 class Pipelines:
-    """A file that does not load is reported, sets `exit_code`, and does not stop the rest."""
+    """The pipelines at the paths. One that does not load is reported, and sets `exit_code`."""
 
     def __init__(self, parsed: Namespace, for_queries: bool = True) -> None:
         self._paths = parsed.paths
@@ -83,7 +83,7 @@ def for_each(
     failed: Callable[[str, InputError, Source | None], Failure],
     files_worth_a_worker: int | None,
 ) -> Iterator[Result | Failure]:
-    """`work` for each pipeline, or `failed` if it does not load. What is skipped gets a note."""
+    """Call `work` for each pipeline, or `failed` if it does not load, and note skipped files."""
     uncollected = 0
 
     def finish(job: Deferred[Result], path: str, source: Source) -> Result | Failure:

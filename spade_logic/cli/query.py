@@ -22,9 +22,7 @@ _WRITERS = {"table": table_text, "json": json_text, "csv": csv_text}
 def declare(parser: Parser) -> None:
     parser.add_argument("goal", metavar="GOAL", help="conditions joined by &, after any clauses")
     parser.add_argument("paths", nargs="*", metavar="PATH", help="none, to ask about block types")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
+    parser.shared("--blocks", "--inspect", "--rules")
     parser.engine("auto")
     parser.formats(*_WRITERS)
     parser.flag("--corpus", CORPUS_HELP)

@@ -17,10 +17,7 @@ from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 def declare(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.blocks()
-    parser.inspect()
-    parser.rules()
-    parser.selection()
+    parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine("auto")
     parser.flag("--corpus", CORPUS_HELP)
 

@@ -29,8 +29,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument(
         "name", nargs="?", metavar="NAME", help="a rule or a relation to show, or a group to list"
     )
-    parser.rules()
-    parser.selection()
+    parser.shared("--rules", "--select", "--ignore")
     parser.formats("text", "json")
     parser.add_argument("--copy", metavar="FOLDER", help="write the built-in rules here, to edit")
     parser.add_argument("--export", choices=["clingo"], help="print the rules in another language")

@@ -19,7 +19,7 @@ def save_snapshot(path: str, sources: Sequence[str]) -> None:
     if exists and not Source.read(path).mentions(MARKER):
         raise UsageError(f"{path} exists and is not a snapshot; name another file")
     saved: dict[str, Manifest] = {}
-    with suppress(InputError):  # One with merge conflicts is mended by saving it again.
+    with suppress(InputError):  # A snapshot with merge conflicts is mended by saving it again.
         saved = open_catalog([path]).everything if exists else {}
     is_target = [os.path.realpath(each) == os.path.realpath(path) for each in sources]
     if any(is_target):
@@ -41,9 +41,10 @@ def save_snapshot(path: str, sources: Sequence[str]) -> None:
 def _refreshed(
     saved: dict[str, Manifest], before: Sequence[str], after: Sequence[str]
 ) -> dict[str, Manifest]:
-    """The snapshot is one of its own sources, and there it stands for the installed blocks.
+    """The types to save when the settings name the snapshot itself as a source of blocks.
 
-    It may be the only record of a collection that is not installed here, so those types stay.
+    The installed blocks take its place. Types of collections that are not installed here stay,
+    since the snapshot may be their only record.
     """
     has_registry = os.path.exists(registry_path())
     installed = _read(()) if has_registry or not (before or after) else {}
@@ -60,7 +61,7 @@ def _refreshed(
 
 
 def _read(sources: Sequence[str]) -> dict[str, Manifest]:
-    """With no source, the installed blocks. A manifest that does not load is an error."""
+    """Every manifest of these sources, or else the installed ones. A broken one raises."""
     catalog = open_catalog(sources)
     return catalog.some(sorted(catalog.names))
 
