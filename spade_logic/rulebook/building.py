@@ -13,7 +13,7 @@ from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
-from spade_logic.datalog.passes.sizes import FEW, GROWTH, GROWTH, MANY, RARE, SOME, Size
+from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
 from spade_logic.datalog.passes.strata import Stratum
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
