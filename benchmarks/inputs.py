@@ -1,11 +1,15 @@
-"""inputs.py FOLDER: derive the shorter and the faulty inputs from the workloads in FOLDER."""
+"""inputs.py FOLDER: derive the shorter, faulty and local inputs from the workloads in FOLDER."""
 
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
+import rasterio
+
 _BLOCK = "  - id: "
+_URI = re.compile(r's3://[^"]*')
 
 
 def first_thousand(text: str) -> str:
@@ -30,6 +34,14 @@ def full_of_mistakes(text: str) -> str:
     return numbers_quoted.replace('- "@step_', '- "@stpe_')
 
 
+def write_raster(path: Path) -> None:
+    """Heights in a projected CRS, for `--inspect` to read the header of."""
+    layout = {"driver": "GTiff", "width": 64, "height": 64, "count": 1, "dtype": "float32"}
+    transform = rasterio.Affine(30, 0, 0, 0, -30, 0)
+    with rasterio.open(path, "w", crs="EPSG:5070", transform=transform, **layout):
+        pass
+
+
 def derive(original: Path, name: str, change) -> None:
     """A changed copy beside the original, with its bindings."""
     text = change(original.read_text())
@@ -40,7 +52,10 @@ def derive(original: Path, name: str, change) -> None:
 
 def main(folder: Path) -> None:
     derive(folder / "large.yaml", "thousand", first_thousand)
+    raster = folder.resolve() / "dem.tif"
+    write_raster(raster)
     for size in "small", "thousand", "large":
+        derive(folder / f"{size}.yaml", f"{size}-local", partial(_URI.sub, raster.as_posix()))
         derive(folder / f"{size}.yaml", f"{size}-typo", last_reference_mistyped)
         derive(folder / f"{size}.yaml", f"{size}-keys", keys_misspelt)
         derive(folder / f"{size}.yaml", f"{size}-mistakes", full_of_mistakes)

@@ -63,6 +63,8 @@ def commands(bench: Bench) -> Rows:
     for title, line, code in [
         ("`check --format sarif`, a typo", "check --format sarif {name}-typo.yaml", INVALID),
         ("`check --fix`, every block", "check --fix --unsafe-fixes {copy}-keys.yaml", VALID),
+        ("`check --inspect`", "check --inspect {name}-local.yaml", VALID),
+        ("`add`", "add {copy}.yaml gdal.tpi --from @step_0", VALID),
         ("`query`, a closure", """query 'upstream(B, "@step_0")' {name}.yaml""", VALID),
         ("`query`, a join", f"query '{JOIN}' {{name}}.yaml", VALID),
         ("`explain`, a typo", "explain {name}-typo.yaml", VALID),
@@ -115,6 +117,8 @@ def others(bench: Bench) -> Rows:
         "`audit --mutate` of examples/policies": "audit --rules policies --mutate",
     }.items():
         yield title, shown(bench.timed(line))
+    first_run = partial(_uncached, command("check --rules policies small.yaml", INVALID))
+    yield "`check --rules`, first run", shown(bench.repeats.median(first_run))
 
 
 def editor(bench: Bench) -> Rows:
