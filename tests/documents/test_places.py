@@ -49,7 +49,8 @@ def paths(value, path=()):
 def test_places_in_blocks_match_the_whole_outline(seed):
     text = some_pipeline(random.Random(seed))
     read, unread = Source.of_text("p", text), Source.of_text("p", text)
-    for position, block in enumerate(read_document(read).root["blocks"], 1):
+    read, root, *_ = read_document(read)
+    for position, block in enumerate(root["blocks"], 1):
         for path in paths(block, ("blocks", position)):
             for key in False, True:
                 assert read.place(path, key) == unread.place(path, key), path
@@ -58,7 +59,7 @@ def test_places_in_blocks_match_the_whole_outline(seed):
 def test_a_place_in_a_block_does_not_outline_the_file():
     text = "blocks:\n  - id: a\n    args: {x: [1]}\n  # note\n  - id: b\n    args:\n      y: [2]\n"
     source = Source.of_text("p", text)
-    read_document(source)
+    source = read_document(source).source
     assert source.place(("blocks", 2, "id"))[1:] == (5, 9, 5, 10)
     assert source.place(("blocks", 2, "args", "y"))[1:] == (7, 10, 7, 13)
     assert "outline" not in vars(source)
@@ -66,7 +67,7 @@ def test_a_place_in_a_block_does_not_outline_the_file():
 
 def test_a_missing_value_is_placed_without_an_outline(monkeypatch):
     source = Source.of_text("p", 'blocks:\n  - id: a\n    inputs: ["@b"]\n    args: {x: 1}\n')
-    read_document(source)
+    source = read_document(source).source
     monkeypatch.delattr("spade_logic.documents.outline.read_outline")
     assert source.place(("blocks", 1, "inputs", 1, "block"))[1:] == (3, 14, 3, 18)
     assert source.place(("blocks", 1, "args", "y"))[1:] == (4, 5, 4, 9)
@@ -75,7 +76,7 @@ def test_a_missing_value_is_placed_without_an_outline(monkeypatch):
 
 def test_blocks_that_are_asked_for_again_and_again_are_outlined_with_the_file():
     source = Source.of_text("p", "blocks:\n" + "  - {id: a, args: {x: ''}}\n" * 300)
-    read_document(source)
+    source = read_document(source).source
     for outlined_whole in False, False, True:
         lines = [source.place(("blocks", n, "args", "x")).line for n in range(1, 301)]
         assert lines == list(range(2, 302))
@@ -86,7 +87,7 @@ def test_blocks_that_are_asked_for_again_and_again_are_outlined_with_the_file():
 def test_block_starts_match_the_whole_outline(seed):
     text = some_pipeline(random.Random(seed))
     read = Source.of_text("p", text)
-    read_document(read)
+    read = read_document(read).source
     assert read.block_starts() == Source.of_text("p", text).block_starts()
 
 
@@ -109,5 +110,6 @@ def test_block_starts_match_the_whole_outline(seed):
 def test_the_end_of_a_list_or_mapping_matches_the_whole_outline(args):
     text = f"blocks:\n  - id: a\n    args: {args}\n  - id: b\n"
     read, unread = Source.of_text("p", text), Source.of_text("p", text)
-    for path in paths(read_document(read).root["blocks"][0], ("blocks", 1)):
+    read, root, *_ = read_document(read)
+    for path in paths(root["blocks"][0], ("blocks", 1)):
         assert read.place(path) == unread.place(path), path
