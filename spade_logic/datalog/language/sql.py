@@ -1,17 +1,28 @@
 """The names in a piece of SQL, as sqlglot parses it. This backs the built-in `sql_names`."""
 
+import logging
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate, islice
 
 import sqlglot
 from sqlglot import exp
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like)
+# On some nested forms, such as array[array[...]], sqlglot's time doubles with each level.
+_DEEPEST_BRACKET = 10
+
+# Without a handler, its remarks about odd SQL would go to stderr.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)  # A rule asks for one role of every text, and then for the next.
 def names_by_role(text: str) -> dict[str, list[str]]:
     """The roles are in docs/language.md. A query that reads several tables has no names."""
+    depths = accumulate(1 if each in "([{" else -1 for each in re.findall(r"[][(){}]", text))
+    if max(depths, default=0) > _DEEPEST_BRACKET:
+        return {}
     is_query = text.lstrip()[:6].lower() == "select" and not text.lstrip()[6:7].isidentifier()
     try:
         query = sqlglot.parse_one(text if is_query else f"SELECT * FROM t WHERE {text}")
@@ -47,7 +58,7 @@ def _kinds_needed(column: exp.Column) -> Iterator[str]:
     if isinstance(use, exp.Mul | exp.Div | exp.Mod):
         yield "number"
     elif isinstance(use, (exp.Add, exp.Sub, *_COMPARISONS)):
-        operands = list(use.iter_expressions())
+        operands = list(islice(use.iter_expressions(), 3))
         if any(each.is_number for each in operands):
             yield "number"
         elif any(each.is_string for each in operands):
