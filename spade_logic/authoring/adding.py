@@ -44,6 +44,8 @@ def add(
 ) -> Change:
     """Each source is `@code`, or more exactly `INPUT=@code.OUTPUT`. A refusal writes nothing."""
     path = pipeline_file(path)
+    if not os.path.isdir(os.path.dirname(path) or os.curdir):
+        raise InputError("its folder does not exist", Place(path))
     project = workspace.project_of(path)
     target = open_type(project, type_name)
     source = Source.read_regular(path) if os.path.lexists(path) else Source(path, b"")
@@ -117,7 +119,9 @@ def _checked_code(given: str, subject: PipelineSubject) -> str:
 
 def _args(project: Project, target: BlockType, given: Mapping[str, object]) -> dict[str, Scalar]:
     """The given args and the defaults of the rest, in manifest order."""
-    for arg in given:
+    for arg, value in given.items():
+        if re.search("[\ud800-\udfff]", str(value)):  # What Python makes of undecodable bytes.
+            raise UsageError(f"the value of {quote(arg)} is not valid UTF-8")
         if arg not in target.args:
             listed = f"its args are {', '.join(target.args) or 'none'}"
             advice = did_you_mean(arg, target.args) or f"; {listed}"

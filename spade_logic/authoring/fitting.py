@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spade_logic.authoring.block_types import BlockType
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.engines.model import Reader
+from spade_logic.datalog.engines.model import Model, Reader
 from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
@@ -24,20 +24,23 @@ class Wire(NamedTuple):
 class Fits:
     """Whether these sources can feed new blocks of these types.
 
-    The sources are blocks of the subject. With no subject, each is a block type with no args.
+    The sources are blocks of the subject, which may be the new blocks of an earlier question.
+    With no subject, each is a block type with no args.
     """
 
     def __init__(
         self,
         project: Project,
-        subject: PipelineSubject | None,
+        subject: "PipelineSubject | Fits | None",
         sources: Iterable[str],
         types: Collection[str],
         all_types: bool = False,
     ) -> None:
         self._sources = sources = dict.fromkeys(sources)
         # No id holds a space, so the new blocks' names are free.
-        blocks = [(f"new {name}", name) for name in types]
+        prefix = "next" if isinstance(subject, Fits) else "new"
+        self.blocks = {name: f"{prefix} {name}" for name in types}
+        blocks = [(block, name) for name, block in self.blocks.items()]
         references = [(new, at, each) for new, _ in blocks for at, each in enumerate(sources, 1)]
         added: dict[str, Sequence[Row]] = {
             interface.HAS_TYPE: blocks,
@@ -51,7 +54,7 @@ class Fits:
             return [*(rows or ()), *added[relation]] if relation in added else rows
 
         used = {str(row[1]): None for row in read(interface.HAS_TYPE) or ()}
-        self.model = project.model(read, project.types_for(used, whole=all_types))
+        self.model: Model = project.model(read, project.types_for(used, whole=all_types))
 
     def wires(self, target: BlockType) -> list[Wire]:
         """Every way to feed an input: those of its own format first, then in manifest order."""
@@ -72,11 +75,12 @@ def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Itera
     fits = Fits(subject.project, subject, [source], [target.name], all_types=True)
     masked = subject.source.mask.text
     for _, output, _, name, trait, value in fits.rows(interface.UNFIT_BY_DATA, target.name):
-        yield f"{source}.{output} has {trait} {quote(masked(str(value)))}, which input {name} cannot take"
+        shown = quote(masked(str(value)))
+        yield f"{source}.{output} has {trait} {shown}, which input {name} cannot take"
     for port in outputs_of(subject, source):
         if not fits.model.matching(interface.ACCEPTS, {2: port.type}):
             yield f"{source}.{port.name} is of type {port.type}, which no installed block takes"
-    bridges = in_order(fits.model.matching(interface.BRIDGES, {1: f"new {target.name}"}))
+    bridges = in_order(fits.model.matching(interface.BRIDGES, {1: fits.blocks[target.name]}))
     for name in target.inputs:
         if found := [str(row[0]) for row in bridges if row[3] == name]:
             yield f"to connect {source} to input {name}, first add {' or '.join(found)}"

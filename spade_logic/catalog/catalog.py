@@ -24,7 +24,7 @@ class Catalog:
         self._loaders = loaders
         self._loaded: dict[str, Manifest] = {}
         self.given = given
-        """Whether a caller handed over the manifests, as to Spade's library, for no look-up."""
+        """Whether a program passed the manifests in, as it would to Spade's library."""
 
     @property
     def names(self) -> Iterable[str]:
@@ -43,7 +43,7 @@ class Catalog:
 
     @cached_property
     def everything(self) -> dict[str, Manifest]:
-        """As in Spade, a broken manifest troubles only the pipelines that use it."""
+        """Every manifest that loads. As in Spade, a broken one only fails its users."""
         manifests = {}
         for name in sorted(self._loaders):
             with suppress(ManifestError):

@@ -28,7 +28,7 @@ def manifest_files(folder: str, layouts: Iterable[tuple[str, ...]] = _LAYOUTS) -
 
 
 def read_folder(folder: str) -> dict[str, Callable[[], Manifest]]:
-    """Raises unless at least one manifest loads, since the caller has then named a wrong folder."""
+    """The block types in a folder. Raises if none loads, as the path is then likely wrong."""
     found, broken = _read(manifest_files(folder))
     if not found:
         layout = "a collection keeps them in blocks/*.yaml"
@@ -37,7 +37,7 @@ def read_folder(folder: str) -> dict[str, Callable[[], Manifest]]:
 
 
 def read_own_blocks(folder: str) -> dict[str, Callable[[], Manifest]]:
-    """The manifests right in this folder. All of them may be unfinished."""
+    """The block types in a collection's own blocks/ folder, where all may still be broken."""
     return _loaders(*_read(manifest_files(folder, [()])))
 
 

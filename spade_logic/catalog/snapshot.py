@@ -22,7 +22,7 @@ VERSION = 1
 class _SnapshotSource(Source):
     @cached_property
     def outline(self) -> "Node":
-        """Places come from the YAML reader, which refuses the surrogate pairs that JSON allows."""
+        """The outline, for places. JSON's surrogate escapes are changed, as YAML refuses them."""
         from spade_logic.documents.outline import read_outline
 
         return read_outline(Source.of_text(self.path, re.sub(r"(?i)(?<=\\u)d", "0", self.text)))

@@ -112,13 +112,17 @@ def _wires(
     project: Project, names: list[str], after: str | None, before: str | None
 ) -> dict[str, list[str]]:
     """Those of these types that fit, each with its wires. Those made for the format come first."""
-    sides = []
+    sides, fits = [], None
     if after is not None:
         fits = Fits(project, None, [open_type(project, after).name], names)
         sides.append({name: fits.wires(open_type(project, name)) for name in names})
     if before is not None:
-        wires = Fits(project, None, names, [before]).wires(open_type(project, before))
-        sides.append({name: [wire for wire in wires if wire.source == name] for name in names})
+        # With both, each type is asked about as fed by the first, since it may pass traits on.
+        blocks = fits.blocks if fits else {name: name for name in names}
+        wires = Fits(project, fits, blocks.values(), [before]).wires(open_type(project, before))
+        sides.append(
+            {name: [each for each in wires if each.source == blocks[name]] for name in names}
+        )
     fitting = [name for name in names if all(side[name] for side in sides)]
     fitting.sort(key=lambda name: sum(not side[name][0].exact for side in sides))
     return {

@@ -280,12 +280,12 @@ class Completer:
 
     def _wires(self, sources: list[str], own: BlockType) -> list[Wire]:
         rest = self._rest
-        return Fits(rest.project, rest, sources, [own.name]).wires(own) if rest else []
+        return _fits(rest, tuple(sources), (own.name,)).wires(own) if rest else []
 
     def _types_after(self, sources: list[str]) -> Iterator[tuple[BlockType, list[Wire]]]:
         """Every type, with the ways in which these sources can feed it."""
         names = self._project.catalog.everything if self._project else {}
-        fits = self._rest and Fits(self._rest.project, self._rest, sources, names)
+        fits = self._rest and _fits(self._rest, tuple(sources), tuple(names))
         for target in filter(None, map(self._type, names)):
             yield target, fits.wires(target) if fits else []
 
@@ -328,6 +328,11 @@ def _loaded(project: Project, path: str, text: str) -> PipelineSubject | None:
         return load_pipeline(project, document, Lockfile(Source(path, b"")))
     except InputError:
         return None
+
+
+@lru_cache(maxsize=1)
+def _fits(rest: PipelineSubject, sources: tuple[str, ...], names: tuple[str, ...]) -> Fits:
+    return Fits(rest.project, rest, sources, names)
 
 
 def _missing_args(block: Node, target: BlockType) -> list[str]:

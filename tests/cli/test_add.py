@@ -192,6 +192,7 @@ def test_wiring(run, type_name, sources, inputs):
         ("demo.step --from x=@pair", "it has src"),
         ("demo.tuned --arg label=x", "no default for size, fast"),
         ("demo.fetch --arg url=x", "did you mean uri?"),
+        ("demo.fetch --arg uri=\udcff", "not valid UTF-8"),
         ("demo.fetch --arg uri", "NAME=VALUE"),
         ("demo.tuned --arg label=x --arg size=big --arg fast=true", "error[arg-type]"),
         ("demo.file --id @file", "already has a block @file"),
@@ -239,3 +240,5 @@ def test_from_python():
     assert last_block() == {"id": "@next", "name": "demo.step", "inputs": ["@tuned"]}
     with pytest.raises(spade_logic.InputError, match="no default for uri"):
         spade_logic.add("p.yaml", "demo.fetch")
+    with pytest.raises(spade_logic.InputError, match="folder does not exist"):
+        spade_logic.add("nowhere/p.yaml", "demo.file")

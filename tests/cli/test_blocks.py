@@ -27,6 +27,7 @@ def test_types_fit_by_type_and_by_format(listed):
     assert before[-1] == "each" and "mosaic" in before
     assert not {"read_boundary", "summarise", "tile"} & set(before)
     assert listed("--after", "geo.tile", "--before", "geo.slope") == ["mosaic", "each"]
+    assert listed("--after", "geo.read_boundary", "--before", "geo.slope") == ["clip"]
 
 
 @pytest.mark.parametrize(
