@@ -7,7 +7,6 @@ from typing import Any
 from spade_logic.datalog.language.values import Rows
 from spade_logic.facts import FactTable
 from spade_logic.facts.loaded import LoadedPipeline
-from spade_logic.support.credentials import url_passwords
 
 CREDENTIAL_FACTS = fact = FactTable[LoadedPipeline]()
 
@@ -40,7 +39,7 @@ def _traits(value: str) -> list[tuple[str, int]]:
 @fact
 def url_password(loaded: LoadedPipeline) -> Rows:
     pipeline = loaded.pipeline
-    if not url_passwords(pipeline.source.text):
+    if not re.search(r"/[^\s/:]*:", pipeline.source.text):  # Few files have any //user: to look at.
         return []
     return [
         (loaded.names.at[at], name)
@@ -51,6 +50,8 @@ def url_password(loaded: LoadedPipeline) -> Rows:
 
 
 def _holds_password(value: Any) -> bool:
+    from spade_logic.support.credentials import url_passwords
+
     waiting, seen = [value], set()
     for part in waiting:
         if isinstance(part, str):

@@ -18,9 +18,11 @@ class Place(NamedTuple):
 
 def with_urls_masked(message: str) -> str:
     """A path or a setting that an error names may be a URL with a credential in it."""
+    if ":/" not in message:
+        return message
     from spade_logic.support.credentials import masked
 
-    return masked(message) if ":/" in message else message
+    return masked(message)
 
 
 class SpadeLogicError(Exception):
