@@ -50,3 +50,6 @@ block_types:
     version: "1"
     inputs: {parts: {type: collection}}
     outputs: {out: {type: collection}}
+  known.plain:
+    inputs: {source: {type: file}, vectors: {type: file}}
+    outputs: {vectors: {type: file}}

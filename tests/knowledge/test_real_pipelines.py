@@ -126,9 +126,18 @@ LEFT = {
         },
     ),
     "tiles": (
-        "arg-value cache-twins format-mismatch format-mismatch incompatible-input unclosed-map",
+        "arg-value arg-value arg-value cache-twins incompatible-input lost-parts unclosed-map "
+        "unfit-data unfit-data unfit-data",
         {
             "file://data": "file:///data",
+            "gdal.tri": "gdal.hillshade",
+            "algorithm: Riley": (
+                "azimuth: 315, altitude: 45, z_factor: 1, scale: 111120, multidirectional: false"
+            ),
+            "resampling: nearest": "resampling: near",
+            "name: data.prism": "name: data.read_collection",
+            'variable: ppt, start: "2020-01-01", end: "2020-12-31", cadence: month, ': "",
+            'resolution: "4km"': 'uri: "/rain/*.tif", format: "", max_items: 0',
             "lakes.shp": "lakes.gpkg",
             "gdal.merge": "gdal.reduce_mosaic",
             "average, output_format: GTiff": "average",
