@@ -1,4 +1,4 @@
-"""Chains of Spade's gdal blocks. Each was run on GDAL 3.10.3, except those from the catalogue."""
+"""Chains of Spade's gdal blocks. Their labels follow runs of those blocks on GDAL 3.10.3."""
 
 import json
 from functools import cache
