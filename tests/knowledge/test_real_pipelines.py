@@ -108,7 +108,10 @@ def test_a_json_output_is_said_to_fit_no_installed_block():
 
 # What --unsafe-fixes leaves in each draft, and the edits that those messages ask for.
 LEFT = {
-    "terrain": ("arg-value", {"uri: data/": "uri: /data/"}),
+    "terrain": (
+        "arg-value unknown-output",
+        {"uri: data/": "uri: /data/", "output: result": "output: raster"},
+    ),
     "tables": (
         "arg-type arg-value arg-value arg-value format-mismatch format-mismatch "
         "incompatible-input unordered-read write-conflict",
