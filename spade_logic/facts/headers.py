@@ -10,6 +10,7 @@ import os
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from spade_logic.datalog.language.values import Value, number
@@ -29,6 +30,9 @@ class Header(NamedTuple):
     all_columns: bool = False
     fault: str = ""
     """Why the header cannot be read."""
+
+    def without(self, *traits: str) -> "Header":
+        return self._replace(traits={k: v for k, v in self.traits.items() if k not in traits})
 
 
 def read_header(path: str) -> Header:
@@ -135,7 +139,6 @@ def _flatgeobuf(path: str) -> Header:
 def _geopackage(path: str) -> Header:
     import sqlite3
     from contextlib import closing
-    from pathlib import Path
 
     # Unless it is opened as immutable, SQLite may write a journal beside the file.
     try:
@@ -163,17 +166,16 @@ def _geojson(path: str) -> Header:
         features = document.get("features")
         document["features"] = features[:-1] if isinstance(features, list) else []
         document["type"] = "FeatureCollection"
+    document.setdefault("name", Path(path).stem)  # As GDAL names the layer of a file.
     # Without "<", no text in it can pass for one of GDAL's XML formats.
-    text = json.dumps({"name": "", **document}).replace("<", r"\u003c")
+    text = json.dumps(document).replace("<", r"\u003c")
     json.loads(text, object_hook=_refuse_linked_crs)
-    traits, columns, *_ = _vector(text.encode())
-    # Later features may have other fields or another geometry, and the CRS may follow them.
-    uncertain = {
-        "geometry": not whole,
-        "crs": not whole and b'"crs"' in _end(path, 1000),
-        "layer": not document.get("name"),
-    }
-    return Header({k: v for k, v in traits.items() if not uncertain.get(k)}, columns, whole)
+    header = _vector(text.encode())
+    if whole:
+        return header
+    # Later features may have other fields or another geometry, and a name or a CRS may follow them.
+    header = header.without("geometry", "layer")._replace(all_columns=False)
+    return header.without("crs") if b'"crs"' in _end(path, 1000) else header
 
 
 def _refuse_linked_crs(member: dict[str, Any]) -> dict[str, Any]:

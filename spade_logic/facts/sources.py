@@ -51,7 +51,9 @@ def _files(path: str, is_pattern: bool) -> dict[str, Header]:
         files = list(filter(_is_file, _listed(path) if is_pattern else [path]))
         if len(files) > MOST_FILES:
             return {path: Header(fault=f"it covers more than {MOST_FILES:,} files")}
-        return {file: _header(file, *_stamp(file)) for file in files}
+        # A layer may be named after its file, and the files of a collection get other names.
+        unknown = ["layer"] if is_pattern else []
+        return {file: _header(file, *_stamp(file)).without(*unknown) for file in files}
     except OSError as error:
         return {path: Header(fault=str(error.strerror))}
 

@@ -95,7 +95,8 @@ def test_a_vector(name, driver):
 
 def test_only_the_start_of_a_large_geojson_file_is_read(monkeypatch):
     monkeypatch.setattr(headers, "_SAMPLE_BYTES", 2000)
-    whole = Header({"kind": "vector", "crs": "EPSG:4326", "geometry": "points"}, FIELDS, True)
+    traits = {"kind": "vector", "layer": "a", "crs": "EPSG:4326", "geometry": "points"}
+    whole = Header(traits, FIELDS, True)
     assert header_of("a.geojson", "\ufeff" + geojson([POINT])) == whole
     start = Header({"kind": "vector", "crs": "EPSG:4326"}, FIELDS)
     assert header_of("a.geojson", geojson([POINT] * 99)) == start
