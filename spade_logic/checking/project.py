@@ -66,7 +66,11 @@ class Project:
         """The relations that a pipeline's verdict reads from its model."""
         findings = [form.relation for rule in self.pipeline_rules for form in rule.forms]
         selects_all = len(self.rules) == len(self.book.rules)
-        return [*findings, interface.UNCONFIRMED, *[interface.HIDDEN] * selects_all]
+        return [
+            *findings,
+            interface.UNCONFIRMED,
+            *[interface.HIDDEN, interface.BATCH_LINE] * selects_all,
+        ]
 
     @property
     def has_blocks(self) -> bool:

@@ -18,7 +18,7 @@ from spade_logic.comparing.sides import SIDE_FACTS, Side, digest
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.rulebook import interface
-from spade_logic.rulebook.programs import open_program
+from spade_logic.rulebook.rule_files import open_program
 from spade_logic.support.errors import InputError, LimitError
 
 _ORDER = ("id", "uuid", "type", "pin", "version", "kind", "network", "arg", "secrets", "input")

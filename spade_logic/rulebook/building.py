@@ -8,6 +8,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from math import prod
 
+from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
@@ -21,7 +22,7 @@ from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
-from spade_logic.rulebook.interface import IGNORED, INTERFACE
+from spade_logic.rulebook.interface import IGNORED, INTERFACE, WITHHOLDS_LOCKFILE
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import BUILT_IN_RULES, BUILT_IN_SCHEMA
 
@@ -44,6 +45,9 @@ _VALUES_BY_COLUMN = {
     "Digest": _TEXTS,
     "Place": SOME,
 }
+# The same for a program of its own, by the column's name. Any other grows with the pipeline.
+_FEW_VALUES = {"Side": 2.0, "Index": 4.0, "Output": 4.0, "Input": 4.0, "Depth": 4.0, "Part": 4.0}
+_FEW_VALUES |= {"Type": 1000.0, "Name": 30.0, "Value": 30.0, "Version": 30.0}
 
 
 def build(
@@ -54,7 +58,7 @@ def build(
 ) -> Rulebook:
     """`built_in` are the paths of the sources that are, or stand in for, the built-in rules.
 
-    `base` is those sources already built. What the others leave as it is, is not built again.
+    `base` is a rulebook of those sources alone. Its strata are reused where nothing changes them.
     """
     known = {file.path: file for file in (base.files if base else ())}
     files = [known.get(s.path) or parse_rule_file(s, s.path in built_in) for s in sources]
@@ -74,7 +78,7 @@ def build(
     if base and changed.isdisjoint(findings & base.relations.keys()):
         kept, added = _on_top(base, clauses, changed, findings)
     else:
-        kept, added = [], arrange(clauses, sizes=sizes, rare=findings)
+        kept, added = [], arrange(clauses, sizes=sizes, rare={*findings, WITHHOLDS_LOCKFILE})
     strata = [*kept, *added]
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
     static = _static_relations(strata, declared.relations)
@@ -114,13 +118,24 @@ def build(
     )
 
 
+def build_program(sources: Sequence[Source], engine: str) -> dict[str, Solver]:
+    """The solvers of clauses that have their own schema, and no findings."""
+    declared = Declarations([parse_rule_file(source, True) for source in sources])
+    sizes = {}
+    for relation in declared.relations.values():
+        if relation.role == "input":
+            distinct = tuple(_FEW_VALUES.get(column, MANY) for column in relation.columns)
+            sizes[relation.name] = Size(4 * max(distinct), distinct)
+    return solvers(arrange(declared.clauses, sizes=sizes), engine)
+
+
 def _on_top(
     base: Rulebook, clauses: Sequence[Clause], changed: set[str], findings: set[str]
 ) -> tuple[list[Stratum], list[Stratum]]:
     """The strata of `base` that still hold, and those that the changed relations need."""
     own = [clause for clause in clauses if clause.head.relation in changed]
     sizes = {name: size for name, size in base.sizes.items() if name not in changed}
-    added = arrange(own, base.closures, sizes, findings)
+    added = arrange(own, base.closures, sizes, {*findings, WITHHOLDS_LOCKFILE})
     outdated = {name for stratum in added for name in stratum.relations}
     kept = []
     for stratum in base.strata:

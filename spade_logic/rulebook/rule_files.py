@@ -4,6 +4,7 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 
+from spade_logic.datalog.engines.model import Solver
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.support.errors import InputError, RuleError, UsageError
@@ -59,9 +60,27 @@ def _compiled(
         base = open_rulebook() if adds_to_built_in else None
         return pickle.dumps(build(sources, built_in, undeclared, base))
 
-    inputs = [source.path for source in sources], ingredients(sources), compiler_stamp()
+    inputs = [source.path for source in sources], ingredients(sources), _compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))
     return cached(slot, inputs, compile_rules)
+
+
+def open_program(name: str, engine: str) -> dict[str, Solver]:
+    """The solvers of a folder of rules/ that has its own schema, and is no part of a check."""
+    from spade_logic.support.cache import cached
+
+    files = rule_files(os.path.join(BUILT_IN_RULES, name))
+    sources = [Source.read(file) for file in files if file.endswith(".dl")]
+
+    def solvers() -> dict[str, Solver]:
+        from spade_logic.rulebook.building import build_program
+
+        return build_program(sources, engine)
+
+    if engine != "compiled":
+        return solvers()
+    inputs = ingredients(sources), _compiler_stamp()
+    return dict(pickle.loads(cached(name, inputs, lambda: pickle.dumps(solvers()))))
 
 
 def files_under(root: str) -> Iterator[str]:
@@ -88,7 +107,7 @@ def rule_files(root: str) -> list[str]:
     return [file for file in files if root == BUILT_IN_RULES or os.path.isfile(file)]
 
 
-def compiler_stamp() -> list[tuple[str, int, int]]:
+def _compiler_stamp() -> list[tuple[str, int, int]]:
     """Changes when the code that compiles rules is upgraded or edited."""
     return sorted(
         (entry.name, status.st_mtime_ns, status.st_size)

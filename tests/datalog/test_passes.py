@@ -92,6 +92,12 @@ def test_what_no_row_needs_is_not_read(text, read):
     assert asked == read
 
 
+def test_a_negated_fact_is_tested_before_anything_is_derived():
+    model = linear_model("seldom(A) <= odd(A) & edge(A, _); r(A) <= seldom(A) & ~odd(5)")
+    assert not model.rows("r")
+    assert "edge" not in model
+
+
 SPREAD = """
     has(A, C) <= colour(A, C) & odd(A); has(A, 7) <= colour(A, _); + has(1990, 8)
     has(A, C) <= edge(A, B) & has(B, C) & ~colour(A, C + 2)

@@ -203,9 +203,10 @@ def _least(*shares: float) -> float | None:
 def _opening(step: _Step) -> float:
     assert step.size
     share = min(step.size.share, step.passing)
-    if step.condition.negated or step.size.costly or share > OFTEN_EMPTY:
-        return 1
-    return share
+    if step.condition.negated:
+        # A test such as ~ignored("cycle") costs nothing, and may rule out the whole clause.
+        return 1 if step.size.depth or variables(step.condition) else 0
+    return 1 if step.size.costly or share > OFTEN_EMPTY else share
 
 
 def _urgency(step: _Step) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.passes.program import Program, linked
-from spade_logic.datalog.passes.sizes import GROWTH, MANY, OFTEN_EMPTY
+from spade_logic.datalog.passes.sizes import GROWTH, MANY, OFTEN_EMPTY, RARE, size_of
 from spade_logic.datalog.passes.strata import Stratum, stratum_of
 
 # Well within what compiles, and planning time grows with the cube of a body's length.
@@ -67,7 +67,11 @@ def _asked_rows(use: Atom, body: list[Condition], user: Clause, program: Program
 
 
 def specialise(clause: Clause, stratum: Stratum, program: Program) -> Clause:
-    body = (_part(each, program) if isinstance(each, Atom) else each for each in clause.body)
+    # A clause that a usual input never reaches can afford the whole of a relation that is rare.
+    everyday = clause.head.relation in program.usage.everyday
+    rare = (a for a in clause.atoms if size_of(a.relation, 0, program.sizes).share <= RARE)
+    whole = [] if everyday else list(rare)
+    body = (_part(c, program) if isinstance(c, Atom) and c not in whole else c for c in clause.body)
     return clause._replace(body=tuple(body))
 
 
