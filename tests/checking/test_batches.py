@@ -101,7 +101,9 @@ def test_every_relation_of_every_example():
         if isinstance(subject, PipelineSubject):
             by_types.setdefault(id(subject.model.parent), []).append(subject.model)
     assert max(map(len, by_types.values())) > 100
-    for singles in by_types.values():
+    for singles in (
+        own[at : at + 50] for own in by_types.values() for at in range(0, len(own), 50)
+    ):
         filled = [models.Model({}, each.read, each.parent) for each in singles]
         models.solve_together(
             filled, book.batch_solvers, book.batch_solvers, singles[0].parent, models.Limits()
