@@ -135,7 +135,7 @@ class Declarations:
         return self.forms[key]
 
     def _finding_columns(self, header: Header, rule: Rule, key: str, file: RuleFile) -> Columns:
-        """As its header gives them, or a `relation` header of its name, or its first clause."""
+        """A finding's columns: from its header, else a `relation` header, else its first clause."""
         columns = header_fields.signature(header)[1] if header.kind == "finding" else None
         if columns is not None:
             return columns

@@ -90,7 +90,7 @@ class Form(NamedTuple):
     each: tuple[str, ...]
     hints: list[Hint]
     level: str
-    """In place of its rule's, unless it is "" or settings give the rule one."""
+    """A level that replaces the rule's, or "". A level in the settings replaces both."""
 
 
 class Answers(NamedTuple):
@@ -116,7 +116,7 @@ class Example(NamedTuple):
     select: tuple[str, ...]
     ignore: tuple[str, ...]
     expected: str | None
-    """What it reports, if it says so itself and not in a golden file."""
+    """The report that it expects, if that is in its header rather than in a golden file."""
     answers: tuple[Answers, ...]
     place: Place
 

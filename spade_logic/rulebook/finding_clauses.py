@@ -17,7 +17,7 @@ def finding_clauses(
     rules: Iterable[Rule], built_in: Collection[str], written: Sequence[Clause]
 ) -> Iterator[Clause]:
     _check_hiding(written)
-    # A rule that reads the findings of others cannot also be among those that hide them.
+    # A rule that reads the findings of others cannot also hide findings: that would be circular.
     readers = resting_on((interface.FINDING, interface.FAULT, interface.REPORTED), written)
     for rule in rules:
         facts: list[tuple[str, Row]] = [(interface.RULE_GROUP, (rule.name, g)) for g in rule.groups]

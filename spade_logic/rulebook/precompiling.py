@@ -56,7 +56,7 @@ class _Movable(str):
 
 
 class _SourcePickler(pickle.Pickler):
-    """Bytecode suits one Python only. So solvers leave as source, which the installer compiles."""
+    """Writes solvers as source for the installer to compile, since bytecode suits one Python."""
 
     def __init__(self, name: str, rarely_needed: set[str]) -> None:
         self._stream = io.BytesIO()

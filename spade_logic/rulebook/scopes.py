@@ -37,8 +37,9 @@ class _Declared(NamedTuple):
 class Scopes:
     """Each relation has a key: its name or, if an earlier relation has that, its name primed.
 
-    A file sees its own relations first, then those that the other files on its side share. A
-    user's file also sees the shared built-in ones, so a new built-in name never breaks it.
+    A built-in file sees its own relations, then the shared built-in ones. A user's file sees its
+    own, then those that users' files share, and last the built-in ones. So a new built-in name
+    never breaks it.
     """
 
     def __init__(self, files: Sequence[RuleFile], undeclared: bool) -> None:
@@ -88,11 +89,11 @@ class Scopes:
     def _add(self, new: _Declared) -> None:
         own = self._own[new.file.path]
         side = self._built_in if new.file.built_in else self._users
-        rival = own.get(new.name) or (None if new.private else side.get(new.name))
+        earlier = own.get(new.name) or (None if new.private else side.get(new.name))
         if new.name in self._built_in and self._declared[new.name].role == "open":
-            rival = new.name  # Facts added to a second table of its name would do nothing.
-        if rival:
-            reason = f"{new.name} is already declared at {self._declared[rival].place}"
+            earlier = new.name  # Facts added to a second table of its name would do nothing.
+        if earlier:
+            reason = f"{new.name} is already declared at {self._declared[earlier].place}"
             raise RuleError(reason, new.place)
         key = new.name
         while key in self._declared:

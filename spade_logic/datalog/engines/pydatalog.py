@@ -124,7 +124,7 @@ class _Resolution:
             self._load_gate(number, gate)
         goal = self._made_up_name()
         for head in {clause.head.relation: clause.head for clause in self.stratum.clauses}.values():
-            # Its one column stays free, so pyDatalog never takes the goal for settled.
+            # Its one column stays free, so pyDatalog keeps looking for more answers.
             _assert(goal, [0], self._each_row(head._replace(terms=(ANY,) * len(head.terms)))[0])
         self._ask(goal, 1, self._released())
         return {relation: found.rows for relation, found in self.found.items()}

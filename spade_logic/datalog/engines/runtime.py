@@ -29,7 +29,7 @@ class Waiting:
         self._turns: list[tuple[Any, int]] = []
 
     def hold(self, gate: int, candidate: Row) -> None:
-        """A candidate's first column is its step. One on or behind a cycle never gets a turn."""
+        """Keep a candidate, whose first column is its step. Drop it if a cycle blocks that step."""
         turn = self._rank(candidate), gate
         if turn in self._candidates:
             self._candidates[turn][candidate] = None

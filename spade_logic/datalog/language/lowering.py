@@ -35,7 +35,7 @@ MOST_CONDITIONS = 40
 
 
 def helper_role(relation: str) -> str:
-    """What a relation made up here is for; "" for any other relation."""
+    """The purpose of a helper relation that lowering made; "" for any other relation."""
     role = relation.rpartition("#")[2].rstrip("0123456789")
     return role if "#" in relation and role in _ROLES else ""
 
@@ -61,7 +61,7 @@ class _Lowering:
     def __init__(self, clause: Clause, above: Set[str], numbers: Iterator[int]) -> None:
         self.clause = clause
         self.above = set(above)
-        """The relations that rest on the clause's head. To read one is to recurse."""
+        """The relations that rest on the clause's head. A body that reads one is recursive."""
         self.numbers = numbers
         self.body = [condition for condition in clause.body if not _is_split(condition)]
         self.waiting: list[Atom | Total] = [*filter(_is_split, clause.atoms), *clause.totals]
@@ -135,7 +135,7 @@ class _Lowering:
         return result
 
     def _split(self, split: Atom, given: list[Atom]) -> Atom:
-        """Each part follows from the one before it and the offset at which that one starts."""
+        """Lower `split` to a recursion that cuts each part where the one before it ends."""
         place, (text, separator, _, _) = split.place, split.terms
         index, part, offset = Var("#index"), Var("#part"), Var("#offset")
         earlier = Var("#earlier_index"), Var("#earlier_part"), Var("#earlier_offset")

@@ -92,11 +92,11 @@ class Clause(NamedTuple):
 
     @property
     def conditions(self) -> list[Condition]:
-        """Those of the body, and those inside its aggregates."""
+        """The conditions of the body, and those inside its aggregates."""
         return [*self.body, *(condition for total in self.totals for condition in total.body)]
 
     def without_places(self) -> "Clause":
-        """Equal for clauses that read alike, wherever they are written."""
+        """The clause without its places, so that it equals the same clause written elsewhere."""
         nowhere = Place("")
         body = tuple(condition._replace(place=nowhere) for condition in self.body)
         return self._replace(head=self.head._replace(place=nowhere), body=body, place=nowhere)
@@ -158,7 +158,7 @@ def show(condition: Condition, bindings: Bindings | None = None) -> str:
 
 
 def shown_name(relation: str) -> str:
-    """Primes, and what follows a "#", only keep relations of one name apart."""
+    """A relation's name without the primes or the "#" suffix that make it unique."""
     return relation.partition("#")[0].rstrip("'")
 
 

@@ -88,7 +88,7 @@ def order_and_project(clause: Clause, stratum: Stratum, program: Program) -> Cla
 def _projected(
     atom: Condition, others: list[Condition], clause: Clause, program: Program
 ) -> Condition:
-    """The atom without its unused columns, where very many rows differ only in those."""
+    """Project the atom onto its used columns, if very many of its rows differ only in others."""
     assert isinstance(atom, Atom)
     live = shared_variables([atom], others, clause)
     whole = program.sizes.get(atom.relation)

@@ -90,7 +90,7 @@ class _Use:
         return self._folded_once(clause, cycle) or clause
 
     def _folded_once(self, clause: Clause, cycle: Var) -> Clause | None:
-        """An aggregate over one node for each of the other is the same all round a component."""
+        """Aggregate once for each cycle, since all the nodes on a cycle reach the same nodes."""
         keys, aggregate = set(clause.head.terms[:-1]), clause.aggregate
         if not aggregate or not aggregate.value or keys.isdisjoint(variables(self.atom)):
             return None
@@ -176,7 +176,7 @@ class _Use:
         return self._with(self.atom._replace(relation=name))
 
     def _walks(self) -> Clause | None:
-        """One walk from each value of whichever end has fewer."""
+        """Walk from each value of one end. The end with fewer values is chosen."""
         counts: dict[Term, float] = {}
         for end in self.ends:
             if not isinstance(end, Var) or end in variables(*self.known):
@@ -189,7 +189,7 @@ class _Use:
         return self._with(self._walk(origin, starts, list(variables_in([origin]))))
 
     def _walk(self, origin: Term, starts: list[Condition], carried: list[Var]) -> Atom:
-        """Follow the edges from each origin that `starts` allows, and note what it carries."""
+        """Define a walk from the origins that `starts` allows. Its rows keep `carried`."""
         program, place = self.program, self.atom.place
         direction = 1 if origin == self.ends[0] else -1
 

@@ -1,4 +1,4 @@
-"""Spelling out, as clauses, that a step on or behind a cycle never gets its turn.
+"""Adds clauses that stop a descending recursion at the steps on or behind a cycle.
 
 Our engines need none of this. It gives an engine with no gates, such as clingo, the same rows.
 """

@@ -1,4 +1,4 @@
-"""Splitting a program into groups of relations that must be evaluated together."""
+"""Stratification: splits a program into groups of relations that are evaluated together."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
@@ -61,7 +61,7 @@ class Stratum(NamedTuple):
     search: GraphSearch | None = None
     """Set where a graph algorithm stands in for clauses."""
     sizes: Sizes | None = None
-    """Those of its relations and of what it reads. Set once its bodies have been put in order."""
+    """The sizes of its relations and of those that it reads. Set once its joins are ordered."""
     sharing: Sharing | None = None
     """Set where it is solved once for all the keys with equal inputs."""
     by_file: bool = False
@@ -69,7 +69,7 @@ class Stratum(NamedTuple):
 
     @property
     def gates(self) -> list[Gate]:
-        """In the order in which they open within one step."""
+        """The stratum's gates, in the order in which they open within one step."""
         if self.descent is None:
             return []
         _, steps, layers = self.descent
@@ -100,7 +100,7 @@ def stratify(clauses: Iterable[Clause]) -> list[Stratum]:
 
 
 def stratum_of(clauses: Sequence[Clause], descent: Descent | None = None) -> Stratum:
-    """Clauses that are known to belong together."""
+    """The stratum of clauses that are already known to form one."""
     relations = tuple(dict.fromkeys(clause.head.relation for clause in clauses))
     used = {atom.relation for clause in clauses for atom in clause.atoms}
     if descent and descent.edge:

@@ -7,7 +7,7 @@ from spade_logic.datalog.passes.strata import Stratum, stratum_of
 
 
 def find_closures(strata: Iterable[Stratum]) -> dict[str, str]:
-    """Each relation that is exactly the transitive closure of another, with that other."""
+    """Maps each relation that is exactly a transitive closure to the relation of its edges."""
     closures = {}
     for stratum in strata:
         if len(stratum.relations) == 1 and len(stratum.reads) == 1 and len(stratum.clauses) == 2:
