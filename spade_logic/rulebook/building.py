@@ -214,7 +214,7 @@ def _size(relation: Relation) -> Size:
     rows = min(prod(distinct), keys * each_key)
     share = RARE if "rare" in hints else 0.3 if "occasional" in hints else 1
     values = tuple(min(rows, each) for each in distinct)
-    return Size(rows, values, share, static, keyed_input=values[:1] == (MANY,))
+    return Size(rows, values, share, static)
 
 
 def _seeing_unused_types(

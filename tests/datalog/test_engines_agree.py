@@ -5,7 +5,6 @@ import pytest
 from kit import ENGINES, program
 
 from spade_logic.datalog.engines import clingo as export
-from spade_logic.datalog.engines import loops
 from spade_logic.datalog.engines.model import Limits, Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.values import FILES, in_order
@@ -253,10 +252,9 @@ def local_program(rng):
 @pytest.mark.parametrize("seed", [*range(79), 1056])  # In the last, two sharings read each other.
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
-    monkeypatch.setattr(loops, "_CROWD", seed % 3)
     rng = random.Random(seed)
     text, relations = local_program(rng)
-    sizes = {name: Size(MANY, distinct, keyed_input=True) for name, distinct in KEYED.items()}
+    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
     static = Model({})
     every = None
     for inputs in [keyed_rows(rng) for _ in range(3)]:
@@ -272,10 +270,9 @@ def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(25))
 def test_keys_share_their_work_across_files(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
-    monkeypatch.setattr(loops, "_CROWD", seed % 3)
     rng = random.Random(seed)
     text, relations = local_program(rng)
-    sizes = {name: Size(MANY, distinct, keyed_input=True) for name, distinct in KEYED.items()}
+    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
     clauses = program("+ t(0, 0); + tag(0, 0); + link(0, 0, 0)\n" + text)[3:]
     files = [keyed_rows(rng) for _ in range(4)]
     assert_files_stay_apart(arrange(clauses, sizes=sizes), files, relations, "compiled")

@@ -37,9 +37,6 @@ class Source:
 
     def __init__(self, stratum: Stratum) -> None:
         self.sizes = stratum.sizes or {}
-        keyed = (name for name, size in self.sizes.items() if size.keyed_input)
-        self.keys = dict.fromkeys(keyed, range(1 + stratum.by_file))
-        """The key columns of each input that usually has few rows for one key."""
         self.lines: list[str] = []
         self.depth = 1
         self.constants: dict[Any, str] = {}
@@ -78,8 +75,6 @@ class Source:
 
 # Steps are counted locally, and reported to the model in lots of this size.
 _STEPS_PER_REPORT = 256
-# Up to this many rows are quicker to compare than to index.
-_CROWD = 8
 
 
 class Loops:
@@ -171,21 +166,11 @@ class Loops:
         source.open(f"if not {found}" if atom.negated else f"if {found}")
 
     def _each_match(self, atom: Atom, known: Mapping[int, str]) -> None:
-        """Loop over the matching rows. One index on an input's key serves all its lookups, unless a
-        key has so many rows that an exact index is quicker.
-        """
         source = self._source
-        key = source.keys.get(atom.relation)
-        by_key = key is not None and known.keys() > set(key)
-        indexed = {at: known[at] for at in key} if key and by_key else known
-        source.emit(f"bucket = {self._matches(atom, indexed)}")
-        if by_key:
-            source.open(f"if len(bucket) > {_CROWD}")
-            source.emit(f"bucket = {self._matches(atom, known)}")
-            source.depth -= 1
+        source.emit(f"bucket = {self._matches(atom, known)}")
         many = f"len(bucket) > 1 and (unspent := unspent + len(bucket)) > {_STEPS_PER_REPORT}"
         source.emit(f"if {many}: model.spend(unspent, {self._target}); unspent = 0")
-        self.scan(atom, "bucket", tuple(indexed))
+        self.scan(atom, "bucket", tuple(known))
 
     def _index(self, atom: Atom, known: Mapping[int, str], grouped: bool) -> str:
         """The code for an index on the known columns, of one partition where that is enough."""

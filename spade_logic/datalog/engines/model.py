@@ -1,7 +1,6 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -27,8 +26,6 @@ Solver = Callable[["Model"], Mapping[str, Rows]]
 """Evaluates one stratum. An engine is a function from a stratum to its solver."""
 Reader = Callable[[str], Rows | None]
 DEFAULT_LIMITS = Limits()
-# This many rows are looked at to guess whether a key is unique.
-_SAMPLE = 200
 # Most inputs and indexes are read once. To save memory, one with this many rows is dropped when a
 # few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
@@ -197,11 +194,6 @@ def _index(rows: Rows, columns: tuple[int, ...], grouped: bool) -> Sized:
     key = itemgetter(*columns)
     if not grouped:
         return set(map(key, rows))
-    if len(rows) > _SAMPLE and len(set(map(key, islice(rows, _SAMPLE)))) == _SAMPLE:
-        # Most keys name one row, and such an index is built without a Python loop.
-        unique = dict(zip(map(key, rows), zip(rows), strict=True))
-        if len(unique) == len(rows):
-            return unique
     index: dict[object, list[Row]] = {}
     for row in rows:
         value = key(row)

@@ -35,7 +35,6 @@ def with_file_column(strata: Iterable[Stratum], static: Set[str]) -> Iterator[St
             descent=stratum.descent and _descent(stratum.descent, static),
             sizes=sizes | {FILES: Size(1, (1,))},
             sharing=stratum.sharing and _sharing(stratum.sharing),
-            by_file=True,
         )
 
 

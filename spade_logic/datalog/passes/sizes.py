@@ -33,8 +33,6 @@ class Size(NamedTuple):
     """The part of those rows that a usual input has."""
     static: bool = False
     """Whether every input gives the same rows."""
-    keyed_input: bool = False
-    """Whether it is an input with usually few rows for each value of its first column."""
     partition: int | None = None
     """The column that lets it be solved in parts, if it has one."""
     depth: int = 0

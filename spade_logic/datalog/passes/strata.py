@@ -64,8 +64,6 @@ class Stratum(NamedTuple):
     """The sizes of its relations and of those that it reads. Set once its joins are ordered."""
     sharing: Sharing | None = None
     """Set where it is solved once for all the keys with equal inputs."""
-    by_file: bool = False
-    """Set where each relation that is not static starts with a file column."""
 
     @property
     def gates(self) -> list[Gate]:
