@@ -95,6 +95,7 @@ class Abstraction(Space):
         super().__init__(program, part, program.has_unknown_types)
         self.lines += [
             "_respelt.",
+            fact("_gaps", (program.bounds.blocks,)),
             "_most_missing(Size * Most) :- _blocks(Size), _references(Most).",
         ]
         if any(name in self.read for name in (*_MODELLED_ARGS, *_OF_A_TEXT)):

@@ -1,10 +1,12 @@
 """Every way to name, type, order and connect some blocks, as clingo's choices.
 
 `_in_R` is the input relation R. `_odd(Level, What)` marks what a witness does without if it can,
-the highest level first. It rules nothing out.
+the highest level first. It rules nothing out. With `_gaps`, lists may have empty items, which count
+towards the bounds; with `_respelt`, one UUID may have several names.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from spade_logic.datalog.engines.clingo import fact
 from spade_logic.datalog.language.values import Value
@@ -21,7 +23,10 @@ def _is_id(value: Value) -> bool:
 
 
 def _is_name(value: Value) -> bool:
-    return str(value).startswith(("@", "#")) or _is_id(value)
+    """A short code, a UUID in any spelling, or what a block that repeats an id is called."""
+    with suppress(ValueError):
+        return str(value).startswith(("@", "#")) or bool(uuids.canonical(str(value)))
+    return False
 
 
 BLOCK = Pool("block", admits=_is_name, family="name")
@@ -59,12 +64,13 @@ _step(Block, Index, (Slot - 1) * Most + Index) :-
 } 1 :- _step(Block, Index, Step).
 _listed(Block, Index) :- _in_reference(Block, Index, _).
 _uses(Block, Source) :- _in_reference(Block, _, Source).
-:- _listed(Block, Index), Index > 1, not _listed(Block, Index - 1).
+:- _listed(Block, Index), Index > 1, not _listed(Block, Index - 1), not _gaps(_).
 :- _uses(_, Source), _repeat(Source).
 _missed(N, Step) :- _in_reference(Block, Index, u("missing", N)), _step(Block, Index, Step).
 _missed(N, Step + 1) :- _missed(N, Step), _step(_, _, Step + 1).
 :- _missed(N, Step), N > 1, not _missed(N - 1, Step - 1).
 _odd(4, source(Block, Source)) :- _uses(Block, Source), not _block(Source).
+_odd(1, late(Block, Index)) :- _listed(Block, Index), not _listed(Block, 1).
 _odd(3, loop(Block)) :- _uses(Block, Block).
 
 % Any pipeline can be numbered so. First come the blocks that wait for no cycle, each after its
@@ -85,7 +91,8 @@ _held_up(Slot) :- _edge(Slot, Earlier), _waits(Earlier), Earlier < Slot.
 """
 
 _POSITIONS = """
-{ _in_position(Block, 1..Size) } = 1 :- _block(Block), _blocks(Size).
+{ _in_position(Block, 1..Size) : _blocks(Size); _in_position(Block, 1..Most) : _gaps(Most) } = 1 :-
+    _block(Block).
 :- _in_position(One, Position), _in_position(Other, Position), One < Other.
 :- _repeats(Block, First), _in_position(Block, P), _in_position(First, Q), P < Q.
 _odd(0, moved(Block)) :- _in_position(Block, Position), not _slot(Block, Position).
