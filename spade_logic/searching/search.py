@@ -5,7 +5,6 @@ nothing.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from functools import partial
 
@@ -25,7 +24,8 @@ from spade_logic.support.errors import UndecidedError
 from spade_logic.support.resources import BUILT_IN_RULES
 
 _MOST_UNCONFIRMED = 12
-_GLANCE_CONFLICTS = 5000
+_CONFLICTS = 2500
+_FEW_BLOCKS = 2
 _MOST_BLAMED = 4
 
 
@@ -45,34 +45,37 @@ class Search:
         self._glance = Solver(program, partial(sample, True))
         self._sample = Solver(program, partial(sample, False))
         self._abstraction = Solver(program, partial(Abstraction, program))
+        self._gave_up: dict[Solver, int] = {}
         self._witness: str | None = None
         self._last_resort: str | None = None
 
     def run(self, report: Callable[[int], None] = lambda size: None) -> str | None:
         """The witness's text, or None. Raises UndecidedError where "none" might be wrong."""
-        still_open: list[int] = []
-        glances = True
-        for size in range(self._program.bounds.blocks + 1):
+        sizes = range(self._program.bounds.blocks + 1)
+        closed: set[int] = set()
+        for size in sizes:
             report(size)
-            try:  # Most witnesses need only good args, and those ground far smaller.
-                self._witness = (
-                    self._sampled(self._glance, size, _GLANCE_CONFLICTS) if glances else None
-                )
-            except GaveUp:
-                glances = False
-            if not self._witness and (still_open or self._model(size, thorough=False)):
-                self._witness = self._witness or self._sampled(self._sample, size)
-                if not self._witness and (still_open or self._model(size, thorough=False)):
-                    still_open.append(size)
+            self._try(self._glance, size, 3 * _CONFLICTS)
+            # While proofs go well, they spare the full sample. For few blocks, that is the quicker.
+            is_worth_proving = size > _FEW_BLOCKS and closed.issuperset(
+                sizes[_FEW_BLOCKS + 1 : size]
+            )
+            if not self._witness and is_worth_proving and not self._model(size, thorough=False):
+                closed.add(size)
+            elif size:
+                self._try(self._sample, size, _CONFLICTS)
             if self._witness:
                 return self._witness
-        for size in still_open if not self._last_resort else ():
+        for size in (each for each in sizes if each not in closed):
             report(size)
             if solution := self._model(size, thorough=True):
-                if self._witness or self._last_resort:
-                    break
-                raise UndecidedError(self._reason(solution))
-        return self._witness or self._last_resort
+                for larger in sizes[max(size, self._gave_up.pop(self._sample, len(sizes))) :]:
+                    report(larger)
+                    self._try(self._sample, larger)
+                if not self._witness and not self._last_resort:
+                    raise UndecidedError(self._reason(solution))
+                return self._witness or self._last_resort
+        return None
 
     def _model(self, size: int, thorough: bool) -> Solution | None:
         """A model of the abstraction that no lazy constraint is seen to rule out."""
@@ -92,20 +95,24 @@ class Search:
                 return solution
         return None
 
-    def _sampled(self, solver: Solver, size: int, conflicts: int = 0) -> str | None:
-        unconfirmed = 0
-        with suppress(UndecidedError):
-            while unconfirmed < _MOST_UNCONFIRMED and (
-                solution := solver.solve(self._sampling.part, size, conflicts)
-            ):
-                assert isinstance(solver.space, Sample)
-                candidates = list(solver.space.candidates(solution))
-                if subject := next(filter(self._program.goal.confirms, candidates), None):
-                    return subject.source.text
-                if not self._sampling.add_violated(candidates[0], thorough=True):
-                    unconfirmed += 1
-                    solver.rule_out(solution)
-        return None
+    def _try(self, solver: Solver, size: int, conflicts: int = 0) -> None:
+        """Looks for a witness in a sample, and gives that sample up at the limit of conflicts."""
+        unconfirmed, lazy = 0, self._sampling
+        while not self._witness and solver not in self._gave_up and unconfirmed < _MOST_UNCONFIRMED:
+            try:
+                solution = solver.solve(lazy.part, size, conflicts)
+            except (GaveUp, UndecidedError):
+                self._gave_up[solver] = size
+                return
+            if solution is None:
+                return
+            assert isinstance(solver.space, Sample)
+            candidates = list(solver.space.candidates(solution))
+            if subject := next(filter(self._program.goal.confirms, candidates), None):
+                self._witness = subject.source.text
+            elif not lazy.add_violated(candidates[0], thorough=True):
+                unconfirmed += 1
+                solver.rule_out(solution)
 
     def _reason(self, solution: Solution) -> str:
         """What the abstraction leaves open, in the words of the user's own clauses."""

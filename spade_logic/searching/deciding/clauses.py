@@ -33,6 +33,7 @@ from spade_logic.searching.deciding.unknowns import (
     is_exact,
     is_text,
     pools,
+    without_summaries,
 )
 
 Domains = Mapping[str, Sequence[Domain]]
@@ -133,15 +134,22 @@ class Body:
         sides = [(self.written(atom.terms[at]), row[at]) for at in unsure]
         domains = [each for at in unsure for each in (self.domain(atom.terms[at]), columns[at])]
         same = self._call(Test("==", Var("A"), Var("B"), atom.place))
+        doubts = []  # The theory is slow, so it is asked only where one of these holds.
+        for at, side in enumerate(each for pair in sides for each in pair):
+            own, other = domains[at], without_summaries(domains[at ^ 1])
+            if any(
+                pool.may_equal(each) for pool in pools(without_summaries(own)) for each in other
+            ):
+                doubts.append(f"{side} {IS_UNKNOWN}")
+            elif has_summary(own):
+                doubts.append(f"_summary({side})")
         found: list[str] = []
         for mode in _MODES if any(map(has_summary, domains)) else [_MUST]:
             found.append(head := call(next(self._helper_names), kept))
-            real = (f"{a} = {b}, not {b} {IS_UNKNOWN}" for a, b in sides)
-            self.helpers.append(rule(head, [*start, *real]))
+            identical = (f"{a} = {b}, not _summary({b})" for a, b in sides)
+            self.helpers.append(rule(head, [*start, *identical]))
             asked = [self._asked(same, mode, pair) for pair in sides]
-            for side, domain in zip((s for pair in sides for s in pair), domains, strict=True):
-                if pools(domain):
-                    self.helpers.append(rule(head, [*start, f"{side} {IS_UNKNOWN}", *asked]))
+            self.helpers += (rule(head, [*start, doubt, *asked]) for doubt in doubts)
         if atom.negated:
             self.add(f"not {found[-1]}", f"not {found[0]}")
             return
@@ -201,7 +209,7 @@ class Body:
 
     def _asked(self, number: int, mode: int, values: Sequence[str], answer: str = "") -> str:
         answer = answer or self.written(self._fresh())
-        return f"{answer} = {call('@ask', [str(number), str(mode), *values])}, &holds({answer})"
+        return f"{answer} = {call('@ask', [str(number), str(mode), *values])}, _holds({answer})"
 
 
 def sorts_natively(domain: Domain) -> bool:

@@ -26,7 +26,7 @@ from spade_logic.searching.deciding.keys import determined
 from spade_logic.searching.deciding.slicing import KEPT
 from spade_logic.searching.deciding.space import BLOCK, Space
 from spade_logic.searching.deciding.splitting import Splitter
-from spade_logic.searching.deciding.theory import GRAMMAR, SORTS_BEFORE, Call, Theory, written
+from spade_logic.searching.deciding.theory import ANSWERS, SORTS_BEFORE, Call, Theory, written
 from spade_logic.searching.deciding.unknowns import (
     ANY_NUMBER,
     SMALL,
@@ -55,7 +55,7 @@ class Grounding:
         self._guessed_folds: list[Place] = []
         self._part, self._caps = part, caps
         self._domains = {f"_in_{name}": list(columns) for name, columns in inputs.items()}
-        self._steps: list[str | Rank] = [GRAMMAR]
+        self._steps: list[str | Rank] = [ANSWERS]
         self._splitter = Splitter(part)
         self._loose: set[str] = set()
         """The relations whose rows the choice of a pipeline leaves open."""
@@ -81,7 +81,8 @@ class Grounding:
         ]
 
     def ground(self, control: clingo.Control, before: Iterable[str], after: str) -> None:
-        lines = list(before)
+        summaries = (pool for pool in self.theory.pools.values() if pool.is_summary)
+        lines = [*before, *(f"_summary({written(Unknown(pool))})." for pool in summaries)]
         for number, step in enumerate([*self._steps, after, None]):
             if isinstance(step, str):
                 lines.append(step)
@@ -192,7 +193,7 @@ class Grounding:
             return f"{one} < {other}"
         sides = Var("A"), Var("B")
         self.theory.calls.append(Call(Test(SORTS_BEFORE, *sides, _NOWHERE), sides))
-        return f"Q = @ask({len(self.theory.calls) - 1}, 0, {one}, {other}), &holds(Q)"
+        return f"Q = @ask({len(self.theory.calls) - 1}, 0, {one}, {other}), _holds(Q)"
 
     def _deciding(self, fold: Clause) -> int:
         """How many of a rank's columns put its rows in order; 0 if that order is not known."""

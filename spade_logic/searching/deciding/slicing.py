@@ -126,6 +126,7 @@ class _Slicer:
         self.slice = Slice("", {}, {}, {}, {})
         self.queue: list[Use] = []
         self._names: dict[Use, str] = {}
+        self._tagged: dict[str, bool] = {}
         self._inputs = inputs
         self._table = table
         self._defining: dict[str, list[Clause]] = {}
@@ -225,10 +226,19 @@ class _Slicer:
                     yield variable, sorted(values, key=str)
 
     def _is_tagged(self, relation: str) -> bool:
-        """Whether its clauses each have a constant for the first column, as those of `finding`."""
-        own = self._defining.get(relation, ())
-        tagged = len(own) > 1 and not any(isinstance(each.head.terms[0], Var) for each in own)
-        return tagged and self._table(relation) is None
+        """Whether its clauses each have a constant for the first column, as those of `finding`.
+
+        A clause may also take that column from the first of another such relation.
+        """
+        if relation not in self._tagged:
+            self._tagged[relation] = False
+            own = self._defining.get(relation, ()) if self._table(relation) is None else ()
+            self._tagged[relation] = len(own) > 1 and all(
+                not isinstance(tag := clause.head.terms[0], Var)
+                or any(a.terms[:1] == (tag,) and self._is_tagged(a.relation) for a in clause.atoms)
+                for clause in own
+            )
+        return self._tagged[relation]
 
 
 def substituted(clause: Clause, bindings: Mapping[Var, Term] | Bindings) -> Clause:

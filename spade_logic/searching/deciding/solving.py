@@ -66,8 +66,15 @@ class Solver:
             return found and self._plainest(found)
 
     def _ground(self, size: int) -> None:
-        self._control, self._size = clingo.Control(_OPTIONS), size
-        self.grounding.ground(self._control, [f"_blocks({size}).", *self.space.lines], _AIMS)
+        room, questions = 0, self.grounding.theory.questions
+        while room <= len(questions):
+            self._control, self._size, room = (
+                clingo.Control(_OPTIONS),
+                size,
+                2 * len(questions) + 200,
+            )
+            given = [f"_blocks({size}). _room({room}).", *self.space.lines]
+            self.grounding.ground(self._control, given, _AIMS)
         self._asked = self.grounding.theory.connect(self._control)
         with self._control.backend() as backend:
             backend.add_minimize(6, [(a, 1) for q, a in self._asked.items() if q.operator == "=="])

@@ -2,7 +2,8 @@
 
 `_in_R` is the input relation R. `_odd(Level, What)` marks what a witness does without if it can,
 the highest level first. It rules nothing out. With `_gaps`, lists may have empty items, which count
-towards the bounds; with `_respelt`, one UUID may have several names.
+towards the bounds; with `_respelt`, one UUID may have several names. Only a sample is ever
+`_orderly`, in which case each block has its own id and comes after its sources.
 """
 
 from collections.abc import Iterable
@@ -50,7 +51,7 @@ _block(Block) :- _slot(Block, _).
 _odd(5, type(Block)) :- _in_has_type(Block, u(_, _)).
 
 % A block that repeats an id is never a source: a reference to that id names the first.
-{ _repeats(Block, First) : _block(First), First < Block } 1 :- _block(Block).
+{ _repeats(Block, First) : _block(First), First < Block } 1 :- _block(Block), not _orderly.
 _repeat(Block) :- _repeats(Block, _).
 :- _repeats(_, First), _repeat(First).
 _in_has_id(Block, First) :- _repeats(Block, First).
@@ -59,7 +60,9 @@ _odd(4, repeat(Block)) :- _repeat(Block).
 
 _step(Block, Index, (Slot - 1) * Most + Index) :-
     _slot(Block, Slot), _references(Most), Index = 1..Most.
-{ _in_reference(Block, Index, Source) : _block(Source); _in_reference(Block, Index, "");
+{ _in_reference(Block, Index, Source) : _block(Source), Source < Block;
+  _in_reference(Block, Index, Source) : _block(Source), not _orderly;
+  _in_reference(Block, Index, "") : not _orderly;
   _in_reference(Block, Index, u("missing", N)) : _most_missing(Most), N = 1..Step, N <= Most
 } 1 :- _step(Block, Index, Step).
 _listed(Block, Index) :- _in_reference(Block, Index, _).
@@ -91,8 +94,8 @@ _held_up(Slot) :- _edge(Slot, Earlier), _waits(Earlier), Earlier < Slot.
 """
 
 _POSITIONS = """
-{ _in_position(Block, 1..Size) : _blocks(Size); _in_position(Block, 1..Most) : _gaps(Most) } = 1 :-
-    _block(Block).
+{ _in_position(Block, Slot); _in_position(Block, 1..Size) : _blocks(Size), not _orderly;
+  _in_position(Block, 1..Most) : _gaps(Most) } = 1 :- _slot(Block, Slot).
 :- _in_position(One, Position), _in_position(Other, Position), One < Other.
 :- _repeats(Block, First), _in_position(Block, P), _in_position(First, Q), P < Q.
 _odd(0, moved(Block)) :- _in_position(Block, Position), not _slot(Block, Position).

@@ -1,7 +1,7 @@
 """The tests and functions that clingo lacks, on real values and on abstract ones.
 
 On real values, clingo calls back to the ordinary engine's definitions. A test on symbols becomes an
-atom `&holds(N)` that the solver is free to choose, with one N wherever that test meets those
+atom `_holds(N)` that the solver is free to choose, with one N wherever that test meets those
 symbols. A test on a summary fails where a rule must fire, and passes where it may.
 """
 
@@ -28,7 +28,12 @@ from spade_logic.searching.deciding.unknowns import (
     pools,
 )
 
-GRAMMAR = "#theory tests { term {}; &holds/1: term, body }."
+ANSWERS = """
+_holds(1).
+{ _holds(2..Room) } :- _room(Room).
+_holds(-N) :- _room(Room), N = 2..Room, not _holds(N).
+"""
+"""The grounder needs these atoms before it is known how many questions there will be."""
 IS_UNKNOWN = ">= u(0, 0)"
 """clingo sorts every real value before the terms that `written` gives to unknowns."""
 SORTS_BEFORE = "sorts before"
@@ -92,12 +97,12 @@ class Theory:
         self.guessed: set[int] = set()
         """The calls that have met an unknown."""
         self.questions: dict[Question, int] = {}
-        self._pools: dict[str, Pool] = {}
+        self.pools: dict[str, Pool] = {}
         self._values: dict[clingo.Symbol, Operand] = {}
         self._answers: dict[tuple[clingo.Symbol, ...], list[clingo.Symbol]] = {}
 
     def know(self, domain: Domain) -> None:
-        self._pools.update((pool.name, pool) for pool in pools(domain))
+        self.pools.update((pool.name, pool) for pool in pools(domain))
 
     def read(self, symbol: clingo.Symbol) -> Operand:
         value = self._values.get(symbol)
@@ -105,7 +110,7 @@ class Theory:
             if symbol.type != clingo.SymbolType.Function:
                 value = symbol.number if symbol.type == clingo.SymbolType.Number else symbol.string
             elif symbol.name == "u":
-                value = Unknown(self._pools[symbol.arguments[0].string], symbol.arguments[1].number)
+                value = Unknown(self.pools[symbol.arguments[0].string], symbol.arguments[1].number)
             else:
                 digits = symbol.arguments[0].string
                 value = int(digits) if digits.lstrip("-").isdigit() else float(digits)
@@ -113,7 +118,7 @@ class Theory:
         return value
 
     def ask(self, *symbols: clingo.Symbol) -> list[clingo.Symbol]:
-        """Given a call's number, whether the rule only may fire, and the values: N for `&holds`."""
+        """Given a call's number, whether the rule only may fire, and the values: N for `_holds`."""
         answer = self._answers.get(symbols)
         if answer is None:
             number, may, *values = map(self.read, symbols)
@@ -157,17 +162,12 @@ class Theory:
         return sign * self.questions.setdefault(key, len(self.questions) + _TRUE + 1)
 
     def connect(self, control: clingo.Control) -> dict[Question, int]:
-        """After grounding, gives each question one atom, and adds what follows between them."""
-        used = [(int(str(a.term).strip("holds()")), a.literal) for a in control.theory_atoms]
+        """After grounding, gives each question's literal, and adds what follows between them."""
         with control.backend() as backend:
-            atoms = {n: backend.add_atom() for n in sorted({_TRUE, *(abs(n) for n, _ in used)})}
-            backend.add_rule(list(atoms.values()), choice=True)
-            backend.add_rule([], [-atoms[_TRUE]])
-            for number, literal in used:
-                own = atoms[number] if number > 0 else -atoms[-number]
-                backend.add_rule([], [literal, -own])
-                backend.add_rule([], [-literal, own])
-            asked = {question: atoms[n] for question, n in self.questions.items() if n in atoms}
+            asked = {
+                question: backend.add_atom(clingo.Function("_holds", [clingo.Number(number)]))
+                for question, number in self.questions.items()
+            }
             for nogood in (*_about_one_value(asked), *_about_order(asked)):
                 backend.add_rule([], nogood)
         return asked

@@ -97,6 +97,10 @@ def has_summary(domain: Domain) -> bool:
     return any(pool.is_summary for pool in pools(domain))
 
 
+def without_summaries(domain: Domain) -> Domain:
+    return domain.difference(pool for pool in pools(domain) if pool.is_summary)
+
+
 @lru_cache(maxsize=4096)
 def is_exact(one: Domain, other: Domain) -> bool:
     """Whether values from these two are equal exactly when they are the same term."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import groupby, permutations, zip_longest
+from operator import itemgetter
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.clingo import call, fact, rule, written_value
@@ -59,6 +60,7 @@ class Sample(Space):
         ports = [
             r[:2] for n in (interface.DECLARES_OUTPUT, interface.DATA_INPUT) for r in types.rows(n)
         ]
+        self._args = {row[:2] for row in types.rows(interface.SCALAR_INPUT)}
         self._shared: dict[Row, Value] = {port: port[1] for port in ports}
         if glance and values.texts.isdisjoint(self._shared.values()):
             for _, own in groupby(sorted(self._shared), key=lambda port: port[0]):
@@ -66,7 +68,7 @@ class Sample(Space):
             part = part._replace(tables={n: self._renamed(rows) for n, rows in part.tables.items()})
         super().__init__(program, part, any_type)
         self._classes: list[list[Setting]] = []
-        self.lines.append(fact("_most_missing", (1 if glance else 3,)))
+        self.lines.append("_orderly." if glance else "_most_missing(3).")
         if interface.REFERENCE_KEY in self.read:
             self.choose([interface.EXPLICIT])
             self.lines.append(_REFERENCE_KEYS)
@@ -90,7 +92,10 @@ class Sample(Space):
         """Renames each port that stands in a row beside its block type."""
         columns = range(len(next(iter(rows), ())))
         for owner, at in permutations(columns, 2):
-            if any((row[owner], row[at]) in self._shared for row in rows):
+            if all(
+                pair in self._shared or pair in self._args
+                for pair in map(itemgetter(owner, at), rows)
+            ):
                 rows = {
                     (*r[:at], self._shared.get((r[owner], r[at]), r[at]), *r[at + 1 :])
                     for r in rows
