@@ -79,10 +79,10 @@ class Search:
 
     def _model(self, size: int, thorough: bool) -> Solution | None:
         """A model of the abstraction that no lazy constraint is seen to rule out."""
-        program, lazy, good = self._program, self._proving, self._values.good
-        lazy.add_from(self._sampling, thorough)
+        program, lazy = self._program, self._proving
+        lazy.add_from(self._sampling, thorough=False)
         while solution := self._abstraction.solve(lazy.part, size):
-            plain = drafts(solution, lambda _, t: {n: v[0] for n, v in good.get(t, {}).items()})
+            plain = drafts(solution, partial(self._values.like, solution))
             candidates = [loaded(program.project, draft.text()) for draft in plain]
             if subject := next(filter(program.goal.confirms, candidates), None):
                 types = {name for _, name in subject.model.rows(HAS_TYPE)}
@@ -90,8 +90,12 @@ class Search:
                 if self._any_type or types.issubset(program.types):
                     self._witness = subject.source.text
                 return solution
-            is_refined = lazy.add_violated(candidates[0], thorough)
-            if not is_refined and not lazy.add_readers(partial(is_free, program), thorough):
+            if not (
+                lazy.add_violated(candidates[0], thorough=False)
+                or lazy.add_readers(partial(is_free, program), thorough)
+                or lazy.add_from(self._sampling, thorough)
+                or lazy.add_violated(candidates[0], thorough)
+            ):
                 return solution
         return None
 

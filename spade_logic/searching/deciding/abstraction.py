@@ -202,12 +202,12 @@ class Abstraction(Space):
 def _tracked(
     named: Collection[Value], declared: Iterable[Row], choices: Sequence[Row]
 ) -> list[str]:
-    """The args that the goal names, or else its types' args that have closed choices."""
+    """The args that the goal names and, if they are few, its types' args with closed choices."""
     of_named_types = [row for row in choices if row[0] in named] or choices
     with_choices = {name for _, name, _ in of_named_types}
     names = {name for _, name in declared if name in named}
-    if not names and len(with_choices) <= _MOST_TRACKED:
-        names = with_choices
+    if len(names | with_choices) <= _MOST_TRACKED:
+        names |= with_choices
     return sorted(map(str, names))[:_MOST_TRACKED]
 
 

@@ -110,5 +110,6 @@ def _loose(clause: Clause, endless: set[tuple[str, int]]) -> dict[Var, bool]:
         if isinstance(test, Test) and (assigned := assignment(test, bound)):
             bound.add(assigned[0])
             if any(each in loose for each in variables_in([assigned[1]])):
-                loose[assigned[0]] = isinstance(assigned[1], Arithmetic)
+                source = assigned[1]  # A text has only one form in lower case.
+                loose[assigned[0]] = isinstance(source, Arithmetic) and source.operator != "lower"
     return loose

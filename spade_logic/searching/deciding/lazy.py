@@ -63,9 +63,8 @@ class LazyConstraints:
         free = set(filter(is_free, self._inputs(self.part.inputs)))
         return self._add({n for n in self._next(thorough) if self._inputs(self._needs[n]) & free})
 
-    def add_from(self, other: "LazyConstraints", thorough: bool) -> None:
-        while self._add(set(self._next(thorough)) - other._waiting):
-            pass
+    def add_from(self, other: "LazyConstraints", thorough: bool) -> bool:
+        return self._add(set(self._next(thorough)) - other._waiting)
 
     def _next(self, thorough: bool) -> list[str]:
         """The waiting findings, the simplest first. Unless `thorough`, only simple ones."""

@@ -1,7 +1,7 @@
 """A space of real pipelines: args take a sample of values, and their facts are the reader's."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import groupby, permutations, zip_longest
+from itertools import groupby, permutations, product, zip_longest
 from operator import itemgetter
 
 from spade_logic.checking.subject import PipelineSubject
@@ -25,14 +25,12 @@ _PROBE = "@probe"
 # A setting's number stands for all those values of one arg that the goal cannot tell apart.
 _ARGS = """
 _takes(Block, Name) :- _in_has_type(Block, Type), _good(Type, Name, _).
-_may_have(Block, Name) :- _takes(Block, Name).
-_may_have(Block, Name) :- _block(Block), _stray(Name).
-{ _setting(Block, Number) : _sets(Number, Name) } 1 :- _may_have(Block, Name).
+_may_have(Type, Name) :- _good(Type, Name, _).
+{ _setting(Block, Number) : _sets(Number, Name) } 1 :-
+    _in_has_type(Block, Type), _may_have(Type, Name).
 _has(Block, Name) :- _setting(Block, Number), _sets(Number, Name).
 _typed(Block, Number, Type) :-
-    _setting(Block, Number), _sets(Number, Name), _in_has_type(Block, Type), _good(Type, Name, _).
-_typed(Block, Number, Type) :-
-    _setting(Block, Number), _sets(Number, Name), _in_has_type(Block, Type), _stray(Name).
+    _setting(Block, Number), _sets(Number, Name), _in_has_type(Block, Type), _may_have(Type, Name).
 _is_good(Block, Name) :-
     _in_has_type(Block, Type), _good(Type, Name, Number), _setting(Block, Number).
 _odd(4, arg(Block, Name)) :- _takes(Block, Name), not _has(Block, Name).
@@ -105,8 +103,7 @@ class Sample(Space):
     def tried_types(self) -> Iterable[str]:
         if not self._glance or any(map(self.program.is_about_args, self.read)):
             return self.program.types
-        manifests = self.program.project.catalog.everything
-        plainest_last = sorted(self.program.types, key=lambda name: -len(manifests[name].inputs))
+        plainest_last = sorted(self.program.types, key=self._size, reverse=True)
         views: dict[Value, set[object]] = {name: set() for name in plainest_last}
         for table, rows in self.part.tables.items():
             for row, cell in ((each, c) for each in rows for c in each if c in views):
@@ -114,6 +111,9 @@ class Sample(Space):
         named = {t for c in self.part.all_clauses for x in c.body for t in operands(x)}
         named |= {term for _, pattern in self.part.inputs.values() for term in pattern}
         return {(frozenset(views[t]), t in named and t): t for t in plainest_last}.values()
+
+    def _size(self, type_name: str) -> int:
+        return len(self.program.project.catalog.everything[type_name].inputs)
 
     def port_names(self, side: str) -> list[Value | Unknown]:
         relation = interface.DECLARES_OUTPUT if side == "output" else interface.DATA_INPUT
@@ -143,7 +143,15 @@ class Sample(Space):
             settings = [(n, good[0]) for args in values.good.values() for n, good in args.items()]
         else:
             settings = [(name, value) for name, own in values.tried.items() for value in own]
-            self.lines += (fact("_stray", (name,)) for name in values.strays)
+            # A stray arg is tried on the types that the goal names, and on one that has few args.
+            named = {t for c in program.goal.clauses for x in c.body for t in operands(x)}
+            hosts = {min(values.good, key=self._size), *named.intersection(values.good)}
+            strays = (
+                name for name in values.tried if name in values.strays or name.startswith("extra_")
+            )
+            self.lines += (
+                fact("_may_have", pair) for pair in product(sorted(hosts, key=str), strays)
+            )
         facts = _Facts(program, list(dict.fromkeys(settings)))
         by_text = any(a.relation in self._of_texts for c in program.goal.clauses for a in c.atoms)
         self._classes = self._alike(facts, by_text)

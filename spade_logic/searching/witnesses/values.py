@@ -5,11 +5,19 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from typing import Any
 
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Clause, Var, operands
+from spade_logic.datalog.language.syntax import (
+    ANY,
+    Arithmetic,
+    Atom,
+    Clause,
+    Var,
+    as_written,
+    operands,
+)
 from spade_logic.datalog.language.values import TESTS, Row, Value, in_order, number
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
@@ -17,14 +25,24 @@ from spade_logic.documents.scalars import Typed, resolve, spelled
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import interface
 from spade_logic.searching.deciding.programs import Program
+from spade_logic.searching.deciding.solving import Solution
+from spade_logic.searching.deciding.unknowns import Unknown
 from spade_logic.support.errors import InputError
 from spade_logic.support.resources import BUILT_IN_RULES
 
-# One value of each kind that the reader tells apart.
-_KINDS = ("text", '""', "1", "0", "-1", "2.5", "true", "false", "null", "[a]", "{a: b}")
-_ODD_KINDS = ("1e6", "010", "2024-01-01")
+# Values of each kind that the reader tells apart.
+_KINDS = {
+    "string": ("text", '""'),
+    "number": ("1", "0", "-1", "2.5", "1e6"),
+    "boolean": ("true", "false"),
+    "null": ("null",),
+    "list": ("[a]",),
+    "mapping": ("{a: b}",),
+    "octal": ("010",),
+    "timestamp": ("2024-01-01",),
+}
 _PLAIN = {"number": ["1", "2"], "boolean": ["false", "true"]}
-_STRAYS = ("extra", "extra_too")
+_MORE_STRAYS = ("extra_2", "extra_3", "extra_4")
 _PATHS = 8
 _ORDERS = ("<", "<=", ">", ">=")
 _GLOB_PART = re.compile(r"\[!.[^]]*]|\[(.)[^]]*]|[*?]", re.DOTALL)
@@ -66,10 +84,20 @@ class Values:
             for name in self._program.types
         }
 
+    def like(self, solution: Solution, block: Unknown, type_name: str) -> dict[str, str]:
+        """Args for a block of the abstraction: good ones, but for those that its model spells out."""
+        args = {name: good[0] for name, good in self.good.get(type_name, {}).items()}
+        for owner, name, kind, text in solution.rows.get("_given", ()):
+            if owner == block and kind in _KINDS:
+                args[name] = _KINDS[kind][0]
+                if isinstance(text, str) and (text or kind == "string"):
+                    args[name] = spelled(text) if kind == "string" else text
+        return args
+
     @cached_property
     def strays(self) -> list[str]:
         """The args that a block may have though its type does not take them."""
-        return sorted({*_STRAYS, *(str(name) for name in self._mentions if name is not None)})
+        return sorted({"extra", *(str(name) for name in self._mentions if name is not None)})
 
     @cached_property
     def texts(self) -> set[str]:
@@ -83,14 +111,16 @@ class Values:
         tried: dict[str, dict[str, None]] = {name: {} for name in self.strays}
         for name, listed in (each for args in self.good.values() for each in args.items()):
             tried.setdefault(name, {}).update(dict.fromkeys(listed))
-        common = _spellings(self._mentions.get(None, set()))
+        common = _spellings(self._mentions.get(None, set()), [])
         for name, values in tried.items():
-            own = _spellings(self._mentions.get(name, set()))
-            values.update(dict.fromkeys([*_KINDS, *own, *common, *_ODD_KINDS]))
+            own = _spellings(self._mentions.get(name, set()), [*values][:1])
+            values.update(dict.fromkeys([*own, *common, *chain(*_KINDS.values())]))
         for arg, value in self._in_examples():
             for name in tried if arg is None else tried.keys() & {arg}:
                 tried[name][value] = None
-        return {name: list(values) for name, values in tried.items()}
+        return {name: list(own) for name, own in tried.items()} | {
+            n: ["text"] for n in _MORE_STRAYS
+        }
 
     @cached_property
     def _mentions(self) -> dict[Value | None, set[Mention]]:
@@ -131,6 +161,12 @@ class Values:
                 yield from (pair for pair in pairs if pair[1] in ("==", "arg"))
             elif condition.relation != interface.FINDING:
                 yield from (pair for pair in pairs if pair[1] == "==")
+            if as_written(condition)[0] == "split" and len(pairs) > 1:
+                _, separator, at, part = condition.terms[:4]
+                before = f"x{separator}" * (
+                    at if isinstance(at, int) and at < _MOST_COMBINED else 1
+                )
+                yield before + ("x" if isinstance(part, Var) else str(part)), "=="
             if "pointer" in kinds and pairs:
                 path, value = condition.terms[kinds.index("pointer") :][:2]
                 item = "a" if isinstance(value, Var) else value
@@ -168,7 +204,7 @@ def _values(side: object) -> Iterator[Value]:
         yield side
 
 
-def _spellings(mentions: Collection[Mention]) -> list[str]:
+def _spellings(mentions: Collection[Mention], good: Sequence[str]) -> list[str]:
     """Values that pass, and values that just fail, the tests that mention them; also lists."""
     found = {each for value, operator in mentions for each in _near(value, operator)}
     limits = sorted(
@@ -179,9 +215,18 @@ def _spellings(mentions: Collection[Mention]) -> list[str]:
         sorted({str(value) for value, operator in mentions if operator == wanted})
         for wanted in ("starts_with", "contains", "ends_with")
     )
-    middles = dict.fromkeys(["", *parts, "".join(parts)])
-    combined = [f"{a}x{b}{c}" for a, b, c in product(["", *starts], middles, ["", *ends])]
-    found.update(combined if 1 < len(combined) <= _MOST_COMBINED else ())
+    # A value that runs, such as a URI, may still do so with a part put in before its last word.
+    stems = [
+        re.split(r"(?=\b\w+$)", each.strip('"') + "/x" * each.endswith('/"'), maxsplit=1)
+        for each in good
+    ]
+    frames = [("x", ""), *((stem[0], "".join(stem[1:])) for stem in stems)]
+    combined = [
+        f"{start}{before}{part}{after}{end}"
+        for start, part, end in product(["", *starts], {"", *parts, "".join(parts)}, ["", *ends])
+        for before, after in frames
+    ]
+    found.update(combined if (starts or parts or ends) and len(combined) <= _MOST_COMBINED else ())
     values = [value for (value,) in in_order(zip(found))]
     spellings = [each for value in values for each in _ways_to_write(value)]
     if items := sorted(
