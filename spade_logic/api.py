@@ -3,7 +3,7 @@
 import gc
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
@@ -13,8 +13,8 @@ from spade_logic.checking.discovery import Skipped, discover, means_several, ope
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Workspace
-from spade_logic.checking.settings import Options
-from spade_logic.checking.verdict import Verdict, unreadable
+from spade_logic.checking.settings import Options, Path, strings
+from spade_logic.checking.verdict import unreadable
 from spade_logic.comparing.report import Diff as Diff
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
@@ -27,8 +27,7 @@ from spade_logic.support.errors import InputError, UsageError
 if TYPE_CHECKING:
     from spade_logic.codes.commands import Change
 
-Path = str | os.PathLike[str]
-GivenManifest = str | os.PathLike[str] | Mapping[str, Any]
+GivenManifest = Path | Mapping[str, Any]
 """YAML text, the path of a manifest, or its parsed content."""
 
 
@@ -84,29 +83,30 @@ class Checker:
     """Reads the settings, rules and manifests once, for any number of checks."""
 
     def __init__(self, **setup: Unpack[Setup]) -> None:
-        self._workspace = _workspace(setup, for_queries=False)
+        self._workspace = _workspace(setup)
 
     def check(self, path: Path, *, write_lockfile: bool = False, locked: bool = False) -> Result:
-        name = os.fspath(path)
-        try:
-            return self._check(Source.read(name), Locking(write_lockfile, locked))
-        except InputError as error:
-            return _result(unreadable(name, error))
+        return self._check(os.fspath(path), Source.read, Locking(write_lockfile, locked))
 
     def check_text(self, text: str | bytes) -> Result:
-        try:
-            return self._check(_source(text), Locking())
-        except InputError as error:
-            return _result(unreadable(STRING, error))
+        return self._check(STRING, lambda _: _source(text), Locking())
 
-    def _check(self, source: Source, locking: Locking) -> Result:
+    def _check(self, path: str, read: Callable[[str], Source], locking: Locking) -> Result:
         with _collector_paused():
-            return _result(check_pipeline(self._workspace.project_of(source.path), source, locking))
+            try:
+                source = read(path)
+                verdict = check_pipeline(self._workspace.project_of(path), source, locking)
+            except InputError as error:
+                verdict = unreadable(path, error)
+            out, err, _ = BatchReport(several=False).render(verdict)
+            return Result(verdict.path, verdict.valid, offered(verdict), out + err, verdict.wrote)
 
 
 class _OneCheck(Checker):
+    """Reads only the manifests that its one pipeline uses."""
+
     def __init__(self, setup: Setup) -> None:
-        self._workspace = _workspace(setup, for_queries=False, one_file=True)
+        self._workspace = _workspace(setup, one_file=True)
 
 
 def check(
@@ -131,7 +131,7 @@ class Pipelines:
         self._engine = setup.get("engine", "auto")
         with _collector_paused():
             subjects = [
-                load_for_questions(workspace.project_of(each.source.path), each, all_types=True)
+                load_for_questions(workspace.project_of(each.source.path), each)
                 for each in documents
             ]
         self._loaded = Loaded(workspace, subjects, several)
@@ -207,7 +207,7 @@ def find(
     from spade_logic.searching import finding
 
     project = _workspace(setup, for_queries=True).project_in(os.curdir)
-    effort = Effort(Bounds(max_blocks, max_references, _strings(types)), timeout)
+    effort = Effort(Bounds(max_blocks, max_references, strings(types)), timeout)
     return finding.find(project, Question(goal, project.book), effort)
 
 
@@ -215,18 +215,16 @@ def diff(old: Path, new: Path, **setup: Unpack[Setup]) -> Diff:
     """Compare two pipeline files. One that does not load gives the status "failed"."""
     from spade_logic.comparing.versions import compare_files
 
-    workspace = _workspace(setup, for_queries=False)
     with _collector_paused():
-        return Diff(compare_files(workspace, os.fspath(old), os.fspath(new)))
+        return Diff(compare_files(_workspace(setup), os.fspath(old), os.fspath(new)))
 
 
 def diff_git(revision: str, *paths: Path, **setup: Unpack[Setup]) -> Diff:
     """Compare the pipelines at these paths, or in the current folder, with a Git revision."""
     from spade_logic.comparing.versions import compare_with_revision
 
-    workspace = _workspace(setup, for_queries=False)
     with _collector_paused():
-        return Diff(compare_with_revision(workspace, revision, _strings(paths)))
+        return Diff(compare_with_revision(_workspace(setup), revision, strings(paths)))
 
 
 def add(
@@ -241,9 +239,9 @@ def add(
     """Append a block, wired and with all its args, and bind its code. A refusal writes nothing."""
     from spade_logic.authoring import adding
 
-    workspace = _workspace(setup, for_queries=False, one_file=True)
+    workspace = _workspace(setup, one_file=True)
     with _collector_paused():
-        wanted = block_type, _strings(sources), args or {}, code
+        wanted = block_type, strings(sources), args or {}, code
         return adding.add(workspace, os.fspath(path), *wanted)
 
 
@@ -251,55 +249,33 @@ def _source(text: str | bytes) -> Source:
     return Source.of_text(STRING, text) if isinstance(text, str) else Source(STRING, text)
 
 
-def _result(verdict: Verdict) -> Result:
-    out, err, _ = BatchReport(several=False).render(verdict)
-    return Result(verdict.path, verdict.valid, offered(verdict), out + err, verdict.wrote)
-
-
-def _workspace(setup: Setup, for_queries: bool, one_file: bool = False) -> Workspace:
+def _workspace(setup: Setup, for_queries: bool = False, one_file: bool = False) -> Workspace:
     unknown = setup.keys() - Setup.__annotations__.keys()
     if unknown:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     engine = setup.get("engine", "auto")
     if engine not in ("auto", "compiled", "pydatalog"):
         raise UsageError(f"no engine {engine}; use compiled or pydatalog")
-    options = Options(
-        blocks=_strings(setup.get("blocks", ())),
-        rules=_strings(setup.get("rules", ())),
-        select=_strings(setup.get("select", ())),
-        ignore=_strings(setup.get("ignore", ())),
-        strict=setup.get("strict", False),
-        inspect=setup.get("inspect", False),
-        engine="pydatalog" if engine == "pydatalog" else "compiled",
-    )
+    options = Options.of(setup)
     if "manifests" not in setup:
         return Workspace(options, None, for_queries, one_file)
     manifests = {name: _manifest(name, given) for name, given in setup["manifests"].items()}
     return Workspace(options, of_manifests(manifests, given=True), for_queries)
 
 
-def _strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
-    listed = [given] if isinstance(given, str | os.PathLike) else given
-    return tuple(str(os.fspath(each)) for each in listed)
-
-
 def _manifest(name: str, given: GivenManifest) -> Manifest:
     if isinstance(given, os.PathLike):
         return read_manifest(Source.read(os.fspath(given)))
-    text = (
-        given
-        if isinstance(given, str)
-        else json.dumps(dict(given), ensure_ascii=False, default=str)
-    )
-    return read_manifest(Source.of_text(f"<manifest {name}>", text))
+    if not isinstance(given, str):
+        given = json.dumps(dict(given), ensure_ascii=False, default=str)
+    return read_manifest(Source.of_text(f"<manifest {name}>", given))
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Scanning the rows of a large pipeline for cycles would take as long as checking it."""
+    """Pause garbage collection, whose scans of a large pipeline's rows would double the time."""
     running = gc.isenabled()
-    if running:
-        gc.disable()
+    gc.disable()
     try:
         yield
     finally:

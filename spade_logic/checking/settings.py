@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place, UsageError
 
+Path = str | os.PathLike[str]
 FILE_NAME = "spade-logic.toml"
 FORMATS = ("spade", "full", "concise", "json", "sarif", "github")
 _LISTS = ("blocks", "rules", "select", "ignore", "exclude")
@@ -27,6 +29,19 @@ class Options(NamedTuple):
     own_blocks: str = ""
     """The blocks/ folder of the collection that the pipeline lies in, if any."""
 
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        """From a command's parsed arguments, or the keyword arguments of a Python call."""
+        return cls(
+            blocks=strings(given.get("blocks", ())),
+            rules=strings(given.get("rules", ())),
+            select=names(given.get("select", ())),
+            ignore=names(given.get("ignore", ())),
+            strict=given.get("strict", False),
+            inspect=given.get("inspect", False),
+            engine="pydatalog" if given.get("engine") == "pydatalog" else "compiled",
+        )
+
     def over(self, settings: "Options") -> "Options":
         """`blocks` and `select` replace what the settings say; `rules` and `ignore` add to it."""
         return Options(
@@ -41,6 +56,15 @@ class Options(NamedTuple):
             self.format or settings.format,
             self.own_blocks,
         )
+
+
+def strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
+    """One text or path, or several, as a tuple of texts."""
+    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+
+
+def names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(name.strip() for listed in strings(given) for name in listed.split(","))
 
 
 def is_descriptor(path: str) -> bool:

@@ -1,10 +1,11 @@
-"""The options that mean the same in every command."""
+"""Parsing a command's arguments, with the options that several commands share."""
 
 import argparse
 from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
+from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.support.errors import UsageError
 
@@ -18,14 +19,16 @@ _SHARED = {
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, program: str, description: str | None) -> None:
+    def __init__(self, program: str, description: str | None, arguments: Sequence[str]) -> None:
         # With a fixed width, argparse does not import shutil to measure the terminal.
         formatter = partial(argparse.HelpFormatter, width=100, max_help_position=28)
         super().__init__(program, None, description, formatter_class=formatter, allow_abbrev=False)
+        self._arguments = arguments
 
-    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
-        parsed, left_over = self.parse_known_args(arguments)
-        return self.parse_intermixed_args(arguments) if left_over else parsed
+    def read(self) -> argparse.Namespace:
+        """Options may stand between paths. The slower parse for that runs only if they do."""
+        parsed, left_over = self.parse_known_args(self._arguments)
+        return self.parse_intermixed_args(self._arguments) if left_over else parsed
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see {self.prog} --help")
@@ -53,21 +56,10 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--engine", choices=choices, default=default, help="default: %(default)s")
 
 
-def names(values: Sequence[str]) -> tuple[str, ...]:
-    return tuple(name.strip() for value in values for name in value.split(","))
-
-
-def options(parsed: argparse.Namespace) -> Options:
-    given = vars(parsed)
-    return Options(
-        blocks=tuple(given.get("blocks", ())),
-        rules=tuple(given.get("rules", ())),
-        select=names(given.get("select", ())),
-        ignore=names(given.get("ignore", ())),
-        strict=given.get("strict", False),
-        inspect=given.get("inspect", False),
-        engine="pydatalog" if given.get("engine") == "pydatalog" else "compiled",
-    )
+def open_workspace(
+    parsed: argparse.Namespace, for_queries: bool = False, one_file: bool = False
+) -> Workspace:
+    return Workspace(Options.of(vars(parsed)), None, for_queries, one_file)
 
 
 def whole_number(text: str) -> int:

@@ -1,8 +1,7 @@
-"""Test the rules on their examples and on any given pipelines. Exits 1 on a failure."""
+"""The `audit` command."""
 
 import gc
 import os
-from argparse import Namespace
 
 from spade_logic.auditing.audit import Audit, Record, mutation_record
 from spade_logic.auditing.audit_text import audit_lines
@@ -15,9 +14,9 @@ from spade_logic.auditing.survivors import survivor_records
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser, whole_number
-from spade_logic.cli.find import declare_bounds, effort
 from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
+from spade_logic.cli.questions import declare_bounds, effort
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.definitions import Example
@@ -29,7 +28,8 @@ from spade_logic.support.text import to_json
 _MOST_GENERATED = 10_000
 
 
-def declare(parser: Parser) -> None:
+def run_audit(parser: Parser) -> int:
+    """Test the rules on their examples and on any given pipelines. Exits 1 on a failure."""
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.formats("text", "json")
@@ -43,9 +43,7 @@ def declare(parser: Parser) -> None:
     purpose = "instead, show the inputs on which these other rules differ"
     parser.add_argument("--against", metavar="OTHER_RULES", help=purpose)
     declare_bounds(parser, "also search every pipeline of up to N blocks", None)
-
-
-def execute(parsed: Namespace) -> int:
+    parsed = parser.read()
     if parsed.against and (parsed.mutate or parsed.update):
         raise UsageError("--against is an audit of its own; run it without --mutate and --update")
     if parsed.max_blocks is None and parsed.types:

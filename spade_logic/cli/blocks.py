@@ -1,15 +1,14 @@
-"""List the known block types, search them, show one, or save a snapshot."""
+"""The `blocks` command."""
 
 import os
 import sys
-from argparse import Namespace
 
 from spade_logic.authoring.block_types import BlockType, one_line, open_type, port_type, search
 from spade_logic.authoring.fitting import Fits
 from spade_logic.catalog.catalog import ManifestError
 from spade_logic.catalog.snapshot import signature
-from spade_logic.checking.project import Project, Workspace
-from spade_logic.cli.arguments import Parser, options
+from spade_logic.checking.project import Project
+from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import note, write_lines
 from spade_logic.documents.manifest import Manifest
 from spade_logic.facts.manifests import digest
@@ -18,7 +17,8 @@ from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import quote, shorten, to_json
 
 
-def declare(parser: Parser) -> None:
+def run_blocks(parser: Parser) -> int:
+    """List the known block types, search them, show one, or save a snapshot."""
     purpose = "a type to show, or words to find in types' names and descriptions"
     parser.add_argument("words", nargs="*", metavar="WORD", help=purpose)
     parser.add_argument("--after", metavar="TYPE", help="only the types that this one can feed")
@@ -26,12 +26,11 @@ def declare(parser: Parser) -> None:
     parser.shared("--blocks", "--rules")
     parser.formats("text", "json")
     parser.add_argument("--snapshot", metavar="FILE", help="save every signature, for --blocks")
-
-
-def execute(parsed: Namespace) -> int:
-    words = " ".join(parsed.words).split()
+    parsed = parser.read()
+    phrase = " ".join(parsed.words)
+    words = phrase.split()
     is_about_fit = parsed.after is not None or parsed.before is not None
-    project = Workspace(options(parsed), one_file=not is_about_fit).project_in(os.curdir)
+    project = open_workspace(parsed, one_file=not is_about_fit).project_in(os.curdir)
     if parsed.snapshot:
         if words or is_about_fit:
             raise UsageError("--snapshot saves every type, so it takes no TYPE")
@@ -39,7 +38,6 @@ def execute(parsed: Namespace) -> int:
 
         save_snapshot(parsed.snapshot, project.options.blocks)
         return 0
-    phrase = " ".join(parsed.words)
     if not is_about_fit and project.catalog.find(phrase):
         _show(open_type(project, phrase), parsed.format)
         return 0
@@ -56,14 +54,8 @@ def execute(parsed: Namespace) -> int:
     found = list(wires) if is_about_fit else found
     if parsed.format == "json":
         records = [{"id": name, **signature(manifests[name])} for name in found]
-        print(
-            to_json(
-                [each | {"wires": wires[str(each["id"])]} for each in records]
-                if wires
-                else records,
-                2,
-            )
-        )
+        records = [each | {"wires": wires[str(each["id"])]} if wires else each for each in records]
+        print(to_json(records, 2))
     elif is_about_fit and not found:
         note(
             "No installed block fits." if words else _dead_end(project, parsed.after, parsed.before)

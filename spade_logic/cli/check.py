@@ -1,6 +1,4 @@
-"""Validate pipelines and block collections: files, folders, or - for stdin. With no path, validate
-the collection in this folder. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, setting
-or rule."""
+"""The `check` command."""
 
 import os
 import sys
@@ -23,7 +21,7 @@ from spade_logic.checking.loading import has_folder
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.settings import FORMATS, folder_of
 from spade_logic.checking.verdict import Verdict, unreadable
-from spade_logic.cli.arguments import Parser, options
+from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
 from spade_logic.documents.reader import Document
@@ -39,7 +37,10 @@ _BESIDE_A_PATCH = ("spade", "full")
 _kept_until_exit: list[Verdict] = []
 
 
-def declare(parser: Parser) -> None:
+def run_check(parser: Parser) -> int:
+    """Validate pipelines and block collections: files, folders, or - for stdin. With no path,
+    validate the collection in this folder. Exits 0 if all is valid, 1 if not, and 2 for a
+    wrong call, setting or rule."""
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine()
@@ -62,9 +63,7 @@ def declare(parser: Parser) -> None:
     parser.add_argument(
         "--stdin-filename", metavar="PATH", help="read stdin as this file, with its lockfile"
     )
-
-
-def execute(parsed: Namespace) -> int:
+    parsed = parser.read()
     if parsed.stdin_filename and not parsed.paths:
         parsed.paths = ["-"]
     _refuse_conflicts(parsed)
@@ -114,7 +113,7 @@ class _Run:
     def __init__(self, parsed: Namespace) -> None:
         self.parsed = parsed
         several = parsed.hook or means_several(parsed.paths)
-        self.workspace = Workspace(options(parsed), one_file=not several)
+        self.workspace = open_workspace(parsed, one_file=not several)
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
         self.report = _open_report(parsed, several, self.workspace)
         self.checked = 0

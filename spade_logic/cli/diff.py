@@ -1,12 +1,9 @@
-"""Compare two versions of a pipeline: diff OLD NEW, or diff --git REV [PATH...] for the pipelines
-at some paths. Shows changed blocks, wiring and findings, and what Spade will run again. Exits 0 for
-no difference, 1 for some, and 2 for trouble."""
+"""The `diff` command."""
 
 import sys
 from argparse import Namespace
 
-from spade_logic.checking.project import Workspace
-from spade_logic.cli.arguments import Parser, options
+from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import note
 from spade_logic.comparing.report import Diff
 from spade_logic.comparing.results import FileDiff
@@ -15,7 +12,10 @@ from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import to_json
 
 
-def declare(parser: Parser) -> None:
+def run_diff(parser: Parser) -> int:
+    """Compare two versions of a pipeline: diff OLD NEW, or diff --git REV [PATH...] for the
+    pipelines at some paths. Shows changed blocks, wiring and findings, and what Spade will
+    run again. Exits 0 for no difference, 1 for some, and 2 for trouble."""
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.add_argument(
         "--git",
@@ -31,9 +31,7 @@ def declare(parser: Parser) -> None:
     parser.formats("text", "markdown", "json")
     parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.engine()
-
-
-def execute(parsed: Namespace) -> int:
+    parsed = parser.read()
     try:
         found = Diff(_compared(parsed))
     except (InputError, OSError) as error:  # Exit code 1 would claim a difference.
@@ -51,7 +49,7 @@ def execute(parsed: Namespace) -> int:
 
 
 def _compared(parsed: Namespace) -> list[FileDiff]:
-    workspace = Workspace(options(parsed))
+    workspace = open_workspace(parsed)
     if parsed.git is not None:
         return compare_with_revision(workspace, parsed.git, parsed.paths)
     if len(parsed.paths) != 2:

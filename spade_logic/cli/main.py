@@ -8,23 +8,24 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+# Each command's module and summary. Its function is run_NAME, whose docstring is its --help text.
 COMMANDS = {
-    "check": "validate pipelines, or the block collection in this folder",
-    "add": "append a block to a pipeline, wired and with its args",
-    "rename": "rename a short code, and keep its UUID",
-    "lock": "bind new short codes, and resolve merge conflicts in lockfiles",
-    "convert": "turn a pipeline's short codes into UUIDs, or the reverse",
-    "diff": "compare two versions of pipelines, and say what Spade will run again",
-    "query": "ask a question of pipelines' facts",
-    "repl": "ask questions interactively",
-    "facts": "export pipelines' facts, or print the schema",
-    "graph": "draw a pipeline's wiring",
-    "blocks": "list, search or show block types, or save a snapshot of them",
-    "rules": "list, show, copy or export the rules",
-    "explain": "prove a pipeline's findings, or say why a goal holds or fails",
-    "find": "search for a smallest pipeline in which a goal holds",
-    "audit": "test the rules: examples, coverage, engines and mutants",
-    "lsp": "run the language server on stdin and stdout",
+    "check": ("check", "validate pipelines, or the block collection in this folder"),
+    "add": ("editing", "append a block to a pipeline, wired and with its args"),
+    "rename": ("editing", "rename a short code, and keep its UUID"),
+    "lock": ("editing", "bind new short codes, and resolve merge conflicts in lockfiles"),
+    "convert": ("editing", "turn a pipeline's short codes into UUIDs, or the reverse"),
+    "diff": ("diff", "compare two versions of pipelines, and say what Spade will run again"),
+    "query": ("questions", "ask a question of pipelines' facts"),
+    "repl": ("repl", "ask questions interactively"),
+    "facts": ("questions", "export pipelines' facts, or print the schema"),
+    "graph": ("questions", "draw a pipeline's wiring"),
+    "blocks": ("blocks", "list, search or show block types, or save a snapshot of them"),
+    "rules": ("rules", "list, show, copy or export the rules"),
+    "explain": ("questions", "prove a pipeline's findings, or say why a goal holds or fails"),
+    "find": ("questions", "search for a smallest pipeline in which a goal holds"),
+    "audit": ("audit", "test the rules: examples, coverage, engines and mutants"),
+    "lsp": ("editing", "run the language server on stdin and stdout"),
 }
 _LONG_RUNNING = ("repl", "find", "audit", "lsp")
 # For these, exit code 1 is an answer: "they differ", "there is none" or "some row matches".
@@ -66,10 +67,9 @@ def main(arguments: Sequence[str]) -> int:
     try:
         if not arguments or arguments[0] not in COMMANDS:
             return _overview(arguments)
-        command = import_module(f"spade_logic.cli.{arguments[0]}")
-        parser = Parser(f"spade-logic {arguments[0]}", command.__doc__)
-        command.declare(parser)
-        return int(command.execute(parser.read(arguments[1:])))
+        name, *rest = arguments
+        command = getattr(import_module(f"spade_logic.cli.{COMMANDS[name][0]}"), f"run_{name}")
+        return int(command(Parser(f"spade-logic {name}", command.__doc__, rest)))
     except SpadeLogicError as error:
         report_error(error)
         return error.exit_code
@@ -89,7 +89,7 @@ def _overview(arguments: Sequence[str]) -> int:
     if first not in ("", "-h", "--help", "help"):
         advice = did_you_mean(first, COMMANDS) or "; see spade-logic --help"
         raise UsageError(f"no command {first}{advice}")
-    listed = "".join(f"  {name:9}{job}\n" for name, job in COMMANDS.items())
+    listed = "".join(f"  {name:9}{job}\n" for name, (_, job) in COMMANDS.items())
     usage = f"usage: spade-logic COMMAND [OPTIONS]\n\nA checker for Spade pipelines.\n\n{listed}"
     print(
         f"{usage}\nspade-logic COMMAND --help lists its options.",

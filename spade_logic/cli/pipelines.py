@@ -1,7 +1,6 @@
 """Loading the pipelines that a command's paths name, one at a time or in worker processes."""
 
 import gc
-import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -14,32 +13,20 @@ from spade_logic.checking.discovery import (
     Skipped,
     discover,
     means_several,
-    named,
     none_found,
     open_candidate,
 )
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.subject import PipelineSubject
-from spade_logic.cli.arguments import options
+from spade_logic.cli.arguments import open_workspace
 from spade_logic.cli.output import note
-from spade_logic.documents.reader import Document, read_document
+from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
-from spade_logic.support.errors import InputError, UsageError
+from spade_logic.support.errors import InputError
 
 Result = TypeVar("Result")
 Failure = TypeVar("Failure")
 _FILES_WORTH_A_WORKER = 100
 _BYTES_BETWEEN_COLLECTIONS = 2_000_000
-
-
-def one_pipeline(parsed: Namespace, all_types: bool = True) -> PipelineSubject:
-    from spade_logic.querying.answers import load_for_questions
-
-    if os.path.isdir(parsed.path):
-        raise UsageError(f"{parsed.path} is a folder; name one pipeline")
-    source = named(parsed.path).read()
-    workspace = Workspace(options(parsed), for_queries=True, one_file=True)
-    return load_for_questions(workspace.project_of(source.path), read_document(source), all_types)
 
 
 class Pipelines:
@@ -49,7 +36,7 @@ class Pipelines:
         self._paths = parsed.paths
         self._entries = discover(parsed.paths)
         self.several = means_several(parsed.paths)
-        self.workspace = Workspace(options(parsed), None, for_queries, one_file=not self.several)
+        self.workspace = open_workspace(parsed, for_queries, one_file=not self.several)
         self.exit_code = 0
 
     def each(

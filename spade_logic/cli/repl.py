@@ -1,4 +1,4 @@
-"""Ask questions about pipelines, at a prompt or from piped lines. :help lists the commands."""
+"""The `repl` command."""
 
 import re
 import sys
@@ -8,21 +8,20 @@ from collections.abc import Callable
 from spade_logic.cli.arguments import Parser
 from spade_logic.cli.output import note, report_error, write_lines
 from spade_logic.cli.pipelines import Pipelines
-from spade_logic.cli.query import CORPUS_HELP
+from spade_logic.cli.questions import CORPUS_HELP
 from spade_logic.cli.session import Session
 from spade_logic.datalog.language.parser import is_unfinished
 from spade_logic.querying.answers import Loaded, load_for_questions
 from spade_logic.support.errors import InputError, SpadeLogicError, UsageError
 
 
-def declare(parser: Parser) -> None:
+def run_repl(parser: Parser) -> int:
+    """Ask questions about pipelines, at a prompt or from piped lines. :help lists the commands."""
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.shared("--blocks", "--inspect", "--rules", "--select", "--ignore")
     parser.engine("auto")
     parser.flag("--corpus", CORPUS_HELP)
-
-
-def execute(parsed: Namespace) -> int:
+    parsed = parser.read()
     if "-" in parsed.paths:
         raise UsageError("the REPL reads its entries from stdin, so the pipeline must be a file")
     session = Session(lambda: _load(parsed), parsed.engine, parsed.corpus)
@@ -52,13 +51,11 @@ def execute(parsed: Namespace) -> int:
 
 def _load(parsed: Namespace) -> Loaded:
     pipelines = Pipelines(parsed)
-    subjects = pipelines.each(lambda project, found: load_for_questions(project, found, True))
     try:
-        return Loaded(
-            pipelines.workspace, list(subjects) if parsed.paths else [], pipelines.several
-        )
+        subjects = list(pipelines.each(load_for_questions)) if parsed.paths else []
     except SystemExit:
         raise InputError("no pipeline could be loaded") from None
+    return Loaded(pipelines.workspace, subjects, pipelines.several)
 
 
 def _piped_line(prompt: str) -> str:

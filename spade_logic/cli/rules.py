@@ -1,9 +1,8 @@
-"""List the rules, show a rule or a relation, copy the built-in rules, or export them."""
+"""The `rules` command."""
 
 import os
 import shutil
 import sys
-from argparse import Namespace
 
 from spade_logic.auditing.faults import selectable
 from spade_logic.auditing.reference import (
@@ -14,8 +13,7 @@ from spade_logic.auditing.reference import (
     rule_record,
     rule_summary,
 )
-from spade_logic.checking.project import Workspace
-from spade_logic.cli.arguments import Parser, options
+from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import write_data, write_lines
 from spade_logic.reports.tables import table_text
 from spade_logic.rulebook.book import Rulebook
@@ -25,7 +23,8 @@ from spade_logic.support.resources import BUILT_IN_RULES
 from spade_logic.support.text import to_json
 
 
-def declare(parser: Parser) -> None:
+def run_rules(parser: Parser) -> int:
+    """List the rules, show a rule or a relation, copy the built-in rules, or export them."""
     parser.add_argument(
         "name", nargs="?", metavar="NAME", help="a rule or a relation to show, or a group to list"
     )
@@ -33,13 +32,11 @@ def declare(parser: Parser) -> None:
     parser.formats("text", "json")
     parser.add_argument("--copy", metavar="FOLDER", help="write the built-in rules here, to edit")
     parser.add_argument("--export", choices=["clingo"], help="print the rules in another language")
-
-
-def execute(parsed: Namespace) -> int:
+    parsed = parser.read()
     if parsed.copy:
         _copy(parsed.copy)
         return 0
-    project = Workspace(options(parsed)).project_in(os.curdir)
+    project = open_workspace(parsed).project_in(os.curdir)
     book, rules = project.book, project.rules
     if parsed.name and parsed.name not in selectable(book) and not parsed.export:
         _show_relations(parsed.name, book, parsed.format)

@@ -24,8 +24,10 @@ _MOST_BLOCKS = 50
 _MOST_JOINED_ROWS = 2_500
 
 
-def load_for_questions(project: Project, document: Document, all_types: bool) -> PipelineSubject:
-    """Without any manifests, only the questions that need them fail."""
+def load_for_questions(
+    project: Project, document: Document, all_types: bool = True
+) -> PipelineSubject:
+    """Load a pipeline even if no manifests are known. Only the questions that need one then fail."""
     if project.has_blocks:
         return load_pipeline(project, document, all_types=all_types)
     types = project.deferred_types()
