@@ -33,6 +33,7 @@ _OF_A_TEXT = ("numeral", "trimmed", "list_item", "uri", "json_item", "json_field
 _ARGUMENT_ITEM = "argument_item"
 _MODELLED_ARGS = (interface.ARGUMENT, interface.ARGUMENT_VALUE, _ARGUMENT_ITEM)
 _MOST_TRACKED = 3
+_MOST_LISTED = 16
 
 # A tracked arg has one kind and one text: a listed one, or a symbol for any other. Any other arg
 # has summaries. `_takes` gives each type a summary for all the args that it does not declare.
@@ -129,12 +130,14 @@ class Abstraction(Space):
             if isinstance(term, Value)
         }
         declared = [row[:2] for row in types.rows(interface.SCALAR_INPUT)]
-        choices = [row for row in types.rows(interface.ALLOWED) if row[0] in program.types]
+        about = named.intersection(program.types) or program.types
+        choices = [row for row in types.rows(interface.ALLOWED) if row[0] in about]
         tracked = _tracked(named, declared, choices)
         values = (
             (named - {*program.types, *program.project.book.rules, *tracked}) if tracked else ()
         )
-        listed = {"", *map(str, values), *(str(row[2]) for row in choices if row[1] in tracked)}
+        own = {str(row[2]) for row in choices if row[1] in tracked}
+        listed = {"", *map(str, values), *(own if len(own) <= _MOST_LISTED else ())}
         self.lines += [_ARGS, fact("_tracked_count", (len(tracked),))]
         self.lines += (fact("_is_kind", (kind,)) for kind in _KINDS)
         self.lines += (fact("_tracked", (name, at)) for at, name in enumerate(tracked))
@@ -203,8 +206,7 @@ def _tracked(
     named: Collection[Value], declared: Iterable[Row], choices: Sequence[Row]
 ) -> list[str]:
     """The args that the goal names and, if they are few, its types' args with closed choices."""
-    of_named_types = [row for row in choices if row[0] in named] or choices
-    with_choices = {name for _, name, _ in of_named_types}
+    with_choices = {name for _, name, _ in choices}
     names = {name for _, name in declared if name in named}
     if len(names | with_choices) <= _MOST_TRACKED:
         names |= with_choices

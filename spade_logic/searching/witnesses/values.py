@@ -85,7 +85,7 @@ class Values:
         }
 
     def like(self, solution: Solution, block: Unknown, type_name: str) -> dict[str, str]:
-        """Args for a block of the abstraction: good ones, but for those that its model spells out."""
+        """Args for a block of the abstraction: good ones, except where its model says."""
         args = {name: good[0] for name, good in self.good.get(type_name, {}).items()}
         for owner, name, kind, text in solution.rows.get("_given", ()):
             if owner == block and kind in _KINDS:
