@@ -13,7 +13,7 @@ from spade_logic.querying.exports import beyond_clingo
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
 from spade_logic.rulebook.interface import FINDING, HIDDEN, IGNORED
-from spade_logic.support.resources import shown_path
+from spade_logic.support.resources import BUILT_IN_RULES, shown_path
 
 
 def rule_summary(rule: Rule) -> dict[str, Any]:
@@ -171,7 +171,7 @@ def _filled(text: str) -> list[str]:
 
 
 def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
-    """Closures are left out unless a rule needs them: clingo would ground their every pair."""
+    """A built-in closure is left out unless it is read: clingo would ground its every pair."""
     reported = [form.relation for rule in rules for form in rule.forms]
     ignored = [name for name in book.rules if name not in {rule.name for rule in rules}]
     clauses = [
@@ -179,8 +179,9 @@ def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
         for clause in (*book.clauses, *book.generated)
         if clause.head.relation != FINDING or clause.head.terms[0] not in ignored
     ]
-    public = (name for name, each in book.relations.items() if each.role == "public")
-    wanted = [*reported, *(name for name in public if name not in book.closures)]
+    public = [each for each in book.relations.values() if each.role == "public"]
+    own = [each.name for each in public if not each.place.path.startswith(BUILT_IN_RULES)]
+    wanted = [*reported, *own, *(each.name for each in public if each.name not in book.closures)]
     needed = underlying(wanted, clauses)
     yield "% Run with the output of: spade-logic facts --format clingo PIPELINE"
     arities = {name: len(relation.columns) for name, relation in book.relations.items()}
@@ -188,4 +189,4 @@ def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
     yield from (clingo.fact(IGNORED, (name,)) for name in ignored)
     exported = [clause for clause in clauses if clause.head.relation in needed]
     yield from clingo.rules(exported, beyond_clingo(book))
-    yield from (f"#show {name}/{arities[name]}." for name in (FINDING, *reported))
+    yield from (f"#show {name}/{arities[name]}." for name in (FINDING, *reported, *own))

@@ -1,10 +1,20 @@
 """Theorems, and the exact comparisons."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
 from kit import chain, write
+
+from spade_logic.auditing.cases import Examples
+from spade_logic.auditing.proving import theorems_record
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
+from spade_logic.rulebook.rule_files import open_rulebook
+from spade_logic.rulebook.theorems import Theorem
+from spade_logic.searching.bounds import Bounds, Effort
+from spade_logic.support.errors import Place
 
 pytestmark = pytest.mark.usefixtures("demo")
 RULE = """\
@@ -37,25 +47,94 @@ def edited(run, path, old, new):
     file.write_text(file.read_text().replace(old, new, 1))
 
 
+@cache
+def built_in():
+    """The built-in theorems, and a project with the examples' block types."""
+    project = Examples(Project(Options(), open_rulebook())).demo_project
+    return {each.name: each for each in project.book.theorems}, project
+
+
+def tried(theorem, **bounds):
+    project = built_in()[1]
+    (result,) = theorems_record([theorem], project, project, Effort(Bounds(**bounds)))["results"]
+    return result
+
+
+def stated(never):
+    return Theorem("t", "", never, "", Place("t.dl", 1, 1), {})
+
+
+# The rules that each theorem about valid() rests on.
+RESTS_ON = {
+    "valid-is-acyclic": ["cycle"],
+    "valid-references-resolve": ["unresolved-code"],
+    "valid-ids-are-distinct": ["duplicate-code"],
+    "valid-feeds-every-input": ["incompatible-input"],
+    "valid-feeds-each-input-once": ["overwritten-input"],
+    "valid-maps-are-reduced": ["unclosed-map"],
+    "valid-maps-form-a-chain": ["mixed-contexts"],
+    "valid-depth-is-limited": ["nesting-depth"],
+    "valid-is-accepted": ["cycle"],
+}
+
+
 @pytest.mark.slow
-def test_the_built_in_theorems_hold(run):
-    code, record = audit(run, "--max-blocks=3", "--select=cycle")
-    outcomes = list(results(record).values())
-    assert (code, set(outcomes)) == (0, {"proved", "false as stated"})
-    assert outcomes.count("proved") >= 10
+def test_the_built_in_theorems_hold():
+    theorems, project = built_in()
+    record = theorems_record(list(theorems.values()), project, project, Effort(Bounds(blocks=3)))
+    outcomes = {each["name"]: each["result"] for each in record["results"]}
+    assert set(outcomes.values()) == {"proved", "false as stated"}, outcomes
+    assert list(outcomes.values()).count("proved") >= 10
+    assert {name for name, each in theorems.items() if "valid()" in each.never} == set(RESTS_ON)
 
 
-def test_a_theorem_is_proved_refuted_or_undecided(run):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RESTS_ON)
+def test_a_theorem_fails_without_the_rules_that_it_rests_on(name):
+    theorem = built_in()[0][name]
+    others = " & ".join(f'(Rule != "{rule}")' for rule in RESTS_ON[name])
+    error = f'other_error() <= fault(F, _, _) & finding_of(F, Rule, "error") & {others}\n'
+    weaker = theorem._replace(never=error + theorem.never.replace("valid()", "~other_error()"))
+    types = "demo.file", "demo.step", "demo.join", "demo.range", "demo.reduce"
+    assert tried(weaker, types=types)["result"] == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("never", "result", "reason"),
+    [
+        ("spade_accepts() & map_depth(_, 3)", "vacuous", "no pipeline within the bounds meets"),
+        ("map_depth(B, 3) & ~stuck(B)", "vacuous", "no pipeline within the bounds meets"),
+        ('spade_accepts() & block(_, "demo.bad_map")', "vacuous", "about demo.bad_map"),
+        ("inside_map(B, M) & ~upstream(B, M)", "proved", ""),
+    ],
+)
+def test_a_theorem_whose_premise_cannot_be_met_is_vacuous(never, result, reason):
+    found = tried(stated(never), blocks=2, types=("demo.range", "demo.split"))
+    assert found["result"] == result
+    assert reason in found.get("reason", "")
+
+
+@pytest.mark.slow
+def test_a_theorem_is_proved_refuted_undecided_or_vacuous(run):
     write("true.dl", "# theorem: sound\n# never: valid() & stuck(_)\n")
     write("false.dl", "# theorem: flat\n# never: valid()\n#   & inside_map(_, _)\n# No maps.\n")
     write("open.dl", "# theorem: unpinned\n# never: valid() & pin(_, _)\n")
     assert results(audit(run, "--rules=false.dl")[1]) == {"flat": "not tried"}
     assert audit(run, "--rules=false.dl", "--max-blocks=2")[0] == 0
     assert audit(run, "--rules=true.dl", "--rules=open.dl", "--max-blocks=2")[0] == 2
+    code, record = audit(run, "--rules=false.dl", "--max-blocks=1")
+    assert (code, results(record)) == (2, {"flat": "vacuous"})
     done = run("audit", "--rules=true.dl", "--rules=false.dl", "--max-blocks=4")
     assert (done.code, done.out.count("- id:")) == (1, 3)
     assert "Theorems: 1 proved, 1 refuted, for up to 4 blocks" in done.out
     assert "false.dl:1: refuted flat: No maps.\n    name: found\n" in done.out
+
+
+def test_a_theorem_may_state_its_own_bounds(run):
+    write("t.dl", "# theorem: t\n# never: map_depth(_, 2)\n# blocks: 3\n# types: demo.split\n")
+    done = run("audit", "--rules=t.dl", "--max-blocks=1")
+    assert done.code == 1
+    assert "refuted t, for up to 3 blocks of 1 type, each with up to 2 references" in done.out
 
 
 def test_a_stated_counterexample_is_replayed(run):
@@ -72,6 +151,7 @@ def test_a_stated_counterexample_is_replayed(run):
     ("text", "error"),
     [
         ("# theorem: t\n# never: valid()\n#   & stukc(_)\n", "t.dl:3:7: unknown relation stukc"),
+        ("# theorem: t\n# never: valid()\n# blocks: many\n", "blocks: takes the most"),
         ("# theorem: t\n", "needs never:"),
         ("# theorem: T!\n# never: valid()\n", "lower-case words"),
         ("# theorem: valid-is-acyclic\n# never: valid()\n", "already a theorem"),
@@ -103,6 +183,7 @@ def test_a_bad_theorem_is_refused_with_its_place(run, text, error):
             1,
             "error[missing-arg]",
         ),
+        ("shared/values.dl", '"wgs84, ', '"etrs89, wgs84, ', 1, "etrs89"),
         ("spade/missing-arg.dl", "missing required", "lacks", 1, "lacks arg"),
         ("safety/unknown-arg.dl", "level: warning", "level: error", 1, "error[unknown-arg]"),
         ("spade/unknown-output.dl", "inputs Index output", "inputs Index", 1, "unknown-output]"),

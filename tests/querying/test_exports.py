@@ -99,6 +99,28 @@ def test_clingo_runs_what_the_commands_print(run):
     ]
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("demo")
+def test_clingo_is_given_a_public_closure_that_nothing_reads(run):
+    write(
+        "own.dl",
+        """\
+        # public: feeds_into(Source: block, Block: block)
+        # Data flows from Source to Block.
+        feeds_into(Source, Block) <= step(Source, Block)
+        feeds_into(Source, Block) <= feeds_into(Source, Between) & step(Between, Block)
+
+        # relation: step(Source: block, Block: block)
+        # One wire.
+        step(Source, Block) <= wire(Source, _, Block, _)
+        """,
+    )
+    write("p.yaml", chain(3))
+    text = run("rules", "cycle", "--export=clingo", "--rules=own.dl").out
+    text += run("facts", "p.yaml", "--format=clingo", "--rules=own.dl").out
+    assert ("feeds_into", ("@b0", "@b2")) in solved(text)
+
+
 @pytest.mark.usefixtures("examples")
 def test_graph_nests_maps_and_marks_faults(run):
     assert run("graph", "mapped.yaml").out.endswith(

@@ -47,31 +47,43 @@ def test_none_names_its_bounds(run):
     )
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 @pytest.mark.parametrize(
     ("goal", "blocks"),
     [
-        ("valid()", 0),
-        ("valid() & map_depth(B, 2)", 5),
-        ('valid() & block(B, "demo.join")', 2),
+        slow("valid()", 0),
+        slow("valid() & map_depth(B, 2)", 5),
+        slow('valid() & block(B, "demo.join")', 2),
         ('finding("duplicate-id", B)', 2),
         ('finding("duplicate-code", B)', 2),
         ('finding("unknown-reference", B)', 1),
         ('finding("unknown-block-type", B)', 1),
         ('finding("missing-field", B) & depends_on(B, _)', 1),
-        ('finding("cache-twins", B) & spade_accepts()', 3),
-        ('finding("write-conflict", B)', 2),
-        ('finding("crossed-inputs", B)', 2),
-        ('upstream("@last", "@first") & block("@first", _) & valid()', 2),
-        ("depends_on(A, B) & (A < B) & valid()", 2),
-        ("depends_on(A, B) & (A > B) & valid()", 2),
-        ("depends_on(A, B) & position(A, 1) & valid()", 2),
-        ('arg(B, "size", V) & (V > 5) & (V < 6) & valid()', 1),
+        slow('finding("cache-twins", B) & spade_accepts()', 3),
+        slow('finding("write-conflict", B)', 2),
+        slow('finding("crossed-inputs", B)', 2),
+        slow('upstream("@last", "@first") & block("@first", _) & valid()', 2),
+        slow("depends_on(A, B) & (A < B) & valid()", 2),
+        slow("depends_on(A, B) & (A > B) & valid()", 2),
+        slow("depends_on(A, B) & position(A, 1) & valid()", 2),
+        slow('arg(B, "size", V) & (V > 5) & (V < 6) & valid()', 1),
         ('arg(B, "uri", U) & starts_with(U, "ftp://") & ends_with(U, ".nc")', 1),
+        slow('valid() & block(B, "known.read") & arg(B, "uri", U) & contains(U, "secret")', 1),
         ('arg(B, "label", V) & regex(V, "^(north|south)$")', 1),
-        ('uri(Text, "s3", _, _, _)', 1),
+        ('arg(B, "uri", U) & split(U, "/", 4, "deep")', 1),
+        ('arg_item(B, "bands", _, 13)', 1),
+        ('arg_item(B, "bands", "/2/red", 13) & arg_item(B, "bands", "/0", "nir")', 1),
+        ("stray_arg(B, X) & stray_arg(B, Y) & stray_arg(B, Z) & (X < Y) & (Y < Z)", 1),
+        ("(4 == len_(Id, dangling(_, _, Id)))", 2),
+        ('block("@a-b", _)', 1),
+        slow('uri(Text, "s3", _, _, _)', 1),
         ('aimed(B, _, "nonsense") & explicit(B, _, "rubbish")', 1),
         ("aimed(B, _, N) & block(B, T) & declares_input(U, N, _) & ~declares_input(T, N, _)", 1),
-        ("(3 == len_(B, block(B, _))) & valid()", 3),
+        slow("(3 == len_(B, block(B, _))) & valid()", 3),
+        ('(M == mean_(V, arg(_, "size", V)))', 1),
         ("(sum_of[] == sum_(P)) <= position(_, P)\nsum_of(6)", 3),
         ("n(B, 0) <= block(B, _)\nn(B, N + 1) <= n(B, N) & (N < 20)\nn(_, 20)", 1),
     ],
@@ -80,6 +92,11 @@ def test_a_witness_is_smallest_and_meets_the_goal(goal, blocks):
     witness = find(goal, max_blocks=5)
     assert witness.count("- id:") == blocks
     assert answers(witness, goal)
+
+
+@pytest.mark.slow
+def test_a_goal_about_every_rule_is_quick_on_one_type():
+    assert answers(find("valid() & finding(R, B)", types="demo.file", max_blocks=1), "valid()")
 
 
 def test_a_witness_has_all_its_args_with_values_that_run():
@@ -105,6 +122,12 @@ def test_a_witness_has_all_its_args_with_values_that_run():
         ('block(B, _) & ~block_key(B, "args")', "block_key"),
         ('block(B, _) & contains(B, "zq")', 'meets contains(B, "zq")'),
         ('arg(B, "label", V) & length(V, 77)', "meets length(V, 77)"),
+        ("secret_entry(B, X, _) & secret_entry(B, Y, _) & (X != Y)", "secret_entry("),
+        ('arg(B, "uri", U) & split(U, "/", _, P) & length(P, 77)', 'meets split(U, "/", _, P) & '),
+        (
+            'arg(B, "uri", U) & regex(U, "^a+$") & regex(U, "^b+$")',
+            'meets regex(U, "^a+$") & regex(U, "^b+$")',
+        ),
         ('block(B, "demo.stpe")', "did you mean demo.step"),
         ('finding("cylce", B)', "did you mean cycle"),
         ('(7.25 == mean_(V, arg(_, "size", V))) & ~arg(_, "size", 7.25)', "mean_"),
@@ -119,9 +142,14 @@ def test_what_the_space_leaves_out_is_never_none(goal, reason):
 @pytest.mark.parametrize(
     "goal",
     [
-        "valid() & pin(B, _) & upstream(B, B)",
+        slow("valid() & pin(B, _) & upstream(B, B)"),
         'arg(B, "size", V) & (V > 5) & (V < 3)',
-        "valid() & block(B, T) & ~kind(T, _)",
+        'arg(B, "uri", U) & starts_with(U, "s3:") & starts_with(U, "gs:")',
+        "block(A, _) & block(B, _) & (A < B) & (B < A)",
+        slow("valid() & block(B, T) & ~kind(T, _)"),
+        slow('valid() & finding("malformed-code", _)'),
+        slow('valid() & block(B, "known.pick") & arg(B, "strict", "7m")'),
+        slow('valid() & block(B, "known.pick") & arg(B, "strict", V) & ~allowed(_, "strict", V)'),
         'finding("kind-ports", _)',
     ],
 )
@@ -145,6 +173,7 @@ def test_what_makes_a_rule_fire_in_its_example_is_tried_for_every_arg():
     assert "uri: xyz12" in find(goal, rules="odd.dl", types="demo.fetch")
 
 
+@pytest.mark.slow
 def test_a_users_rule_is_searched_with_the_values_that_it_mentions(examples):
     goal = 'arg(B, "uri", U) & ~finding("approved-storage", _) & block(B, "demo.fetch")'
     (row,) = answers(find(goal, rules="policies"), goal, rules="policies")

@@ -16,13 +16,16 @@ from spade_logic.documents.source import Source
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.searching.bounds import Bounds
-from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.searching.finding import goal_of
 from spade_logic.searching.search import Search
+from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.support.errors import UndecidedError
 
 FILE = {"type": "file"}
 SEEDS = range(24)
+ALWAYS_LEFT_OUT = """left_out() <= untyped(_)
+left_out() <= position(_, At) & (At > 1) & ~position(_, At - 1)
+left_out() <= reference(Block, At, _) & (At > 1) & ~reference(Block, At - 1, _)"""
 
 
 def graphs():
@@ -161,7 +164,7 @@ def test_the_goals_have_both_outcomes(space):
 def test_the_search_agrees_with_enumeration(space, seed):
     project, fewest = enumerated(space)
     _, _, bounds, helpers, _ = SPACES[space]
-    text = f"{helpers}\nleft_out() <= untyped(_)\n{seeded_goal(space, seed)} & ~left_out()"
+    text = f"{helpers}\n{ALWAYS_LEFT_OUT}\n{seeded_goal(space, seed)} & ~left_out()"
     try:
         witness = Search(project, goal_of(Question(text, project.book)), bounds).run()
     except UndecidedError as error:

@@ -144,7 +144,7 @@ class Abstraction(Space):
         for text in sorted(listed):
             self.lines.append(fact("_listed_text", (text,)))
             self.lines.append(fact("_spells", (text, kind_of(resolve(text)))))
-        names = domain_of(self._arg_names(declared, tracked))
+        names = domain_of(self._arg_names(declared, tracked, about))
         texts = self._add_texts(listed)
         numbers = self.domains["numeral"][1] - {ANY_NUMBER}
         others = domain_of(["null", "true", "false", _JSON, ANY_VALUE])
@@ -157,9 +157,12 @@ class Abstraction(Space):
             self.domains[relation] = [domain_of([BLOCK]), names, *columns[relation], self.types]
             self.lines.append(_ARG_INPUTS[relation])
 
-    def _arg_names(self, declared: Sequence[Row], tracked: Sequence[str]) -> Iterator[Value | Pool]:
+    def _arg_names(
+        self, declared: Sequence[Row], tracked: Sequence[str], about: Collection[Value]
+    ) -> Iterator[Value | Pool]:
         for type_name in (*self.program.types, None):
-            own = {*tracked, *(str(name) for owner, name in declared if owner == type_name)}
+            own = {str(name) for owner, name in declared if owner == type_name}
+            own.update(tracked if type_name is None or type_name in about else ())
             stray = Pool(f"stray {type_name}", admits=_none_of(own), is_summary=True)
             owner = written(type_name) if type_name else 'u("unknown type", 1..Size)'
             for name in (*map(written, sorted(own)), written(Unknown(stray))):

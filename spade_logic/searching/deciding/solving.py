@@ -26,7 +26,8 @@ _overflows :- _overflow(_).
 #minimize { Ports@0, Block : _in_has_type(Block, Type), _type(Type, Ports) }.
 #show _in_has_type/2. #show _in_position/2. #show _repeats/2. #show _by_uuid/1. #show _overflow/1.
 #show _in_reference/3. #show _in_explicit/3. #show _in_aimed/3. #show _setting/2.
-#show _two_names/0. #show _given/4.
+#show _two_names/0.
+#show _given(Block, Name, Kind, Text) : _given(Block, Name, Kind, Text), _tracked(Name).
 """
 
 
