@@ -11,8 +11,8 @@ from spade_logic.auditing.cases import Examples
 from spade_logic.auditing.proving import theorems_record
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
+from spade_logic.rulebook.examples import Theorem
 from spade_logic.rulebook.rule_files import open_rulebook
-from spade_logic.rulebook.theorems import Theorem
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import Place
 
