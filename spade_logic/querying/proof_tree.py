@@ -110,11 +110,12 @@ class ProofTree:
         return [*summary, *(self.proof(edge, level) for edge in shown)]
 
     def _choice(self, way: Derivation, fact: Fact) -> str:
-        """The values that a `min_` or a `max_` passed over."""
+        """Some of the values that a `min_` or a `max_` passed over."""
         clause, aggregate = way.clause, way.clause.aggregate
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
             keys = without_total(unify(clause.head.terms, fact.row, {}) or {})
-            sought = islice(self._search.solutions(clause, keys), _MOST_CANDIDATES)
+            solutions = self._search.solutions(clause, keys, widest=_MOST_CANDIDATES)
+            sought = islice(solutions, _MOST_CANDIDATES)
             values = dict.fromkeys(each.bindings[aggregate.value] for each in sought)
             if others := [value for value in values if value != fact.row[-1]]:
                 choice = self._words.choice(clause, fact.row[-1])

@@ -1,6 +1,7 @@
 """Satisfying a body one condition at a time, against a finished model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.matching import known_columns, matches, unify
@@ -106,8 +107,13 @@ class Search:
             return False
         return self.recursion[relation].isdisjoint(atom.relation for atom in own[0].atoms)
 
-    def solutions(self, clause: Clause, given: Bindings) -> Iterator[Solution]:
-        """Each way to satisfy the body, whatever the order in which it is written."""
+    def solutions(
+        self, clause: Clause, given: Bindings, widest: int | None = None
+    ) -> Iterator[Solution]:
+        """Each way to satisfy the body, whatever the order in which it is written.
+
+        With `widest`, only so many rows are tried for each condition, and some ways may be missed.
+        """
         numbered = sorted(enumerate(clause.body), key=lambda each: show(each[1]))
 
         def extend(known: Bindings, used: dict[int, Fact | None]) -> Iterator[Solution]:
@@ -116,7 +122,7 @@ class Search:
                 yield Solution(known, tuple(used[at] for at in range(len(used))))
                 return
             at, condition = self._cheapest(waiting, known)
-            for after, fact in self.ways(condition, known):
+            for after, fact in islice(self.ways(condition, known), widest):
                 if self.lookups.steps > MOST_STEPS:
                     raise LimitError(f"stopped at the limit of {MOST_STEPS:,} steps in one proof")
                 yield from extend(after, {**used, at: fact})
