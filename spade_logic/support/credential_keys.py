@@ -5,25 +5,25 @@ from functools import lru_cache
 
 KEY_TELLTALES = (
     *("sec", "ets", "ret", "cet"),  # One of these survives any one slip in `secrets`.
-    *("pass", "pw", "token", "key", "cred", "sig", "auth", "cookie"),
+    *("pass", "pw", "token", "key", "cred", "sig", "auth", "cookie", "jwt", "sas"),
 )
 """Every such key holds one of these, in lower case. They are far quicker to find than keys are."""
 
 # These are matched against a key's words, in lower case, with one space before each.
 _CREDENTIAL = r"""(?x)
-    \ secrets?\b | passw(or)?ds?\b | passphrase
+    \ secrets?\b | passw(or)?ds?\b | pass(phrase|code)
   | ( secret | pwd | \ pw | ^\ pass | (db|ftp|pg|smtp|user|admin|proxy|ssh)\ ?pass
     | (?<!page\ )(?<!null\ )token | (api|access|auth)\ tokens
-    | credentials? | \ auth(orization)? | cookie
-    | (api|access|account|app|auth|client|encryption|licen[cs]e|master|private|secret|service
-       |shared|signing|ssh|storage|subscription)\ ?keys?
+    | credentials? | \ auth(orization)? | cookie | \ jwt | \ sas
+    | (api|access|account|app|auth|census|client|encryption|hmac|licen[cs]e|master|private
+       |secret|service|shared|signing|ssh|storage|subscription)\ ?keys?
     ) (\ (value|b|base|prod|dev|test|old|new))?$
 """
 _ABOUT_A_CREDENTIAL = r"""(?x)
     ^\ (is|has)\b
   | \ (names?|file|path|dir|env|var|ref|arn|type|length|columns?|field|version|region|policy)$
 """
-_IN_A_QUERY = r" (sig|signature|key)$"
+_IN_A_QUERY = r" (sig|signature|(rl)?key)$"
 
 
 @lru_cache(4096)

@@ -40,6 +40,14 @@ _SHAPES = {
     "privatekey": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
     "bearer": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
     "oci": r"OCI:\w+/([^\s@\"']+)",
+    "odbc": r"ODBC:\w+/([^\s@\"']+)@",
+    "tcp": r"\w:([^\s@:\"']++)@tcp\(",  # Go's address of a MySQL server.
+    "curl": r" (?:-u|--user) [\"']?[^\s:\"']++:(?!\$)([^\s\"']+)",
+    "http": r"https?://(?=[a-zA-Z_-]*\d)([\w-]{20,}+)(?::[\w-]*+)?@",  # A token as the user.
+    "password": r"(?i)<password>([^<]+)</",
+    "%3D": r"(?i)(?:%3F|%26|-|_)(?:token|sig|signature|password|key)%3D((?:(?!%26)[\w%.~+-])+)",
+    "value": r"(?:PASSWORD|TOKEN|SECRET|API_KEY)[\"']?,?\s++[\"']?value[\"']?: *+[\"']?"
+    r"(?![${])([^\s\"',}]+)",  # As in {name: DB_PASSWORD, value: X}.
     "oracle": r"oracle:\w+:\w+/([^\s@\"']+)",
     "eyj": r"(eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]++\.[\w-]+)",  # A JSON Web Token.
     "gh": r"(gh[pousr]_\w{30,})",
@@ -99,7 +107,7 @@ def credential_spans(text: str) -> list[Span]:
     spans = url_passwords(text)
     spans += _after_keys(text, [each for each in KEY_TELLTALES if each in letters])
     for telltale, shape in _SHAPES.items():
-        if telltale in letters:
+        if telltale in letters or telltale in text:
             spans += (Span(*each.span(1)) for each in re.finditer(shape, text))
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):

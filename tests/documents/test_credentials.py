@@ -249,3 +249,17 @@ def test_the_words_of_secrets_names_and_comments_are_not_masked_elsewhere():
     mask = Mask(f"blocks:\n{block}    mirrors:\n    - secrets: {{db: pw}}\n      size: 55\n")
     shown = ["raster", "string", "file", 55]
     assert mask.row((*shown, "my-file-2020", "pw")) == (*shown, "***", "***")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("a: https://X@host/a", "a: https://X:X@host", "a: curl -u me:X host"),
+        *("a: ODBC:me/X@dsn", "a: me:X@tcp(host:3306)/db", "a: <password>X</password>"),
+        *("a: https://h/?to=b%3Ftoken%3DX%26c", "a: https://h/a?rlkey=X&dl=1"),
+        *("a: [{name: DB_PASSWORD, value: X}]", "- name: API_KEY\n  value: X"),
+        *("hmac_key: X", "census_key: X", "jwt: X", "sas: X", "passcode: X"),
+    ],
+)
+def test_rarer_ways_to_write_a_credential(text):
+    assert masked_text(text.replace("X", "0f3a9c" * 4)) == text.replace("X", "***")
