@@ -1,6 +1,7 @@
 """Adds hints, related places and fixes to a finding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from spade_logic.checking.edits import Editor
@@ -8,15 +9,17 @@ from spade_logic.checking.findings import Finding, Related
 from spade_logic.checking.hits import Hit, grouped
 from spade_logic.checking.subject import PipelineSubject, Subject, Values
 from spade_logic.checking.templates import columns_read, fill
-from spade_logic.datalog.language.values import Row, Rows, Value
+from spade_logic.datalog.language.values import Rows, Value
 from spade_logic.rulebook.definitions import Form, Hint
 from spade_logic.support.nearest import Names, is_misspelling
 
 _MOST_PER_HINT = 8
+_Known = tuple[tuple[int, Value], ...]
+"""Some columns of a hint's relation, by number, with their values."""
 
 
 class Adviser:
-    """A fix costs several times what its hint does, so fixes are made only if they are wanted."""
+    """Advises on one subject's findings. Fixes are optional, as they cost more than hints."""
 
     def __init__(self, subject: Subject, fixes: bool) -> None:
         self._subject = subject
@@ -28,18 +31,15 @@ class Adviser:
         found = hit.rows[0]
         for each in self._hints_of(hit.form):
             hint, kinds, cases = each.hint, each.kinds, each.cases(found)
-            for text, rows in cases:
+            for text, rows, fixable in cases:
                 if hint.at:
                     place = self._subject.place(hint.at, {**found, **rows[0]}, kinds)
                     related.append(Related(text, place))
                 else:
                     hints.append(text)
                 # A hint that applies in several ways has no single fix.
-                if self._editor and hint.remedy and len(cases) == 1:
+                if self._editor and hint.remedy and fixable and len(cases) == 1:
                     whole = [{**found, **row} for row in rows]
-                    names = [str(whole[0][name]) for name in hint.nearest]
-                    if names and not is_misspelling(*names):
-                        continue  # A name that is only similar stays a hint.
                     fix = self._editor.fix(text, hint.remedy, whole, kinds)
                     fixes += [fix] if fix else []
         return finding._replace(hints=tuple(hints), related=tuple(related), fixes=tuple(fixes))
@@ -56,6 +56,8 @@ class _Case(NamedTuple):
     text: str
     rows: Sequence[Values]
     """The values of the hint's own columns."""
+    fixable: bool
+    """False if the name that it suggests is merely similar, or another name is just as likely."""
 
 
 class _HintCases:
@@ -68,50 +70,52 @@ class _HintCases:
         self._shared = {at: name for at, name in enumerate(hint.columns) if name in form.columns}
         read = {*hint.columns, *hint.nearest, *columns_read(hint.text, self.kinds)}
         self._read = [name for name in form.columns if name in read]
-        self._cases: dict[Row, list[_Case]] = {}
-        self._candidates: dict[Row, tuple[Names, dict[str, Value]]] = {}
-        self._grouped: dict[Row, list[list[Values]]] = {}
+        self._cases = cache(self._cases_for)
+        self._groups = cache(self._groups_for)
+        self._candidates = cache(self._candidates_for)
 
     def cases(self, found: Values) -> list[_Case]:
-        key = tuple(map(found.__getitem__, self._read))
-        if key not in self._cases:
-            groups = self._applying(found)[:_MOST_PER_HINT]
-            self._cases[key] = [_Case(self._text(found, rows), rows) for rows in groups]
-        return self._cases[key]
+        return self._cases(tuple((name, found[name]) for name in self._read))
 
-    def _text(self, found: Values, rows: Sequence[Values]) -> str:
-        return fill(self.hint.text, [{**found, **row} for row in rows], self.kinds, self._subject)
+    def _cases_for(self, read: tuple[tuple[str, Value], ...]) -> list[_Case]:
+        hint, found, cases = self.hint, dict(read), []
+        groups, ambiguous = self._applying(found)
+        for rows in groups[:_MOST_PER_HINT]:
+            whole = [{**found, **row} for row in rows]
+            names = [str(whole[0][name]) for name in hint.nearest] if hint.remedy else []
+            fixable = not ambiguous and (not names or is_misspelling(*names))
+            cases.append(_Case(fill(hint.text, whole, self.kinds, self._subject), rows, fixable))
+        return cases
 
-    def _applying(self, found: Values) -> list[list[Values]]:
+    def _applying(self, found: Values) -> tuple[list[list[Values]], bool]:
+        """The hint's groups of rows, and whether `nearest` chose among equally likely names."""
         hint = self.hint
         if not hint.relation:
-            return [[{}]]
-        known = {at: found[name] for at, name in self._shared.items()}
+            return [[{}]], False
+        known = tuple((at, found[name]) for at, name in self._shared.items())
         if not hint.nearest:
-            return self._groups(known)
+            return self._groups(known), False
         candidate, word = hint.nearest
-        if word in found:
-            at = list(hint.columns).index(candidate)
-            near = self._nearest(known, at, str(found[word]))
-            return [] if near is None else self._groups({**known, at: near})[-1:]
-        groups = self._groups(known)
-        return [g for g in groups if Names([str(g[0][candidate])]).nearest(str(g[0][word]))]
+        if word not in found:
+            pairs = ((g, str(g[0][candidate]), str(g[0][word])) for g in self._groups(known))
+            return [
+                group for group, name, written in pairs if Names([name]).nearest(written)
+            ], False
+        at, written = list(hint.columns).index(candidate), str(found[word])
+        names, values = self._candidates(known, at)
+        near = names.nearest(written) if values else []
+        if not near:
+            return [], False
+        ambiguous = any(is_misspelling(other, written) for other in near[1:])
+        return self._groups((*known, (at, values[near[0]])))[-1:], ambiguous
 
-    def _rows(self, known: Mapping[int, Value]) -> Rows:
-        return self._subject.model_for(self.hint.relation).matching(self.hint.relation, known)
+    def _rows(self, known: _Known) -> Rows:
+        relation = self.hint.relation
+        return self._subject.model_for(relation).matching(relation, dict(known))
 
-    def _groups(self, known: Mapping[int, Value]) -> list[list[Values]]:
-        key = tuple(known.values())
-        if key not in self._grouped:
-            rows = self._rows(known)
-            self._grouped[key] = grouped(rows, self.hint.columns, self.hint.each) if rows else []
-        return self._grouped[key]
+    def _groups_for(self, known: _Known) -> list[list[Values]]:
+        return grouped(self._rows(known), self.hint.columns, self.hint.each)
 
-    def _nearest(self, known: Mapping[int, Value], column: int, word: str) -> Value | None:
-        key = tuple(known.values())
-        if key not in self._candidates:
-            by_name = {str(row[column]): row[column] for row in self._rows(known)}
-            self._candidates[key] = Names(by_name), by_name
-        names, by_name = self._candidates[key]
-        near = names.nearest(word) if by_name else None
-        return None if near is None else by_name[near]
+    def _candidates_for(self, known: _Known, column: int) -> tuple[Names, dict[str, Value]]:
+        values = {str(row[column]): row[column] for row in self._rows(known)}
+        return Names(values), values

@@ -8,7 +8,7 @@ from functools import cached_property
 _NEIGHBOURS = 12
 _ALL_COMPARED = 200
 _WORD = r"\d+|[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]+|[A-Z]"
-_NUMBER = r"(?:^-)?\d+(?:\.\d+)*"
+_NUMBER_OR_NEGATION = r"(?:^-)?\d+(?:\.\d+)*|^[!~]"
 
 
 class Names:
@@ -18,7 +18,8 @@ class Names:
         self._all = set(names)
         self._forward = sorted(self._all)
 
-    def nearest(self, word: str) -> str | None:
+    def nearest(self, word: str) -> list[str]:
+        """The names that the fewest slips lead to, those most like the word in length first."""
         import rapidfuzz
 
         # A sigil or a collection's prefix that both share is no evidence of likeness.
@@ -40,7 +41,8 @@ class Names:
             for name in names
             if name != word and _one_holds_the_other(bare, _bare(name))
         ]
-        return min(scores)[2] if scores else None
+        scores = sorted(set(scores))
+        return [name for slips, _, name in scores if slips == scores[0][0]]
 
     def _shortlist(self, word: str) -> list[str]:
         if len(self._forward) <= _ALL_COMPARED:
@@ -83,7 +85,7 @@ def is_misspelling(written: str, meant: str) -> bool:
 
     This is stricter than `Names.nearest`: `no_overwrite` is near `overwrite`, and means otherwise.
     """
-    if re.findall(_NUMBER, written) != re.findall(_NUMBER, meant):
+    if re.findall(_NUMBER_OR_NEGATION, written) != re.findall(_NUMBER_OR_NEGATION, meant):
         return False
     ours, theirs = ([w.lower() for w in re.findall(_WORD, name)] for name in (written, meant))
     if "".join(ours) == "".join(theirs):
@@ -110,4 +112,4 @@ def _is_slip_of(word: str, meant: str) -> bool:
 def did_you_mean(word: str, names: Iterable[str]) -> str:
     """A sentence to append to an error, or nothing when no name is near."""
     near = Names(names).nearest(word)
-    return f"; did you mean {near}?" if near else ""
+    return f"; did you mean {near[0]}?" if near else ""

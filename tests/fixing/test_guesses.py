@@ -15,7 +15,7 @@ MISSPELT = """colums columns, szie size, unit units, url uri, targetCrs target_c
 OTHER = """drop_columns columns, no_overwrite overwrite, nooverwrite overwrite, 2020 2021,
     band1 band2, @step @step2, 1.5 15, -5 5, src_crs dst_crs, min_x max_x, xres yres, minx miny,
     x_res y_res, exclude include, unsigned signed, decrease increase, n_bands bands, gte lte,
-    median mean, @dem_a @dem_b, base.join base.left_join, desc asc"""
+    median mean, !overwrite overwrite, @dem_a @dem_b, base.join base.left_join, desc asc"""
 
 
 @pytest.mark.parametrize(("pairs", "expected"), [(MISSPELT, True), (OTHER, False)], ids=["y", "n"])
@@ -41,6 +41,13 @@ def test_a_similar_name_stays_a_hint(run, block):
     text = pipeline(FILE, block)
     assert "did you mean" in repr(findings(text))
     assert fixed(run, text, "--unsafe-fixes")[0] == text
+
+
+@pytest.mark.parametrize(("written", "meant"), [("@tmix", "@tmix"), ("@tmaxx", "@tmax")])
+def test_no_guess_is_made_between_equally_near_names(run, written, meant):
+    sources = (FILE.replace("@a", code) for code in ("@tmin", "@tmax"))
+    text = pipeline(*sources, '{id: "@t", name: demo.step, inputs: ["%s"]}')
+    assert fixed(run, text % written, "--unsafe-fixes")[0] == text % meant
 
 
 def test_defaults_are_safe_unless_an_arg_is_stray(run):
