@@ -27,7 +27,7 @@ def _resolved(root: str, name: str) -> str:
     head = _object(root, "HEAD")
     if end and _object(root, end) != head:
         raise UsageError(f"the new side is always the working tree; check out {end} first")
-    other = _object(root, start)
+    other = _object(root, start or "HEAD")
     try:
         return git("merge-base", other, head, folder=root).decode().strip()
     except UsageError:

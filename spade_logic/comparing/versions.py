@@ -2,7 +2,9 @@
 
 import gc
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from spade_logic.checking.checker import check_pipeline
@@ -35,6 +37,8 @@ from spade_logic.documents.recognition import is_yaml
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.git import repository_root
+
+_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def compare_files(workspace: Workspace, old: str, new: str) -> list[FileDiff]:
@@ -87,13 +91,33 @@ class _Past:
     def diffs(self, paths: Sequence[str]) -> Iterator[FileDiff]:
         present = {in_real_folder(each.path): each for each in self._present(paths)}
         was = {path: self._revision.moved_from.get(path, path) for path in present}
-        moved = set(was.values())
-        was.update({path: path for path in self._deleted(paths) if path not in moved})
-        self._contents = self._revision.read([*was.values(), *map(lockfile_path, was.values())])
+        deleted = sorted({*self._deleted(paths)} - {*was.values()})
+        old_paths = [*was.values(), *deleted]
+        self._contents = self._revision.read([*old_paths, *map(lockfile_path, old_paths)])
+        was |= self._moves_by_uuid(
+            [path for path in was if was[path] not in self._revision], deleted
+        )
+        was |= {path: path for path in sorted({*deleted} - {*was.values()})}
         for path, old_path in was.items():
             if found := self._diff(present.get(path), old_path, moved=path != old_path):
                 yield found
             gc.collect(0)  # Commands run without the collector, and each model refers to itself.
+
+    def _moves_by_uuid(self, added: list[str], deleted: list[str]) -> dict[str, str]:
+        """The old path of each added file that has a UUID of a deleted one.
+
+        Git sees no move that is unstaged or much edited, but Spade's cache follows the UUIDs.
+        """
+        owners, moves = {}, {}
+        for path in deleted:
+            for file in path, lockfile_path(path):
+                owners.update(dict.fromkeys(_UUID.findall(self._contents.get(file, b"")), path))
+        for path in added if owners else ():
+            for file in path, lockfile_path(path):
+                with suppress(InputError):
+                    found = _UUID.findall(Source.read_regular(file).data)
+                    moves.update((path, owners[uuid]) for uuid in found if uuid in owners)
+        return moves
 
     def _diff(self, present: Candidate | None, old_path: str, moved: bool) -> FileDiff | None:
         new = _checked(self._workspace, present) if present else None

@@ -123,6 +123,15 @@ def test_files_that_are_added_deleted_and_moved():
     assert not Path("new.lock.yaml").exists()
 
 
+def test_a_move_that_git_does_not_see_is_followed_by_its_uuids():
+    os.rename("my flows", "flows")
+    os.rename("other.yaml", "moved.yaml")
+    assert summary() == {
+        "moved.yaml": ("unchanged", "cached"),
+        "flows/é.yaml": ("unchanged", "cached", "cached"),
+    }
+
+
 def test_a_file_that_does_not_load_is_trouble_and_stops_no_other(run):
     write("other.yaml", "name: p\nblocks: [")
     commit_everything()
