@@ -18,8 +18,9 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.datalog.engines.solvers import solvers
     from spade_logic.datalog.passes.arranging import arrange
     from spade_logic.documents.lockfile import Lockfile
-    from spade_logic.documents.lockfile_text import extended
+    from spade_logic.documents.lockfile_text import with_entries
     from spade_logic.documents.source import Source
+    from spade_logic.documents.writer import Scalar
     from spade_logic.fixing.passes import fixed
     from spade_logic.reports.diffs import patch
     from spade_logic.reports.formats import open_report
@@ -54,7 +55,7 @@ def manifest(data):
 def lockfile(data):
     before = Lockfile(Source("p.lock.yaml", data))
     if not before.faults:
-        after = Lockfile(Source("p.lock.yaml", extended(before, {"@new": UUID_A}, "p", "1")))
+        after = with_entries(before, {"@new": Scalar(UUID_A, "yaml")})
         assert after.bindings == {**before.bindings, "@new": UUID_A}
 
 

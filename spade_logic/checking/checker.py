@@ -52,7 +52,7 @@ def start_check(
         document = read_document(given) if isinstance(given, Source) else given
         subject = load_pipeline(project, document, lockfile)
         if subject.unbound and locking.write and not locking.required and has_folder(source.path):
-            subject, wrote, notes = _bound(subject)
+            subject, wrote, notes = bind_codes(subject)
     except (InputError, LimitError) as error:
         return Deferred(None, (), partial(unreadable, source.path, error, source))
 
@@ -67,17 +67,6 @@ def start_check(
         return verdict
 
     return Deferred(subject, project.verdict_relations, finish)
-
-
-def _bound(unbound: PipelineSubject) -> tuple[PipelineSubject, str | None, list[str]]:
-    """The subject with every code bound, the lockfile if that was written, and advice on it."""
-    subject, wrote = bind_codes(unbound)
-    notes = []
-    if wrote and not subject.project.only_spade:
-        from spade_logic.checking.lost_uuids import ways_to_keep
-
-        notes = ways_to_keep(subject.pipeline, unbound.lockfile, subject.project)
-    return subject, subject.lockfile.source.path if wrote else None, notes
 
 
 def check_collection(project: Project, folder: str, unsaved: Iterable[Source] = ()) -> Verdict:

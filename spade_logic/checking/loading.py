@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import is_descriptor
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import Document
@@ -41,30 +40,30 @@ def load_pipeline(
     return PipelineSubject(project, pipeline, lockfile, types)
 
 
-def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, bool]:
-    """Give each unbound code a UUID on disk. Returns the subject as bound, and whether it wrote."""
-    from spade_logic.documents.lockfile_text import with_bindings
+def bind_codes(subject: PipelineSubject) -> tuple[PipelineSubject, str | None, list[str]]:
+    """Give each unbound code a UUID on disk.
+
+    Returns the subject with those UUIDs, the lockfile's path if it was written, and advice on it.
+    """
+    from spade_logic.checking.lost_uuids import ways_to_keep
+    from spade_logic.documents.lockfile_text import with_all_bound
     from spade_logic.support.files import exclusively, write_whole
 
-    pipeline, path = subject.pipeline, subject.lockfile.source.path
-
-    def rebound(lockfile: Lockfile) -> PipelineSubject:
-        return PipelineSubject(subject.project, pipeline, lockfile, subject.model.parent)
-
+    project, pipeline, path = subject.project, subject.pipeline, subject.lockfile.source.path
     try:
         with exclusively(path):
             # Another check may have bound the same codes since this one first looked.
             current = Lockfile.read(path)
             if current.source.data != subject.lockfile.source.data:
-                subject = rebound(current)
+                subject = PipelineSubject(project, pipeline, current, subject.model.parent)
             if not subject.unbound or subject.model.rows(interface.WITHHOLDS_LOCKFILE):
-                return subject, False
-            added = dict(zip(subject.unbound, uuids.minted(), strict=False))
-            written = with_bindings(current, added, pipeline.name, pipeline.version)
+                return subject, None, []
+            written = with_all_bound(current, pipeline)
             write_whole(path, written.source.data)
     except OSError as error:
         remedy = "check with --no-write to leave it alone"
         raise WriteError(
             f"cannot write the lockfile: {error.strerror}; {remedy}", Place(path)
         ) from None
-    return rebound(written), True
+    notes = [] if project.only_spade else ways_to_keep(pipeline, current, project)
+    return PipelineSubject(project, pipeline, written, subject.model.parent), path, notes

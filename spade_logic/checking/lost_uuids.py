@@ -1,7 +1,6 @@
 """Advice for a code or a file that was renamed by hand, and so is about to lose its UUIDs."""
 
 import functools
-import json
 import os
 import shlex
 from contextlib import suppress
@@ -10,9 +9,8 @@ from spade_logic.documents.lockfile import SUFFIX, Lockfile
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.source import Source
-from spade_logic.support.cache import recall, remember
 from spade_logic.support.errors import InputError
-from spade_logic.support.git import stored_file
+from spade_logic.support.git import repository_root, stored_file
 
 
 def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[str]:
@@ -20,16 +18,15 @@ def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[st
 
     Calls with the same `run`, which is any object, list each folder only once.
     """
-    types = _remembered_types(pipeline)
     if lockfile.source.data:
-        return _after_rename(pipeline, lockfile, types)
+        return _after_rename(pipeline, lockfile)
     return _after_move(pipeline, lockfile.source.path, run)
 
 
-def _after_rename(pipeline: Pipeline, lockfile: Lockfile, types: dict[str, str]) -> list[str]:
+def _after_rename(pipeline: Pipeline, lockfile: Lockfile) -> list[str]:
     """A code that is renamed by hand leaves one binding unused, and needs a new one.
 
-    A block that has been replaced by one of another type does so too, and has no cache to keep.
+    Replacing a block by one of another type looks the same, but leaves no cache to keep.
     """
     unused = lockfile.bindings.keys() - set(pipeline.codes)
     new = {name: type_name for _, name, type_name in pipeline.blocks if name[:1] == "@"}
@@ -37,30 +34,25 @@ def _after_rename(pipeline: Pipeline, lockfile: Lockfile, types: dict[str, str])
     if len(unused) != 1 or not new:
         return []
     old = unused.pop()
-    old_type = types.get(old) or _committed_types(pipeline.source.path).get(old)
+    old_type = _type_in_git(pipeline.source.path, old)
     alike = [code for code, type_name in new.items() if old_type in (None, type_name)]
     if not alike:
         return []
     name = alike[0] if len(alike) == 1 else "@NEW"
     command = shlex.join(["spade-logic", "rename", pipeline.source.path, old, name])
-    return [f"{old} is no longer used. If you renamed it, keep its UUID and cache with: {command}"]
+    condition = "you renamed it" if old_type else "you only renamed it, and its type is the same"
+    return [f"{old} is no longer used. If {condition}, keep its UUID and cache with: {command}"]
 
 
-def _remembered_types(pipeline: Pipeline) -> dict[str, str]:
-    """The type that each code last had. A lockfile does not say, so the user's cache keeps it."""
-    path = os.path.realpath(pipeline.source.path)
-    types: dict[str, str] = json.loads(recall(path, "block types") or "{}")
-    types |= {name: type_name for _, name, type_name in pipeline.blocks}
-    remember(path, "block types", json.dumps(types).encode())
-    return types
-
-
-def _committed_types(path: str) -> dict[str, str]:
-    """The same from Git's index, for codes that were bound on another machine."""
-    with suppress(InputError):
-        text = stored_file(path) or b""
-        return {each[1]: each[2] for each in Pipeline(read_document(Source(path, text))).blocks}
-    return {}
+def _type_in_git(path: str, code: str) -> str | None:
+    """A code's type in the staged or else the committed file. A lockfile does not record it."""
+    for version in (":0", "HEAD") if repository_root(os.path.realpath(path)) else ():
+        with suppress(InputError):
+            document = read_document(Source(path, stored_file(path, version) or b""))
+            for _, name, type_name in Pipeline(document).blocks:
+                if name == code:
+                    return type_name
+    return None
 
 
 def _after_move(pipeline: Pipeline, path: str, run: object) -> list[str]:

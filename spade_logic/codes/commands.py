@@ -15,6 +15,7 @@ from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.recognition import pipelines_of
 from spade_logic.documents.source import Source
+from spade_logic.fixing.passes import save
 from spade_logic.support.errors import InputError, Place, UsageError
 
 Path = str | os.PathLike[str]
@@ -23,10 +24,14 @@ Path = str | os.PathLike[str]
 class Change(NamedTuple):
     path: str
     text: str
-    """The pipeline after the change."""
+    """The pipeline after the change, as it is written: its credentials are not masked."""
     notes: list[str]
     wrote: list[str]
     """The files that were written, in order."""
+
+    def __repr__(self) -> str:
+        """Leaves out the text, since a REPL or a log would show its credentials."""
+        return f"Change(path={self.path!r}, notes={self.notes!r}, wrote={self.wrote!r})"
 
     def __str__(self) -> str:
         lines = [*self.notes, *(f"Wrote {path}" for path in self.wrote)]
@@ -57,12 +62,13 @@ def convert(path: Path, to: Literal["uuids", "codes"], *, write: bool = False) -
 
 
 def carried_out(plan: Plan, write: bool = True) -> Change:
-    source = plan.pipeline.after
-    return Change(source.path, source.text, plan.notes, plan.carry_out() if write else [])
+    pipeline, lockfiles, notes, gains_uuids = plan
+    rewrites = (*lockfiles, pipeline) if gains_uuids else (pipeline, *lockfiles)
+    return Change(pipeline.after.path, pipeline.after.text, notes, save(*rewrites) if write else [])
 
 
 def pipeline_file(path: str) -> str:
-    """Git names the lockfile when it reports a conflict, so that stands for its pipeline."""
+    """The pipeline at a path, or beside it if it is a lockfile, as Git names in a conflict."""
     if path == "-" or not has_folder(path):
         raise UsageError("a stream has no lockfile; name the pipeline's file")
     found = pipelines_of(path) if path.endswith(SUFFIX) else [path]

@@ -1,11 +1,10 @@
 """A pipeline in its other form: with UUIDs for short codes, or the reverse."""
 
-from spade_logic.codes.locking import bound
 from spade_logic.codes.plans import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
 from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.lockfile_text import with_bindings
+from spade_logic.documents.lockfile_text import with_all_bound, with_bindings
 from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.short_codes import recogniser, respell
@@ -13,19 +12,21 @@ from spade_logic.documents.uuids import NIL
 from spade_logic.support.errors import InputError, Place, UsageError
 
 FORMS = ("uuids", "codes")
-_Converted = tuple[Plan, dict[str, str]]
-"""The plan, and the UUID of each code that it takes out or puts in."""
 
 
 def converted(pipeline: Pipeline, lockfile: Lockfile, form: str, will_write: bool) -> Plan:
     if form not in FORMS:
         raise UsageError(f"no form {form}; use {' or '.join(FORMS)}")
     if form == "codes":
-        plan, bindings = _to_codes(pipeline, lockfile)
+        names, after, notes = _to_codes(pipeline, lockfile)
+        bindings = {code: pipeline.uuids[written] for written, code in names.items()}
     else:
-        plan, bindings = _to_uuids(pipeline, lockfile, will_write)
-    linked = Links().other_lockfiles(pipeline) if will_write else ()
-    return plan._replace(linked_lockfiles=tuple(_agreeing(e, bindings, pipeline) for e in linked))
+        after, notes = _with_uuids_for_all(pipeline, lockfile, will_write), []
+        names = bindings = {code: after.bindings[code] for code in pipeline.codes}
+    rewrite, lockfiles = respelled(pipeline, names), [Rewrite(lockfile.source, after.source)]
+    if will_write:
+        lockfiles += (_agreeing(e, bindings, pipeline) for e in Links().other_lockfiles(pipeline))
+    return Plan(rewrite, lockfiles, notes)
 
 
 def _agreeing(lockfile: Lockfile, bindings: dict[str, str], pipeline: Pipeline) -> Rewrite:
@@ -35,24 +36,22 @@ def _agreeing(lockfile: Lockfile, bindings: dict[str, str], pipeline: Pipeline) 
             reason = f"{lockfile.source.path} binds {code} to another UUID, which would be lost"
             raise InputError(f"{reason}; it locks this file too", Place(pipeline.source.path))
     added = {code: uuid for code, uuid in bindings.items() if code not in lockfile.written}
-    after = with_bindings(lockfile, added, pipeline.name, pipeline.version)
-    return Rewrite(lockfile.source, after.source)
+    return Rewrite(lockfile.source, with_bindings(lockfile, added, pipeline).source)
 
 
-def _to_uuids(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> _Converted:
-    """The lockfile stays, so that converting back gives the same codes."""
+def _with_uuids_for_all(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> Lockfile:
+    """The lockfile with every code bound. It is kept, so that converting back gives these codes."""
     refuse_malformed_codes(pipeline)
     refuse_bad_bindings(lockfile, pipeline.codes)
     for name, path in () if will_write else pipeline.mentions():
         if name[:1] == "@" and name not in lockfile.bindings:
             reason = f"{name} has no UUID yet; run spade-logic lock first, so that it keeps one"
             raise pipeline.source.error(reason, path)
-    after = bound(pipeline, lockfile)
-    names = {code: after.bindings[code] for code in pipeline.codes}
-    return Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), []), names
+    return with_all_bound(lockfile, pipeline)
 
 
-def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> _Converted:
+def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> tuple[dict[str, str], Lockfile, list[str]]:
+    """A code for each UUID as written, the lockfile with those codes, and notes on the rest."""
     refuse_bad_bindings(lockfile, lockfile.faults)
     types: dict[str, str] = {}
     for _, name, type_name in pipeline.blocks:
@@ -73,10 +72,8 @@ def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> _Converted:
         for written, uuid in pipeline.uuids.items()
         if uuid in types and uuid not in staying
     }
-    after = with_bindings(lockfile, added, pipeline.name, pipeline.version)
     notes = [f"{uuid} stays as it is: {reason}" for uuid, reason in staying.items()]
-    plan = Plan(respelled(pipeline, names), Rewrite(lockfile.source, after.source), notes)
-    return plan, {code: pipeline.uuids[written] for written, code in names.items()}
+    return names, with_bindings(lockfile, added, pipeline), notes
 
 
 def _unconvertible(pipeline: Pipeline, blocks: dict[str, str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from spade_logic.codes.sharing import Links
 from spade_logic.documents import uuids
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
-from spade_logic.documents.lockfile_text import with_bindings, with_uuids, without
+from spade_logic.documents.lockfile_text import with_all_bound, with_uuids, without
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
@@ -42,7 +42,8 @@ def locked(pipeline: Pipeline, links: Links, prune: bool, renew: Sequence[str]) 
     _refuse_shared_uuids(pipeline, lockfile)
     notes += ways_to_keep(pipeline, lockfile, links)
     ids = {written: renewed[uuid] for written, uuid in pipeline.uuids.items() if uuid in renewed}
-    return Plan(respelled(pipeline, ids), Rewrite(source, bound(pipeline, lockfile).source), notes)
+    after = with_all_bound(lockfile, pipeline)
+    return Plan(respelled(pipeline, ids), [Rewrite(source, after.source)], notes)
 
 
 def _used_codes(pipeline: Pipeline, links: Links) -> set[str]:
@@ -80,10 +81,3 @@ def _refuse_unnamed_blocks(pipeline: Pipeline) -> None:
         if name == uuids.NIL:
             reason = f"the pipeline has a block with no id, {remedy}"
             raise pipeline.source.error(reason, ("blocks", position))
-
-
-def bound(pipeline: Pipeline, lockfile: Lockfile) -> Lockfile:
-    """The lockfile, with a new UUID for each code that has none."""
-    unbound = [code for code in pipeline.codes if code not in lockfile.bindings]
-    added = dict(zip(unbound, uuids.minted(), strict=False))
-    return with_bindings(lockfile, added, pipeline.name, pipeline.version)

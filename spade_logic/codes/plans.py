@@ -1,6 +1,6 @@
 """What a command will do to a pipeline and its lockfile, worked out before either is written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from spade_logic.documents.edits import Rewrite
@@ -10,23 +10,16 @@ from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.short_codes import recogniser
 from spade_logic.fixing.meaning import changed_values
-from spade_logic.fixing.passes import save
 from spade_logic.support.text import quote, shorten
 
 
 class Plan(NamedTuple):
     pipeline: Rewrite
-    lockfile: Rewrite
+    lockfiles: Sequence[Rewrite]
+    """Its own first, then any beside the symbolic links that lead to the same file."""
     notes: list[str]
     gains_uuids: bool = True
-    """Whether the lockfile gains UUIDs, and so must be written first."""
-    linked_lockfiles: tuple[Rewrite, ...] = ()
-    """Those beside the pipeline's other names, where it is a symbolic link or has one."""
-
-    def carry_out(self) -> list[str]:
-        """Returns the paths written."""
-        locks = self.lockfile, *self.linked_lockfiles
-        return save(*locks, self.pipeline) if self.gains_uuids else save(self.pipeline, *locks)
+    """Whether the lockfiles gain UUIDs, and so must be written first."""
 
 
 def respelled(pipeline: Pipeline, names: Mapping[str, str]) -> Rewrite:

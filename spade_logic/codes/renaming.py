@@ -1,10 +1,12 @@
 """Giving a short code a new name, under which it keeps its UUID."""
 
+from collections.abc import Mapping
+
 from spade_logic.codes.plans import Plan, refuse_bad_bindings, respelled
 from spade_logic.codes.sharing import Links
-from spade_logic.documents.edits import Rewrite, Splice
+from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.lockfile_text import rebinding_edits, rebound
+from spade_logic.documents.lockfile_text import rebinding
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.short_codes import recogniser, respell
 from spade_logic.support.errors import InputError, Place
@@ -13,16 +15,12 @@ from spade_logic.support.text import quote, shorten
 
 
 def renamed(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str) -> Plan:
-    """If the pipeline has the new name already, only the binding moves."""
+    """The plan for a rename. If the pipeline has the new name already, only the binding moves."""
     links = Links()
     lockfiles = [lockfile, *links.other_lockfiles(pipeline)]
     _refuse_bad_names(pipeline, lockfiles, old, new)
     for each in lockfiles:
         refuse_bad_bindings(each, [old])
-        elsewhere = links.codes_of_others(pipeline, each.source.path)
-        for code in filter(elsewhere.__contains__, (old, new)):
-            reason = f"{elsewhere[code]} shares the lockfile and uses {code}; give it its own"
-            raise InputError(reason, Place(pipeline.source.path))
     names = {} if old == new else {old: new}
     notes = [f"Renamed {old} to {new}"] if names else []
     if names and new in lockfile.bindings:
@@ -31,12 +29,22 @@ def renamed(pipeline: Pipeline, lockfile: Lockfile, old: str, new: str) -> Plan:
             notes.append(f"{new} keeps the UUID of {old}, in place of {uuid}")
         else:
             notes.append(f"{old} had no UUID; {new} takes the one that it had before, {uuid}")
-    own, *linked = (
-        Rewrite(each.source, rebound(each, names).source, (Splice(rebinding_edits(each, names)),))
-        for each in lockfiles
-    )
-    # If only the pipeline gets written, the same command finishes the job.
-    return Plan(respelled(pipeline, names), own, notes, False, tuple(linked))
+    moved = moved_bindings(pipeline, lockfile, names, links)
+    # The pipeline is written first: if the lockfile then fails, the same command finishes the job.
+    return Plan(respelled(pipeline, names), moved, notes, gains_uuids=False)
+
+
+def moved_bindings(
+    pipeline: Pipeline, lockfile: Lockfile, names: Mapping[str, str], links: Links
+) -> list[Rewrite]:
+    """Rename codes in each of the pipeline's lockfiles, unless another pipeline uses them there."""
+    lockfiles = [lockfile, *links.other_lockfiles(pipeline)] if names else []
+    for each in lockfiles:
+        elsewhere = links.codes_of_others(pipeline, each.source.path)
+        for code in filter(elsewhere.__contains__, (*names, *names.values())):
+            reason = f"{elsewhere[code]} shares the lockfile and uses {code}; give it its own"
+            raise InputError(reason, Place(pipeline.source.path))
+    return [rebinding(each, names) for each in lockfiles]
 
 
 def _refuse_bad_names(pipeline: Pipeline, lockfiles: list[Lockfile], old: str, new: str) -> None:

@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from itertools import accumulate
 
-from spade_logic.documents.edits import Edit, Splice
+from spade_logic.documents import uuids
+from spade_logic.documents.edits import Edit, Rewrite, Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.outline import Node
+from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
@@ -16,19 +18,23 @@ from spade_logic.support.text import quote
 _INDENT = "    "
 
 
-def with_bindings(
-    lockfile: Lockfile, added: Mapping[str, str], name: str, version: str
-) -> Lockfile:
-    """With these codes bound too. The pipeline's name and version head a new file."""
+def with_all_bound(lockfile: Lockfile, pipeline: Pipeline) -> Lockfile:
+    """The lockfile with a new UUID for each of the pipeline's codes that has none."""
+    unbound = [code for code in pipeline.codes if code not in lockfile.bindings]
+    return with_bindings(lockfile, dict(zip(unbound, uuids.minted(), strict=False)), pipeline)
+
+
+def with_bindings(lockfile: Lockfile, added: Mapping[str, str], pipeline: Pipeline) -> Lockfile:
+    """The lockfile with these codes bound too. A new file starts with the pipeline's name."""
     entries = {code: Scalar(uuid, "yaml") for code, uuid in added.items()}
-    header = f"pipeline: {spelled(name)}", f"version: {quote(version)}"
+    header = f"pipeline: {spelled(pipeline.name)}", f"version: {quote(pipeline.version)}"
     return with_entries(lockfile, entries, header)
 
 
 def with_entries(
     lockfile: Lockfile, entries: Mapping[str, Scalar], header: Iterable[str] = ()
 ) -> Lockfile:
-    """Each new binding goes where Spade would sort it."""
+    """The lockfile with these bindings added, each where Spade would sort it."""
     if not entries:
         return lockfile
     wanted = {**lockfile.bindings, **{code: entry.text for code, entry in entries.items()}}
@@ -55,45 +61,38 @@ def without(lockfile: Lockfile, codes: Collection[str]) -> Lockfile:
     return read_back(lockfile.source, _removing(lockfile, codes), wanted)
 
 
-def with_uuids(lockfile: Lockfile, uuids: Mapping[str, str]) -> Lockfile:
-    """With these UUIDs for codes that it already has. Each binding stays where it is."""
-    mapping = _bindings(lockfile.source) if uuids else None
+def with_uuids(lockfile: Lockfile, new: Mapping[str, str]) -> Lockfile:
+    """The lockfile with new UUIDs for codes that it has. Each binding stays where it is."""
+    mapping = _bindings(lockfile.source) if new else None
     if mapping is None:
         return lockfile
     writer = Writer(lockfile.source)
-    values = {entry[1]: uuid for code, uuid in uuids.items() if (entry := mapping.inherited(code))}
+    values = {entry[1]: uuid for code, uuid in new.items() if (entry := mapping.inherited(code))}
     edits = [writer.replacing(node, uuid) for node, uuid in values.items()]
     edits += _spelling_out_aliases(lockfile.source, values)
-    return read_back(lockfile.source, edits, {**lockfile.bindings, **uuids})
+    return read_back(lockfile.source, edits, {**lockfile.bindings, **new})
 
 
-def rebinding_edits(lockfile: Lockfile, names: Mapping[str, str]) -> list[Edit]:
-    """Move the bindings that these codes have to their new names. A binding in the way goes."""
+def rebinding(lockfile: Lockfile, names: Mapping[str, str]) -> Rewrite:
+    """Move the bindings of these codes to their new names. A binding in the way is dropped."""
+    source, bindings = lockfile.source, lockfile.bindings
     moved = {old: new for old, new in names.items() if old in lockfile.written}
-    mapping = _bindings(lockfile.source) if moved else None
+    mapping = _bindings(source) if moved else None
     if mapping is None:
-        return []
-    writer = Writer(lockfile.source)
+        return Rewrite.of(source)
+    writer = Writer(source)
     in_the_way = {new for new in moved.values() if new in lockfile.written}
     edits = _removing(lockfile, in_the_way) if in_the_way else []
     for old, new in moved.items():
         entry = mapping.inherited(old)
         edits += [writer.replacing(entry[0], quote(new))] if entry else []
-    return sorted(edits)
-
-
-def rebound(lockfile: Lockfile, names: Mapping[str, str]) -> Lockfile:
-    """The result of those edits."""
-    if lockfile.written.keys().isdisjoint(names):
-        return lockfile
-    bindings = lockfile.bindings
     wanted = {code: uuid for code, uuid in bindings.items() if code not in names}
     wanted.update({new: bindings[old] for old, new in names.items() if old in bindings})
-    return read_back(lockfile.source, rebinding_edits(lockfile, names), wanted)
+    return Rewrite(source, read_back(source, edits, wanted).source, (Splice(sorted(edits)),))
 
 
 def read_back(source: Source, edits: Iterable[Edit], wanted: Mapping[str, str]) -> Lockfile:
-    """The edited lockfile, so long as it has just these bindings."""
+    """Make the edits, and refuse the result unless it loads with exactly the wanted bindings."""
     try:
         edited = Lockfile(Splice(edits).applied(source))
         if edited.bindings == wanted:
@@ -128,6 +127,6 @@ def _removing(lockfile: Lockfile, codes: Collection[str]) -> list[Edit]:
 
 
 def _spelling_out_aliases(source: Source, gone: Collection[Node]) -> list[Edit]:
-    """An alias of a UUID that goes needs the UUID itself."""
+    """Edits that write out the UUID in place of each alias whose anchor is to go."""
     writer, nodes = Writer(source), source.outline.walk() if "*" in source.text else ()
     return [writer.replacing(n, n.text) for n in nodes if n.target in gone and n not in gone]

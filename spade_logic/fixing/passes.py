@@ -23,11 +23,10 @@ _LONGEST_SHOWN = 200
 class Fixed(NamedTuple):
     fixes: int
     pipeline: Rewrite
-    lockfile: Rewrite
-    """It changes where a renamed code takes its binding along."""
     verdict: Verdict
     """The verdict on the fixed pipeline."""
-    renames: bool
+    renames: dict[str, str]
+    """The new name of each code that was renamed. Its bindings have yet to be moved."""
     guesses: tuple[tuple[int, str], ...] = ()
     """The offset of each guess in the fixed pipeline, and what it did."""
 
@@ -37,7 +36,7 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
     subject = verdict.subject
     if not isinstance(subject, PipelineSubject):
         return None
-    done = Fixed(0, Rewrite.of(subject.source), Rewrite.of(subject.lockfile.source), verdict, False)
+    done = Fixed(0, Rewrite.of(subject.source), verdict, {})
     seen = {hash(subject.source.data)}
     for _ in range(_MOST_PASSES):
         findings = [
@@ -52,22 +51,20 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
         if hash(pipeline.after.data) in seen:
             break
         seen.add(hash(pipeline.after.data))
+        renames = {old: trial.renames.get(new, new) for old, new in done.renames.items()}
+        earlier = [(trial.splice.moved(at), text) for at, text in done.guesses]
         done = Fixed(
             done.fixes + len(trial.offers),
             pipeline,
-            done.lockfile.then(trial.lockfile_splice),
             trial.verdict,
-            done.renames or any(offer.fix.renames for offer in trial.offers),
-            (
-                *((trial.splice.moved(at), text) for at, text in done.guesses),
-                *_guesses(trial, done),
-            ),
+            trial.renames | renames,
+            (*earlier, *_guesses(trial, done.pipeline.after)),
         )
     return done if done.fixes else None
 
 
-def _guesses(trial: Trial, done: Fixed) -> Iterator[tuple[int, str]]:
-    source = done.pipeline.after
+def _guesses(trial: Trial, source: Source) -> Iterator[tuple[int, str]]:
+    """The new offset of each guess that the trial made in `source`, and what it changed."""
 
     def shown(text: str) -> str:
         return f"`{shorten(' '.join(text.split()).strip(', '), _LONGEST_SHOWN)}`"

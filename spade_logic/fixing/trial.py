@@ -14,7 +14,8 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.language.values import Row
 from spade_logic.documents.edits import Splice
-from spade_logic.documents.lockfile_text import rebinding_edits, rebound
+from spade_logic.documents.lockfile import Lockfile
+from spade_logic.documents.lockfile_text import rebinding
 from spade_logic.fixing.meaning import changed_blocks
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, LimitError, Place
@@ -116,7 +117,6 @@ class Trial:
     """Makes some fixes in memory and checks the result. They are of one sort, and disjoint."""
 
     verdict: Verdict
-    lockfile_splice: Splice
 
     def __init__(self, baseline: Baseline, offers: Sequence[Offer]) -> None:
         self.offers = offers
@@ -128,7 +128,7 @@ class Trial:
         self.source = self.splice.applied(baseline.subject.source)
         self._baseline = baseline
         self._sort = offers[0].sort
-        self._renames = dict(pair for offer in offers for pair in offer.fix.renames)
+        self.renames = dict(pair for offer in offers for pair in offer.fix.renames)
         try:
             self.harm = dict(self._harm())
             """The worst harm in each region. Region -1 stands for an unknown place."""
@@ -137,8 +137,8 @@ class Trial:
 
     def _harm(self) -> Iterator[tuple[int, Harm]]:
         baseline, before = self._baseline, self._baseline.subject
-        lockfile = rebound(before.lockfile, self._renames)
-        self.lockfile_splice = Splice(rebinding_edits(before.lockfile, self._renames))
+        moved = rebinding(before.lockfile, self.renames)
+        lockfile = Lockfile(moved.after) if moved.changes else before.lockfile
         source = self.source
         self.verdict = check_pipeline(before.project, source, lockfile=lockfile)
         after, failure = self.verdict.subject, self.verdict.failure
@@ -149,7 +149,7 @@ class Trial:
             return
         regions = regions._replace(subject=after)
         if self._sort is Sort.SAFE:
-            yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self._renames))
+            yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self.renames))
         faults = Counter((offer.home, offer.finding.rule) for offer in self.offers)
         faults.update(
             (region, hit.rule.name)

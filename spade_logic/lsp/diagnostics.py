@@ -10,8 +10,9 @@ from typing import Any
 from lsprotocol import converters, types
 
 from spade_logic.checking.findings import Finding, Fix, Related, with_missing_args_together
+from spade_logic.codes.renaming import moved_bindings
+from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Edit
-from spade_logic.documents.lockfile_text import rebinding_edits
 from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import vetted
 from spade_logic.lsp.pages import Page, workspace_edit
@@ -80,17 +81,20 @@ def quick_fixes(
     if checked.subject is None:
         return
     standing = _standing(checked, asked.start.line + 1, asked.end.line + 1)
-    lockfile = checked.subject.lockfile
-    presenter, lockfile_page = Presenter(session, checked), session.page_of(lockfile.source)
+    subject, presenter, links = checked.subject, Presenter(session, checked), Links()
     for fix, findings in standing:
-        moved = rebinding_edits(lockfile, dict(fix.renames))
+        try:
+            moved = moved_bindings(subject.pipeline, subject.lockfile, dict(fix.renames), links)
+        except InputError:  # A binding cannot move with its code.
+            continue
+        changes = [(session.page_of(e.before), s.edits) for e in moved for s in e.splices]
         diagnostics = map(presenter.diagnostic, findings)
         yield types.CodeAction(
             title=printable(fix.title),
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[_CONVERTER.structure(each, types.Diagnostic) for each in diagnostics],
             is_preferred=fix.safe,
-            edit=workspace_edit([(checked.page, fix.edits), (lockfile_page, moved)], versioned),
+            edit=workspace_edit([(checked.page, fix.edits), *changes], versioned),
         )
 
 

@@ -51,7 +51,7 @@ def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes
         raise Refusal(error.reason) from None
     return [
         (session.page_of(rewrite.before), splice.edits)
-        for rewrite in (plan.pipeline, plan.lockfile, *plan.linked_lockfiles)
+        for rewrite in (plan.pipeline, *plan.lockfiles)
         for splice in rewrite.splices
     ]
 

@@ -13,34 +13,19 @@ from spade_logic.support.resources import PACKAGE
 
 def cached(slot: str, inputs: Any, build: Callable[[], bytes]) -> bytes:
     """What `build` returns, reused while `inputs` (plain data) stay equal."""
-    product = recall(slot, inputs)
-    if product is None:
-        product = build()
-        remember(slot, inputs, product)
-    return product
-
-
-def recall(slot: str, inputs: Any) -> bytes | None:
-    """What was last remembered in this slot, if that was with equal `inputs`."""
-    path, identity = _entry(slot)
-    return _read(path, (identity, inputs)) if path else None
-
-
-def remember(slot: str, inputs: Any, product: bytes) -> None:
-    path, identity = _entry(slot)
-    if path:
-        with suppress(OSError):
-            _write(path, marshal.dumps(((identity, inputs), product)))
-
-
-def _entry(slot: str) -> tuple[str, bytes]:
-    """The slot's file, or "" if the user has no home, and the name that the file must hold."""
     home = os.environ.get("XDG_CACHE_HOME", "")
     if not os.path.isabs(home):
         home = os.path.expanduser(os.path.join("~", ".cache"))
+    if not os.path.isabs(home):  # The user has no home folder.
+        return build()
     identity = os.fsencode(f"{PACKAGE}\n{sys.version}\n{slot}")
     path = os.path.join(home, "spade-logic", f"{zlib.crc32(identity):08x}")
-    return path if os.path.isabs(home) else "", identity
+    product = _read(path, (identity, inputs))
+    if product is None:
+        product = build()
+        with suppress(OSError):
+            _write(path, marshal.dumps(((identity, inputs), product)))
+    return product
 
 
 def _checksum(body: bytes) -> bytes:

@@ -1,9 +1,8 @@
 """One slip gives one report, and advice that cannot apply is left out."""
 
-import subprocess
-
 import pytest
 from kit import FILE, STEP, pipeline, write
+from repositories import commit_everything, git
 
 TUNED = '{id: "@a", name: demo.tuned}'
 
@@ -19,16 +18,19 @@ def test_a_blocks_missing_args_are_one_report_only_in_the_full_format(run, demo)
     assert run("check", path, "--format", "concise").out.count("missing-arg") == 6
 
 
-@pytest.mark.parametrize("bound_elsewhere", [False, True])
+@pytest.mark.parametrize("staged", [False, True])
 @pytest.mark.parametrize(("type_name", "proposed"), [("demo.step", True), ("demo.merge", False)])
-def test_a_rename_is_proposed_only_within_a_type(
-    run, demo, monkeypatch, tmp_path, bound_elsewhere, type_name, proposed
-):
+def test_a_rename_is_proposed_only_within_a_type(run, demo, staged, type_name, proposed):
     run("lock", write("p.yaml", pipeline(FILE, STEP)))
-    if bound_elsewhere:
-        for command in ["init", "-q"], ["add", "p.yaml"]:
-            subprocess.run(["git", *command], check=True)
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other cache"))
+    commit_everything()
     successor = f'{{id: "@c", name: {type_name}, inputs: ["@a"]}}'
     write("p.yaml", pipeline(FILE, successor, '{id: "@d", name: demo.folder}'))
+    if staged:
+        git("add", "p.yaml")
     assert ("rename p.yaml @b @c" in run("lock", "p.yaml").out) == proposed
+
+
+def test_advice_on_a_rename_does_not_claim_to_know_the_old_type(run, demo):
+    run("lock", write("p.yaml", pipeline(FILE, STEP)))
+    write("p.yaml", pipeline(FILE, STEP.replace("@b", "@c")))
+    assert "If you only renamed it, and its type is the same, keep" in run("lock", "p.yaml").out

@@ -135,6 +135,33 @@ def test_each_name_of_a_linked_pipeline_keeps_its_uuids(run, named):
     assert (Path("link.lock.yaml").read_text(), os.listdir("d")) == (lock(z=UUID_C), ["far.yaml"])
 
 
+@pytest.mark.usefixtures("demo")
+def test_a_fix_that_renames_moves_the_binding_under_each_name(run):
+    write("p.yaml", pipeline(FILE.replace("@a", "@a-1")))
+    os.symlink("p.yaml", "link.yaml")
+    for name, uuid in ("p", UUID_A), ("link", UUID_C):
+        write(f"{name}.lock.yaml", lock(**{"a-1": uuid}))
+    assert "+++ b/p.lock.yaml" in run("check", "--diff", "link.yaml").out
+    assert run("check", "--fix", "link.yaml").code == 0
+    assert Path("p.lock.yaml").read_text() == lock(a_1=UUID_A)
+    assert Path("link.lock.yaml").read_text() == lock(a_1=UUID_C)
+
+
+@pytest.mark.usefixtures("demo")
+def test_a_fix_takes_no_binding_from_another_pipeline(run):
+    write("p.yaml", pipeline(FILE.replace("@a", "@a-1")))
+    write("p.yml", pipeline(FILE.replace("@a", "@a_1")))
+    write("p.lock.yaml", bindings := lock(**{"a-1": UUID_A, "a_1": UUID_B}))
+    assert run("check", "--fix", "p.yaml").code == 1
+    assert Path("p.lock.yaml").read_text() == bindings
+
+
+def test_a_result_shows_no_credential():
+    write("p.yaml", TEXT.replace("tag:", "token: hunter2, tag:"))
+    change = spade_logic.rename("p.yaml", "a", "z")
+    assert ("hunter2" in change.text, "hunter2" in f"{change} {change!r}") == (True, False)
+
+
 def test_a_lockfile_that_another_pipeline_has_through_a_link_is_refused(run):
     write("d/q.yaml", pipeline(FILE))
     os.symlink("../p.lock.yaml", "d/q.lock.yaml")
