@@ -109,7 +109,7 @@ def run_convert(parser: Parser) -> int:
         sys.stdout.buffer.write(plan.pipeline.after.data)  # A file to use, so exact to the byte.
     for line in plan.notes:
         note(line)
-    if plan.lockfile.changes:
+    if plan.lockfiles[0].changes:
         note("The new codes keep their UUIDs only with --write, which puts them in the lockfile.")
     return 0
 
