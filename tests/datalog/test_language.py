@@ -2,6 +2,7 @@ import pytest
 from kit import ENGINES, evaluated, program
 
 from spade_logic.datalog.engines.model import Limits
+from spade_logic.datalog.language.lowering import lone_variables
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.support.errors import LimitError, RuleError
 
@@ -86,3 +87,8 @@ def test_closure_is_walked_only_from_the_nodes_asked_about(goal, count):
     text = f"""+ n(0); n(X + 1) <= n(X) & X < 2999; e(X, X + 1) <= n(X)
         path(X, Y) <= e(X, Y); path(X, Z) <= e(X, Y) & path(Y, Z); r(X) <= {goal}"""
     assert len(evaluated(text, "compiled", Limits(rows=4000)).rows("r")) == count
+
+
+def test_an_underscore_in_a_built_in_is_no_lone_variable():
+    _, clause = program('+ word("a", 1); text(Word) <= word(Word, Size) & length(Word, _)')
+    assert [each.name for each in lone_variables(clause)] == ["Size"]

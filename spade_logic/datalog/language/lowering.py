@@ -195,4 +195,5 @@ def _check_safety(clause: Clause) -> None:
 def lone_variables(clause: Clause) -> list[Var]:
     """Variables that occur once, which is usually a misspelling. A leading _ excuses one."""
     occurrences = [*variables_in(clause.collected), *variables(*clause.body)]
-    return [each for each in occurrences if occurrences.count(each) == 1 and each.name[0] != "_"]
+    named = (each for each in occurrences if not each.name.startswith(("_", "#any")))
+    return [each for each in named if occurrences.count(each) == 1]

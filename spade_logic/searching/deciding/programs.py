@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.clingo import with_guards
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var
 from spade_logic.datalog.language.values import Rows
 from spade_logic.datalog.passes.arranging import arrange
-from spade_logic.datalog.passes.guards import with_guards
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.collections import COLLECTION_FACTS
 from spade_logic.facts.pipelines import PIPELINE_FACTS
