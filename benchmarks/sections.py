@@ -152,5 +152,5 @@ def python(bench: Bench) -> Rows:
 
 # Memory is measured first, while this process is still small.
 SECTIONS = {
-    each.__name__: each for each in (check, growth, commands, others, witnesses, editor, python)
+    each.__name__: each for each in (check, growth, commands, witnesses, editor, python, others)
 }
