@@ -42,7 +42,7 @@ def add(
     args: Mapping[str, object],
     code: str | None,
 ) -> Change:
-    """Each source is `@code`, or more exactly `INPUT=@code.OUTPUT`. A refusal writes nothing."""
+    """Append a block, or raise and write nothing. A source is `@code` or `INPUT=@code.OUTPUT`."""
     path = pipeline_file(path)
     if not os.path.isdir(os.path.dirname(path) or os.curdir):
         raise InputError("its folder does not exist", Place(path))
@@ -179,12 +179,12 @@ def _wires(subject: PipelineSubject, target: BlockType, sources: Sequence[str]) 
 
 
 def _is_meant(wire: Wire, wanted: Wire) -> bool:
-    """What the user did not name is "", and matches anything."""
+    """Whether the wire is one that --from asked for. A part left out is "", and matches any."""
     return all(part in ("", actual) for part, actual in zip(wanted[:3], wire, strict=False))
 
 
 def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> Wire:
-    """The block, and the output and input if they are named."""
+    """The wire that one --from asks for, with "" for an output or input that it does not name."""
     parts = _SOURCE.fullmatch(given)
     written, output, name = parts.group("block", "output", "input") if parts else (given, "", "")
     key = "@" + written.removeprefix("@")
@@ -266,7 +266,7 @@ def _refuse_other_changes(before: Pipeline, after: Pipeline) -> None:
 
 
 def _new_findings(before: PipelineSubject, after: PipelineSubject, code: str) -> list[str]:
-    """What the block brings, as lines to show. It is refused if the block itself cannot run."""
+    """The findings that the new block causes, as lines to show. Raises if it could not run."""
     verdict = judge(after)
     found = verdict.hinted_findings
     if any(each.block != code for each in found):
@@ -279,12 +279,10 @@ def _new_findings(before: PipelineSubject, after: PipelineSubject, code: str) ->
         built_in = rule and not {"spade", "safety"}.isdisjoint(rule.groups)
         return bool(built_in) and finding.level == "error" and finding.rule != "unclosed-map"
 
-    lines: list[str] = []
+    lines = []
     for each in found:
-        lines += (
-            f"{each.level}[{each.rule}]: {each.readable}",
-            *(f"  {hint}" for hint in each.hints),
-        )
+        lines.append(f"{each.level}[{each.rule}]: {each.readable}")
+        lines += [f"  {hint}" for hint in each.hints]
     if any(is_fatal(each) for each in found):
         raise refusal(f"{code} would not run, so it is not added", lines)
     return lines

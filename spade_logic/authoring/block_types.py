@@ -18,6 +18,9 @@ from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import quote
 
+# So that "clipping", "merged" and "mosaics" find "clip", "merge" and "mosaic".
+_ENDING = re.compile(r"((?<=\w\w([gmnpt]))\2(ing|ed)|(?<=\w{4})(ing|ed|ions?|e?s))$")
+
 
 class ArgFacts(NamedTuple):
     choices: list[str]
@@ -97,7 +100,7 @@ def _port_lines(port: Port, facts: Iterable[str] = ()) -> list[str]:
 
 def search(manifests: Mapping[str, Manifest], words: Iterable[str]) -> list[str]:
     """The types that mention every word. Names rank first, then descriptions, then ports."""
-    stems = [re.sub(r"(?<=\w{4})(ing|ions?|e?s)$", "", word.casefold()) for word in words]
+    stems = [_ENDING.sub("", word.casefold()) for word in words]
     ranked = []
     for name, manifest in manifests.items():
         ports = (*manifest.inputs, *manifest.outputs)
@@ -116,12 +119,11 @@ def known_type(project: Project, name: str) -> BlockType | None:
 
 
 def open_type(project: Project, name: str) -> BlockType:
-    """For a name that is no type, the error has the hints that `check` would give."""
+    """The type of this name. An unknown name raises, with the hints that `check` would give."""
     manifest = project.catalog.find(name)
     if manifest is None:
-        findings = judge(
-            scratch(project, {"id": Scalar("@new"), "name": Scalar(name)})
-        ).hinted_findings
+        alone = scratch(project, {"id": Scalar("@new"), "name": Scalar(name)})
+        findings = judge(alone).hinted_findings
         hints = (each.hints for each in findings if each.rule == "unknown-block-type")
         raise refusal(f"no block type {quote(name)}", next(hints, ()))
     return BlockType(name, manifest, project.types_for([name], whole=False))

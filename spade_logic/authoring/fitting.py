@@ -22,10 +22,11 @@ class Wire(NamedTuple):
 
 
 class Fits:
-    """Whether these sources can feed new blocks of these types.
+    """Whether these sources can feed these types.
 
-    The sources are blocks of the subject, which may be the new blocks of an earlier question.
-    With no subject, each is a block type with no args.
+    It adds a trial block of each type, which lists every source, to the subject's facts. The
+    subject may be another Fits, whose trial blocks can then be sources. With no subject, each
+    source names a block type, and stands for a block of that type with no args.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class Fits:
         return [Wire(str(row[0]), str(row[1]), str(row[3]), row in exact) for row in rows]
 
     def rows(self, relation: str, type_name: str) -> list[Row]:
-        """Of a relation whose columns start with a source, an output and a type."""
+        """The rows about these sources and this type, in a relation (Source, Output, Type, ...)."""
         rows = self.model.matching(relation, {2: type_name})
         return in_order(row for row in rows if row[0] in self._sources)
 

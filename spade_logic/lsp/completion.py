@@ -43,8 +43,8 @@ Items = Iterator[types.CompletionItem]
 
 _PIPELINE_KEYS = ("name", "version", "description", "blocks")
 _BLOCK_KEYS = ("id", "name", "inputs", "args", "version", "secrets")
+_REFERENCE_KEYS = ("block", "output", "as")
 _HERE = "@_the_block_at_the_cursor"
-_TO_FILL_IN = Scalar("", "null")
 # With more blocks than this, the editor is told to ask again as the user types.
 _MOST_IDS = 200
 
@@ -64,7 +64,7 @@ def skeleton_for_blank(page: Page, offset: int) -> types.CompletionItem | None:
 
 
 class Completer:
-    """Without a project, only what needs no manifest is offered."""
+    """The completions at one cursor. Without a project, those that need a manifest are left out."""
 
     def __init__(self, page: Page, project: Project | None, offset: int, markdown: bool) -> None:
         self._page, self._project, self._markdown = page, project, markdown
@@ -103,6 +103,8 @@ class Completer:
                 yield from self._types(block)
             case ("inputs", int()) | ("inputs", int(), "block"), False:
                 yield from self._ids(block, own)
+            case ("inputs", int(index), str()), True if entry := value_at(block, "inputs", index):
+                yield from self._keys(entry, _REFERENCE_KEYS)
             case ("inputs", int(index), "output"), False:
                 yield from (self._port(port) for port in self._outputs(block, index).values())
             case ("inputs", int(index), "as"), False if own:
@@ -125,7 +127,7 @@ class Completer:
         indent = " " * (self._page.source.position(self._word.start)[1] - 1)
         for target, wires in self._types_after(self._ids_above()[-1:]):
             inputs = references(subject, target, assigned([wires]).values()) if subject else []
-            args = {name: target.facts(name).default or _TO_FILL_IN for name in target.args}
+            args = _defaults(target, target.args)
             entries = block_entries(free_code(target.name, self._others), target, args, inputs)
             lines = [writer.inline(entries)] if place.in_flow else writer.lines(entries, indent)
             text = self._page.source.line_end.join(lines).lstrip(" ")
@@ -133,7 +135,7 @@ class Completer:
 
     def _types(self, block: Node) -> Items:
         """Accepting a type also adds the args that it needs."""
-        listed = [text_at(each, "block") or each.text for each in items_at(block, "inputs")]
+        listed = [_source_of(each) for each in items_at(block, "inputs")]
         for target, wires in self._types_after(listed or self._ids_above()[-1:]):
             added = self._adding_args(block, target)
             # An additional edit may not touch the main one.
@@ -152,9 +154,7 @@ class Completer:
 
     def _adding_args(self, block: Node, target: BlockType) -> list[Edit]:
         """New args go right after the type, or first in `args`: what follows may be half typed."""
-        missing = {
-            name: target.facts(name).default or _TO_FILL_IN for name in _missing_args(block, target)
-        }
+        missing = _defaults(target, _missing_args(block, target))
         _, args = block.entry("args") or (None, None)
         # Args that come through an alias or a merge belong to other blocks too.
         shared = args.kind == "alias" if args else block.inherited("args")
@@ -189,7 +189,7 @@ class Completer:
         return source.outputs if source else {}
 
     def _inputs(self, block: Node, own: BlockType, index: int) -> Items:
-        """Until the reference names its output, an input may fit any of them."""
+        """The inputs that `as` may name: those that fit the named output, or else any output."""
         outputs = self._outputs(block, index)
         named = outputs.get(text_at(block, "inputs", index, "output"))
         offered = {named.name: named} if named else outputs
@@ -226,10 +226,7 @@ class Completer:
             return
         carried, sources = Carried(rest), dict[str, str]()
         for reference in items_at(block, "inputs"):
-            source, named = (
-                text_at(reference, "block") or reference.text,
-                text_at(reference, "output"),
-            )
+            source, named = _source_of(reference), text_at(reference, "output")
             for output in [named] if named else [port.name for port in outputs_of(rest, source)]:
                 sources = dict.fromkeys(carried.columns(source, output), source) | sources
         # A quote that the rest of the line closes has more text in it than this name.
@@ -265,12 +262,11 @@ class Completer:
         if self._rest:
             return {name: type_name for _, name, type_name in self._rest.pipeline.blocks}
         whole = Mended(self._page.source, self._word)
-        return {
-            _HERE if each.start <= whole.cursor <= each.end else text_at(each, "id"): text_at(
-                each, "name"
-            )
-            for each in items_at(whole.source.outline, "blocks")
-        }
+        others = {}
+        for each in items_at(whole.source.outline, "blocks"):
+            is_here = each.start <= whole.cursor <= each.end
+            others[_HERE if is_here else text_at(each, "id")] = text_at(each, "name")
+        return others
 
     def _type(self, name: str) -> BlockType | None:
         return known_type(self._project, name) if self._project else None
@@ -309,7 +305,7 @@ class Completer:
     def _item(
         self, name: str, kind: Kind, detail: str, suffix: str = "", text: str = ""
     ) -> types.CompletionItem:
-        """It writes `text`, or else the name and then `suffix`."""
+        """An item labelled `name`. Accepting it writes `text`, or else the name and `suffix`."""
         text = text or self._spelled(name) + suffix
         return types.CompletionItem(
             label=printable(name) or '""',
@@ -335,10 +331,19 @@ def _fits(rest: PipelineSubject, sources: tuple[str, ...], names: tuple[str, ...
     return Fits(rest.project, rest, sources, names)
 
 
+def _source_of(reference: Node) -> str:
+    return text_at(reference, "block") or reference.text
+
+
+def _defaults(target: BlockType, args: Iterable[str]) -> dict[str, Scalar]:
+    """An arg with no default is left empty, for the user to fill in."""
+    return {name: target.facts(name).default or Scalar("", "null") for name in args}
+
+
 def _missing_args(block: Node, target: BlockType) -> list[str]:
     return [name for name in target.args if not block.definition(("args", name))]
 
 
 def _rank(wires: list[Wire]) -> int:
-    """0 if one has the very format that its input declares, 1 for another that fits, 2 for none."""
+    """For sorting: 0 if a wire has the very format that its input declares, 2 if none fits."""
     return min((int(not wire.exact) for wire in wires), default=2)

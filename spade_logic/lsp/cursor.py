@@ -97,7 +97,7 @@ class Mended:
     """The text with a stand-in letter at the cursor, and with every quote and bracket closed."""
 
     def __init__(self, source: Source, word: Word, only: slice | None = None) -> None:
-        """With `only`, spaces stand for all other blocks: offsets stay, and reading is quick."""
+        """`only` keeps just these lines, for speed. Spaces pad them, so that offsets stay true."""
         text, end = source.text, source.line_end
         if only:
             text = "blocks:".ljust(only.start - len(end)) + end + text[only]

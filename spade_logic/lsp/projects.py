@@ -1,23 +1,19 @@
-"""Projects and collections' verdicts, kept until one of the files behind them changes."""
+"""Noticing that a file behind a project or a collection has changed."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from glob import escape, glob
 
 from spade_logic.catalog.catalog import Catalog, ManifestError, registry_path
 from spade_logic.catalog.folders import manifest_files
-from spade_logic.checking.checker import check_collection
 from spade_logic.checking.project import Project, Workspace
-from spade_logic.checking.settings import Options, find_own_blocks, find_settings, read_settings
-from spade_logic.checking.verdict import Verdict
+from spade_logic.checking.settings import Options, read_settings
 from spade_logic.documents import recognition
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import files_under
 from spade_logic.support.errors import SpadeLogicError
 
 Stamp = tuple[int, ...]
-# The manifests, and the folders whose stamps show a new manifest or entrypoint.
-_WATCHED = ("", "*/", "src/*/", "blocks/*")
 
 
 def stamp(path: str) -> Stamp:
@@ -30,7 +26,7 @@ def stamp(path: str) -> Stamp:
 
 
 class Opened:
-    """A project, or the reason why it does not open."""
+    """A project or the reason why it does not open, with the stamps of the files behind it."""
 
     def __init__(
         self, options: Options, folder: str, settings: str | None, own_blocks: str
@@ -53,7 +49,7 @@ class Opened:
         except SpadeLogicError as error:
             self.failure = error
 
-    def touched(self) -> bool:
+    def has_changed_files(self) -> bool:
         return any(stamp(path) != seen for path, seen in self._stamps.items())
 
     def has_new_files(self) -> bool:
@@ -61,25 +57,6 @@ class Opened:
 
     def _listed(self) -> Iterable[str]:
         return _inputs(self._options) if self._options else ()
-
-
-class Projects:
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._by_settings: dict[tuple[str | None, str], Opened] = {}
-
-    def current(self, folder: str) -> Opened:
-        """The folder's project, reopened if a known file changed. This runs at each keystroke."""
-        found = find_settings(folder), find_own_blocks(folder)
-        opened = self._by_settings.get(found)
-        if opened is None or opened.touched():
-            opened = self._by_settings[found] = Opened(self._options, folder, *found)
-        return opened
-
-    def forget_stale(self) -> None:
-        """Forget each project that has gained a manifest or a rule file in a new folder."""
-        known = self._by_settings.items()
-        self._by_settings = {path: each for path, each in known if not each.has_new_files()}
 
 
 def _inputs(options: Options) -> Iterator[str]:
@@ -111,14 +88,7 @@ def collection_of(source: Source) -> str | None:
     return folder if belongs and os.path.isdir(folder) else None
 
 
-class Collections:
-    def __init__(self) -> None:
-        self._latest: dict[str, tuple[object, Verdict]] = {}
-
-    def verdict(self, project: Project, folder: str, unsaved: Sequence[Source]) -> Verdict:
-        """The collection's verdict, cached while nothing changes."""
-        paths = (path for each in _WATCHED for path in glob(os.path.join(escape(folder), each)))
-        state = project, unsaved, {path: stamp(path) for path in paths}
-        if folder not in self._latest or self._latest[folder][0] != state:
-            self._latest[folder] = state, check_collection(project, folder, unsaved)
-        return self._latest[folder][1]
+def collection_stamps(folder: str) -> dict[str, Stamp]:
+    """The stamps of a collection's manifests, and of the folders where an entrypoint may appear."""
+    patterns = (os.path.join(escape(folder), each) for each in ("", "*/", "src/*/", "blocks/*"))
+    return {path: stamp(path) for pattern in patterns for path in glob(pattern)}

@@ -5,20 +5,23 @@ from typing import NamedTuple
 
 from pygls.uris import to_fs_path
 
-from spade_logic.checking.checker import check_pipeline
+from spade_logic.checking.checker import check_collection, check_pipeline
 from spade_logic.checking.discovery import Candidate, open_candidate
 from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.loading import STRING
 from spade_logic.checking.project import Project
-from spade_logic.checking.settings import Options
+from spade_logic.checking.settings import Options, find_own_blocks, find_settings
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.documents.lockfile import SUFFIX, Lockfile, LockfileError, lockfile_path
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
 from spade_logic.lsp.pages import Page
-from spade_logic.lsp.projects import Collections, Opened, Projects, Stamp, collection_of, stamp
+from spade_logic.lsp.projects import Opened, Stamp, collection_of, collection_stamps, stamp
 from spade_logic.support.errors import InputError, UsageError
+
+# Everything that a check depends on, besides the pipeline's own text.
+_Surroundings = tuple[Opened, Lockfile | LockfileError]
 
 
 class Checked(NamedTuple):
@@ -40,21 +43,15 @@ class Checked(NamedTuple):
         return subject if isinstance(subject, PipelineSubject) else None
 
 
-class _Surroundings(NamedTuple):
-    """Everything that a check depends on, besides the pipeline's own text."""
-
-    opened: Opened
-    lockfile: Lockfile | LockfileError
-
-
 class Session:
     def __init__(self, options: Options) -> None:
         self.encoding = "utf-16"
         self.pages: dict[str, Page] = {}
-        self.projects = Projects(options)
+        self._options = options
+        self._projects: dict[tuple[str | None, str], Opened] = {}
         self._checks: dict[str, tuple[_Surroundings, Checked] | None] = {}
         self._lockfiles: dict[str, tuple[Source | Stamp, Lockfile | LockfileError]] = {}
-        self._collections = Collections()
+        self._collections: dict[str, tuple[object, Verdict]] = {}
 
     def put(self, uri: str, text: str, version: int) -> None:
         path = to_fs_path(uri) if uri.startswith("file:") else None
@@ -92,9 +89,9 @@ class Session:
         if read is None:
             self._checks[uri] = None
             return None
-        around = self._surroundings(page.source.path)
-        checked = Checked(page, around.opened.project, _verdict(page.source, read, around))
-        self._checks[uri] = around, checked
+        opened, lockfile = self._surroundings(page.source.path)
+        checked = Checked(page, opened.project, _verdict(page.source, read, opened, lockfile))
+        self._checks[uri] = (opened, lockfile), checked
         return checked
 
     def checked_manifest(self, uri: str) -> Checked | None:
@@ -103,7 +100,7 @@ class Session:
         folder = collection_of(page.source) if page else None
         if page is None or folder is None:
             return None
-        opened = self.projects.current(folder)
+        opened = self._opened(folder)
         project = opened.without_blocks
         if project is None:
             return Checked(page, None, unreadable(page.source.path, opened.failure, page.source))
@@ -112,11 +109,25 @@ class Session:
         blocks = os.path.dirname(page.source.path)
         sources = (each.source for each in self.pages.values())
         unsaved = [source for source in sources if os.path.dirname(source.path) == blocks]
-        return Checked(page, project, self._collections.verdict(project, folder, unsaved), True)
+        state = project, unsaved, collection_stamps(folder)
+        if folder not in self._collections or self._collections[folder][0] != state:
+            self._collections[folder] = state, check_collection(project, folder, unsaved)
+        return Checked(page, project, self._collections[folder][1], of_collection=True)
+
+    def forget_stale(self) -> None:
+        """Forget each project that has gained a manifest or a rule file in a new folder."""
+        known = self._projects.items()
+        self._projects = {key: each for key, each in known if not each.has_new_files()}
+
+    def _opened(self, folder: str) -> Opened:
+        """The folder's project, reopened if a known file changed. This runs at each keystroke."""
+        found = find_settings(folder), find_own_blocks(folder)
+        if found not in self._projects or self._projects[found].has_changed_files():
+            self._projects[found] = Opened(self._options, folder, *found)
+        return self._projects[found]
 
     def _surroundings(self, path: str) -> _Surroundings:
-        opened = self.projects.current(os.path.dirname(path))
-        return _Surroundings(opened, self._lockfile(lockfile_path(path)))
+        return self._opened(os.path.dirname(path)), self._lockfile(lockfile_path(path))
 
     def _lockfile(self, path: str) -> Lockfile | LockfileError:
         """The editor's text comes first, since a rename leaves the lockfile unsaved."""
@@ -142,14 +153,16 @@ def _as_pipeline(source: Source) -> Document | InputError | None:
     return document if isinstance(document, Document) else None
 
 
-def _verdict(source: Source, read: Document | InputError, around: _Surroundings) -> Verdict:
+def _verdict(
+    source: Source, read: Document | InputError, opened: Opened, lockfile: Lockfile | LockfileError
+) -> Verdict:
     if isinstance(read, InputError):
         return unreadable(source.path, read, source)
-    if isinstance(around.lockfile, LockfileError):
-        return unreadable(source.path, around.lockfile, source)
-    if around.opened.project is None:
-        return unreadable(source.path, around.opened.failure, source)
+    if isinstance(lockfile, LockfileError):
+        return unreadable(source.path, lockfile, source)
+    if opened.project is None:
+        return unreadable(source.path, opened.failure, source)
     try:
-        return check_pipeline(around.opened.project, read, lockfile=around.lockfile)
+        return check_pipeline(opened.project, read, lockfile=lockfile)
     except UsageError as error:
         return unreadable(source.path, error, source)

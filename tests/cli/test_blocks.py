@@ -18,6 +18,7 @@ def test_words_are_found_in_descriptions_and_ports(listed):
     assert listed("geojson") == ["clip", "read_boundary"]
     assert listed("geojson", "rasters") == ["clip"]
     assert listed("boundary") == ["read_boundary", "clip"]
+    assert listed("clipping") == listed("clipped") == listed("clip") != []
 
 
 def test_types_fit_by_type_and_by_format(listed):

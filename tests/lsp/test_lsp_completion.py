@@ -237,6 +237,11 @@ async def test_the_keys_that_a_block_lacks(editor, folder):
     assert accepted(text, items["inputs"]) == text.replace(CURSOR, "puts: ")
 
 
+async def test_the_keys_that_a_reference_lacks(editor, folder):
+    text = f'{ABOVE}    name: geo.clip\n    inputs: [{{block: "@dem", ‸}}]{BELOW}'
+    assert list(await offered(editor, folder, text)) == ["output", "as"]
+
+
 async def test_a_long_list_of_ids_narrows_with_the_typing(editor, folder):
     many = "".join(f'  - {{id: "@b{n}", name: geo.each}}\n' for n in range(300))
     at = await editor.point(folder / "new.yaml", f'blocks:\n{many}  - inputs: ["@b7‸')
