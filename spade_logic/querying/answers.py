@@ -8,7 +8,7 @@ from spade_logic.checking.loading import load_pipeline, sibling_lockfile
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
-from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import Atom, Clause, Var, variables
 from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.masking import Mask

@@ -4,7 +4,7 @@ from typing import Any
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.pydatalog import engine_terms, isolated_logic, pyEngine
-from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import Atom
 from spade_logic.datalog.passes.strata import Stratum, stratify
 from spade_logic.querying.exports import masked_rows

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.engines.solvers import solvers
-from spade_logic.datalog.language.binding_order import assignment, plan
+from spade_logic.datalog.language.dependencies import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     TOTAL,

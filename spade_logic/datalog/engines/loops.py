@@ -7,7 +7,7 @@ arguments, so nothing that a user wrote is ever read as Python.
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
-from spade_logic.datalog.language.binding_order import assignment
+from spade_logic.datalog.language.dependencies import assignment
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from spade_logic.datalog.language.binding_order import assignment
+from spade_logic.datalog.language.dependencies import assignment
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,

@@ -8,8 +8,7 @@ ends up in exactly one clause.
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import count
 
-from spade_logic.datalog.language.binding_order import plan
-from spade_logic.datalog.language.dependencies import reached, readers
+from spade_logic.datalog.language.dependencies import plan, reached, readers
 from spade_logic.datalog.language.resolution import ColumnNames, in_place
 from spade_logic.datalog.language.syntax import (
     ANY,

@@ -7,7 +7,7 @@ graph search. In a query across files, a closure and its edge have a file column
 from collections.abc import Sequence
 from math import sqrt
 
-from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     TOTAL,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod, sqrt
 from typing import NamedTuple
 
-from spade_logic.datalog.language.binding_order import assignment, plan
+from spade_logic.datalog.language.dependencies import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,

@@ -4,7 +4,7 @@ Both avoid deriving rows that the use would never ask for. `inline` copies in th
 with one clause. `specialise` keeps only the clauses whose heads match the constants of a use.
 """
 
-from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,

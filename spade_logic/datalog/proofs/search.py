@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.matching import known_columns, matches, unify
-from spade_logic.datalog.language.binding_order import assignment
+from spade_logic.datalog.language.dependencies import assignment
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
     ANY,

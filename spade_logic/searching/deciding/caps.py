@@ -7,7 +7,7 @@ search then raises the cap and starts again. So a cap never hides a witness.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from spade_logic.datalog.language.binding_order import assignment, plan
+from spade_logic.datalog.language.dependencies import assignment, plan
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Clause,

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from spade_logic.datalog.engines.clingo import call, rule, written_atom, written_expression
-from spade_logic.datalog.language.binding_order import assignment, plan
+from spade_logic.datalog.language.dependencies import assignment, plan
 from spade_logic.datalog.language.syntax import (
     ANY,
     Arithmetic,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from spade_logic.datalog.language.binding_order import plan
+from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import (
     Atom,
     Clause,
