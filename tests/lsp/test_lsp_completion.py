@@ -69,7 +69,7 @@ async def test_short_codes(editor, folder, typed, expected):
         ('inputs: [{block: "@stats", output: table, as: ‸', ["source", "boundary"]),
         ('inputs: [{block: "@stats", output: report, as: ‸', []),
         ('inputs:\n      - block: "@dem"\n        as: "‸', ["source", "boundary"]),
-        ("inputs:\n      - {bl‸", []),
+        ("inputs:\n      - {bl‸", ["block", "output", "as"]),
         ('args: {note: "@‸"}', []),
         ("secrets: {db: ‸}", []),
         ('inputs: ["@dem"] # @‸', []),
