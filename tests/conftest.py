@@ -1,3 +1,7 @@
+import gc
+import hashlib
+import marshal
+import os
 import shutil
 import signal
 from typing import NamedTuple
@@ -6,6 +10,7 @@ import pytest
 from kit import DEMO, EXAMPLES
 
 from spade_logic.cli.main import main
+from spade_logic.support import cache
 
 
 class Run(NamedTuple):
@@ -17,6 +22,8 @@ class Run(NamedTuple):
 def pytest_configure():
     # A background job ignores SIGINT, and the commands that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # The command runs without the collector, whose scans of rows would double the tests' time.
+    gc.set_threshold(500_000)
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +33,19 @@ def _apart_from_the_user(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SPADE_DIR", str(tmp_path / "spade"))
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _rules_compiled_once(request, monkeypatch):
+    """The cache has an entry for each folder. Quick tests with equal rule files share one instead."""
+    cached = cache.cached
+
+    def by_content(slot, inputs, build):
+        content = hashlib.sha256(marshal.dumps(inputs, 2)).hexdigest()
+        return cached(slot.replace(os.getcwd(), content), inputs, build)
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(cache, "cached", by_content)
 
 
 @pytest.fixture

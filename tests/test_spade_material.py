@@ -27,7 +27,7 @@ def test_each_violation_in_the_manual_prints_its_error(run):
         assert (code, anonymous[0][: len(anonymous[1])]) == (1, anonymous[1])
 
 
-def test_real_pipelines_have_only_two_warnings_and_their_placeholder_uris():
+def test_real_pipelines_have_only_their_known_faults():
     loaded = spade_logic.load(SHARED / "conformance" / "pipelines", blocks=BLOCKS)
     found = [
         (row["file"].rpartition("/")[2], row["Rule"]) for row in loaded.query("finding(Rule, _)")
@@ -39,7 +39,12 @@ def test_real_pipelines_have_only_two_warnings_and_their_placeholder_uris():
         if "uri: __FIXTURES_DIR__" in path.read_text("utf-8")
     ]
     warnings = [(f"base_map_{name}.yaml", "map-into-reduce") for name in ("list", "range")]
-    assert (found, len(placeholders)) == (warnings + placeholders, 4)
+    # PRISM's files lose their headers and VRTs their sources. A scale from 0 to 0 saturates.
+    lost = "data_prism", "gdal_build_vrt", "gdal_map_translate_reduce_vrt"
+    saturated = "gdal_map_translate_reduce_vrt", "gdal_raster_chain", "gdal_tile", "gdal_translate"
+    faults = [(f"{name}.yaml", "lost-parts") for name in lost]
+    faults += [(f"{name}.yaml", "suspect-value") for name in saturated]
+    assert (found, len(placeholders)) == (sorted(warnings + faults + placeholders), 4)
 
 
 @pytest.mark.usefixtures("examples")

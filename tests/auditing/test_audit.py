@@ -27,6 +27,7 @@ def audit(run, *options):
     return record
 
 
+@pytest.mark.slow
 def test_policies_pass_with_full_coverage(run):
     record = audit(run, "--rules", EXAMPLES / "policies", "--generate=20")
     assert record["passed"]

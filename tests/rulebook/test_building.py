@@ -55,6 +55,7 @@ def wheel_data(tmp_path, monkeypatch):
         sys.modules.pop(module, None)
 
 
+@pytest.mark.slow
 def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(request):
     cached = open_rulebook()
     request.getfixturevalue("wheel_data")
