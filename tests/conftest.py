@@ -37,7 +37,7 @@ def _apart_from_the_user(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _rules_compiled_once(request, monkeypatch):
-    """The cache has an entry for each folder. Quick tests with equal rule files share one instead."""
+    """The cache has an entry for each folder. Quick tests with equal rule files share one."""
     cached = cache.cached
 
     def by_content(slot, inputs, build):

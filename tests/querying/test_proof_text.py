@@ -75,6 +75,7 @@ def test_each_proof_fits_a_screen_and_reaches_the_files(proofs):
 
 
 @pytest.mark.parametrize("finding", REASONS)
+@pytest.mark.slow
 def test_each_proof_shows_the_real_reason(proofs, finding):
     assert any(re.search(REASONS[finding], text) for text in proofs[finding]), proofs[finding][0]
 
