@@ -10,12 +10,12 @@ from pyproj.exceptions import CRSError
 
 from spade_logic.support.crs import TABLE, identify
 
-TOOL = runpy.run_path(str(ROOT / "tools" / "crs_units.py"))
+TOOL = runpy.run_path(str(ROOT / "tests" / "crs_units.py"))
 
 
 @pytest.mark.slow
 def test_the_table_is_current():
-    assert Path(TABLE).read_text("utf-8") == TOOL["table"](), "run python tools/crs_units.py"
+    assert Path(TABLE).read_text("utf-8") == TOOL["table"](), "run python tests/crs_units.py"
 
 
 @pytest.mark.parametrize(

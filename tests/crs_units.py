@@ -1,4 +1,4 @@
-"""Writes spade_logic/support/crs_units.txt from PROJ's database: `python tools/crs_units.py`."""
+"""Writes spade_logic/support/crs_units.txt from PROJ's database: `python tests/crs_units.py`."""
 
 import textwrap
 from collections import defaultdict
@@ -11,7 +11,7 @@ from pyproj import CRS, database
 from spade_logic.support.crs import TABLE
 
 HEADER = """\
-# The unit of each EPSG and ESRI code. tools/crs_units.py writes this from PROJ's database,
+# The unit of each EPSG and ESRI code. tests/crs_units.py writes this from PROJ's database,
 # which holds the EPSG dataset {version} of IOGP.
 """
 
