@@ -7,9 +7,11 @@ So the search never looks at what the edits cannot reach.
 
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
+from copy import copy
+from functools import partial
 from itertools import zip_longest
 
-from spade_logic.auditing.other_rules import OtherRules
+from spade_logic.auditing.other_rules import OtherRules, under
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Condition, Term, Var
@@ -32,9 +34,23 @@ _SEEN = interface.HIDDEN, interface.BATCH_LINE, interface.WITHHOLDS_LOCKFILE, in
 
 
 def separating(project: Project, other: OtherRules, effort: Effort) -> PipelineSubject | None:
-    """None if the two are equal within the bounds.
+    """None if the two are equal within the bounds."""
+    found = _separating(project, other, effort)
+    carried = {row[0] for row in project.all_types.rows(interface.CARRIED)}
+    if found or carried.isdisjoint(effort.bounds.chosen_types(project)):
+        return found
+    # A finding is an error only if it holds without carried facts too, so those must agree as well.
+    exact, theirs = copy(project), copy(other.project)
+    exact.all_types = project.exact_types(project.all_types)
+    theirs.all_types = theirs.exact_types(other.types)
+    twin = partial(under, theirs) if other.project is not project else other.twin
+    if _separating(exact, OtherRules(theirs, other.clauses, theirs.all_types, twin), effort):
+        raise UndecidedError("the edit bears on facts that are carried over to another version")
+    return None
 
-    It is quicker to ask whether any declared relation differs. That answers the question if none
+
+def _separating(project: Project, other: OtherRules, effort: Effort) -> PipelineSubject | None:
+    """It is quicker to ask whether any declared relation differs. That answers the question if none
     does, or if a user can see the difference.
     """
     inner, seen = (Differences(project, other, inner) for inner in (True, False))

@@ -73,10 +73,11 @@ def other_rules(book: Rulebook, types_by_catalog: dict[int, Model], ours: Projec
     )
     project = Project(kept, book, ours.catalog)
     project.all_types = types = types_by_catalog.setdefault(id(ours.catalog), project.all_types)
-    return OtherRules(project, [*book.clauses, *book.generated], types, partial(_under, project))
+    return OtherRules(project, [*book.clauses, *book.generated], types, partial(under, project))
 
 
-def _under(project: Project, subject: Subject) -> Subject:
+def under(project: Project, subject: Subject) -> Subject:
+    """The same files under the rules of this project."""
     twin, read = copy(subject), subject.model.read
     assert read is not None
     if isinstance(subject, CollectionSubject):

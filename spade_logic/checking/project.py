@@ -158,10 +158,15 @@ class Project:
         carried = {name for name, _ in types.rows(interface.CARRIED)}
         if not carried or carried.isdisjoint(name for _, name in read(interface.HAS_TYPE) or ()):
             return ()
+        return Model(self._dynamic, read, self.exact_types(types)).rows(interface.FAULT)
+
+    def exact_types(self, types: Model) -> Model:
+        """The same block types, with no fact carried over from another version."""
         if interface.EXACT_FAULT not in types.notes:
             left_out = dict.fromkeys((interface.DIGEST_AT, interface.PORT_DIGEST), ())
-            types.notes[interface.EXACT_FAULT] = Model(self._static, left_out.get, types)
-        return Model(self._dynamic, read, types.notes[interface.EXACT_FAULT]).rows(interface.FAULT)
+            types.notes[interface.EXACT_FAULT] = Model(types.solvers, left_out.get, types)
+        exact: Model = types.notes[interface.EXACT_FAULT]
+        return exact
 
     def with_selection(self, model: Model) -> Model:
         """The model under select and ignore, where a rule that is left out hides no finding."""

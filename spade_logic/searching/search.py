@@ -66,6 +66,7 @@ class Search:
                 self._try(self._sample, size, _CONFLICTS)
             if self._witness:
                 return self._witness
+        self._last_resort = None  # A smaller one may turn up.
         for size in (each for each in sizes if each not in closed):
             report(size)
             if solution := self._model(size, thorough=True):

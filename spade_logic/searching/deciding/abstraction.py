@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from types import SimpleNamespace
 
 from spade_logic.datalog.engines.clingo import call, fact, rule
-from spade_logic.datalog.language.syntax import operands
+from spade_logic.datalog.language.syntax import ANY, operands
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.documents.scalars import kind_of, resolve
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
@@ -94,11 +94,7 @@ def is_free(program: Program, relation: str) -> bool:
 class Abstraction(Space):
     def __init__(self, program: Program, part: Slice) -> None:
         super().__init__(program, part, program.has_unknown_types)
-        self.lines += [
-            "_respelt.",
-            fact("_gaps", (program.bounds.blocks,)),
-            "_most_missing(Size * Most) :- _blocks(Size), _references(Most).",
-        ]
+        self.lines += ["_respelt.", fact("_gaps", (program.bounds.blocks,))]
         if any(name in self.read for name in (*_MODELLED_ARGS, *_OF_A_TEXT)):
             self._add_args()
         for name in (each for each in self.read if each not in self.domains):
@@ -144,7 +140,10 @@ class Abstraction(Space):
         for text in sorted(listed):
             self.lines.append(fact("_listed_text", (text,)))
             self.lines.append(fact("_spells", (text, kind_of(resolve(text)))))
-        names = domain_of(self._arg_names(declared, tracked, about))
+        # As strays, tracked args are costly where the clauses pair each arg with its type.
+        uses = (use for use in self.part.inputs.values() if use[0] in _MODELLED_ARGS)
+        is_typed = any(pattern[-1] != ANY for _, pattern in uses)
+        names = domain_of(self._arg_names(declared, tracked, about if is_typed else program.types))
         texts = self._add_texts(listed)
         numbers = self.domains["numeral"][1] - {ANY_NUMBER}
         others = domain_of(["null", "true", "false", _JSON, ANY_VALUE])

@@ -1,6 +1,6 @@
 """A slice as a clingo program, over the input facts of a space."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, permutations
 from typing import Any
@@ -56,7 +56,7 @@ class Grounding:
         self._part, self._caps = part, caps
         self._domains = {f"_in_{name}": list(columns) for name, columns in inputs.items()}
         self._steps: list[str | Rank] = [ANSWERS]
-        self._splitter = Splitter(part)
+        self._splitter = Splitter()
         self._loose: set[str] = set()
         """The relations whose rows the choice of a pipeline leaves open."""
         self.theory.know(frozenset([ANY_NUMBER]).union(*(c for cs in inputs.values() for c in cs)))
@@ -76,7 +76,7 @@ class Grounding:
             recursive = any(name in names for name in reads[names[0]])
             self._add([clause for name in names for clause in part.clauses[name]], recursive)
         self._steps += [
-            *self._lemmas(space.program.project.book.closures),
+            *self._agreements(),
             f"_goal :- {call(part.goal, ())}.",
         ]
 
@@ -236,23 +236,18 @@ class Grounding:
             {head} :- {lined}, {number}(At, N).
             {_overflow(origin)} :- {step}, N > {cap}."""
 
-    def _lemmas(self, closures: Container[str]) -> Iterator[str]:
-        """What holds in every real pipeline, and the rules above lose or are slow to show."""
+    def _agreements(self) -> Iterator[str]:
+        """Where a relation may have a row or not, its narrowings must at least choose alike."""
         narrowings: dict[str, list[str]] = {}
         for name in (*self._part.inputs, *self._part.clauses):
-            origin, pattern = self._part.uses[name]
             if name not in self._part.relaxed:
-                narrowings.setdefault(origin, []).append(name)
-                is_whole = origin in closures and pattern == (KEPT, KEPT)
-                if is_whole and is_exact(both := frozenset().union(*self._domains[name]), both):
-                    first, second, through = (call(name, pair) for pair in ("AB", "BC", "AC"))
-                    yield rule("", [first, second, f"not {through}"])
+                narrowings.setdefault(self._part.uses[name][0], []).append(name)
         for names in narrowings.values():
             for wide, narrow in permutations(names, 2):
                 yield from self._agreement(wide, narrow) if self._loose & {wide, narrow} else ()
 
     def _agreement(self, wide: str, narrow: str) -> Iterator[str]:
-        """Two narrowings of one relation, such as `f(Block, _)` and `f(Block, Arg)`, agree."""
+        """For example, `f(Block, _)` holds exactly if `f(Block, Arg)` does for some Arg."""
         patterns = list(zip(self._part.uses[wide][1], self._part.uses[narrow][1], strict=True))
         if any(w not in (ANY, n) and not (w == KEPT and n != ANY) for w, n in patterns):
             return

@@ -113,8 +113,7 @@ class Program:
             row[0] in self.types for row in self.project.all_types.rows(interface.CARRIED)
         )
         beneath = underlying([interface.FAULT], self.clauses) & self._fixed if carried else set()
-        left_out = dict.fromkeys((interface.DIGEST_AT, interface.PORT_DIGEST), ())
-        model = Model(self.project.all_types.solvers, left_out.get, self.project.all_types)
+        model = self.project.exact_types(self.project.all_types)
         exact = {name: model.rows(name) for name in beneath}
         changed = [name for name, rows in exact.items() if set(rows) != set(self._model.rows(name))]
         copied = resting_on(changed, self.clauses) & underlying([interface.FAULT], self.clauses)

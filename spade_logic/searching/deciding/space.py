@@ -63,7 +63,7 @@ _step(Block, Index, (Slot - 1) * Most + Index) :-
 { _in_reference(Block, Index, Source) : _block(Source), Source < Block;
   _in_reference(Block, Index, Source) : _block(Source), not _orderly;
   _in_reference(Block, Index, "") : not _orderly;
-  _in_reference(Block, Index, u("missing", N)) : _most_missing(Most), N = 1..Step, N <= Most
+  _in_reference(Block, Index, u("missing", N)) : N = 1..Step, not _orderly
 } 1 :- _step(Block, Index, Step).
 _listed(Block, Index) :- _in_reference(Block, Index, _).
 _uses(Block, Source) :- _in_reference(Block, _, Source).

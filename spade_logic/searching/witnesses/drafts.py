@@ -62,9 +62,6 @@ class Draft(NamedTuple):
 
         return Draft(list(map(changed, self.blocks)))
 
-    def with_args(self, at: int, args: Mapping[str, str]) -> "Draft":
-        return Draft([b._replace(args=args) if n == at else b for n, b in enumerate(self.blocks)])
-
     def readable_codes(self, kept: Collection[str]) -> dict[str, str]:
         """Each short code but those to be kept, after the type of its block."""
         types = {block.id: block.type for block in reversed(self.blocks)}

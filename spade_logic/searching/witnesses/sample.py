@@ -66,7 +66,7 @@ class Sample(Space):
             part = part._replace(tables={n: self._renamed(rows) for n, rows in part.tables.items()})
         super().__init__(program, part, any_type)
         self._classes: list[list[Setting]] = []
-        self.lines.append("_orderly." if glance else "_most_missing(3).")
+        self.lines += ["_orderly."] * glance
         if interface.REFERENCE_KEY in self.read:
             self.choose([interface.EXPLICIT])
             self.lines.append(_REFERENCE_KEYS)
@@ -202,54 +202,20 @@ class Sample(Space):
         return list(alike.values())
 
     def candidates(self, solution: Solution) -> Iterator[PipelineSubject]:
-        """The best first. A later one keeps more of the model, in case the goal depends on it."""
-
         def args_of(block: Unknown, type_name: str) -> dict[str, str]:
+            """Of the values that the slice cannot tell from the chosen one, takes the best."""
             numbers = sorted(n for each, n in solution.rows.get("_setting", ()) if each == block)
-            chosen = dict(self._classes[number][0] for number in numbers)
-            args = {
-                name: next(self._alternatives(type_name, name, chosen.get(name, good[0])))
-                for name, good in self._values.good.get(type_name, {}).items()
-                if name in chosen or (name, good[0]) not in self._numbers
-            }
-            return args | {name: value for name, value in chosen.items() if name not in args}
+            args = dict(self._classes[number][0] for number in numbers)
+            own = self._values.good.get(type_name, {})
+            for name, good in self._values.good_for(block, type_name).items():
+                number = self._numbers.get((name, args.get(name, own[name][0])))
+                if name in args or number is None:
+                    alike = (each for each in good if self._numbers.get((name, each)) == number)
+                    args[name] = next(alike, None) or args[name]
+            return {name: args[name] for name in (*own, *args) if name in args}
 
-        for draft in drafts(solution, args_of, {(t, s): p for (t, p), s in self._shared.items()}):
-            for text in dict.fromkeys([self._mended(draft).text(), draft.text()]):
-                yield loaded(self.program.project, text)
-
-    def _alternatives(self, type_name: str, name: str, value: str) -> Iterator[str]:
-        """The values that the slice cannot tell from this one, the best first."""
-        number = self._numbers.get((name, value))
-        good = self._values.good.get(type_name, {}).get(name, ())
-        yield from (each for each in good if self._numbers.get((name, each)) == number)
-        yield from (each for _, each in (() if number is None else self._classes[number]))
-
-    def _mended(self, draft: Draft) -> Draft:
-        """Where a rule finds fault with an arg, tries values that are alike to the goal."""
-        faults = self._faulty_args(draft)
-        for at, name in sorted(faults):
-            block = draft.blocks[at]
-            if name in block.args and (at, name) in faults:
-                for value in self._alternatives(block.type, name, block.args[name]):
-                    changed = draft.with_args(at, {**block.args, name: value})
-                    if value != block.args[name] and (left := self._faulty_args(changed)) < faults:
-                        draft, faults = changed, left
-                        break
-        return draft
-
-    def _faulty_args(self, draft: Draft) -> set[tuple[int, str]]:
-        """Each by its block's place in the list, and its name."""
-        model = loaded(self.program.project, draft.text()).model
-        positions = {row[0]: int(row[1]) - 1 for row in model.rows(interface.POSITION)}
-        forms = (form for each in self.program.project.book.rules.values() for form in each.forms)
-        return {
-            (positions[row[kinds.index("block")]], str(row[kinds.index("arg")]))
-            for form in forms
-            if {"block", "arg"} <= set(kinds := list(form.columns.values()))
-            for row in model.rows(form.relation)
-            if row[kinds.index("block")] in positions
-        }
+        ports = {(owner, shared): port for (owner, port), shared in self._shared.items()}
+        return (loaded(self.program.project, d.text()) for d in drafts(solution, args_of, ports))
 
 
 class _Facts:

@@ -43,7 +43,6 @@ _KINDS = {
 }
 _PLAIN = {"number": ["1", "2"], "boolean": ["false", "true"]}
 _MORE_STRAYS = ("extra_2", "extra_3", "extra_4")
-_PATHS = 8
 _ORDERS = ("<", "<=", ">", ">=")
 _GLOB_PART = re.compile(r"\[!.[^]]*]|\[(.)[^]]*]|[*?]", re.DOTALL)
 _MOST_COMBINED = 64
@@ -72,9 +71,7 @@ class Values:
             known[name, arg].append(list(_ways_to_write(value))[-((name, arg) in numbers)])
         for name, arg, form in in_order(types.rows(interface.HAS_FORM)):
             for _, sample in types.matching(interface.FORM_SAMPLE, {0: form}):
-                # Blocks that read and write need a path each.
-                others = range(2, _PATHS + 1) if str(sample).startswith("/") else ()
-                known[name, arg] += map(spelled, [str(sample), *(f"{sample}_{n}" for n in others)])
+                known[name, arg].append(spelled(str(sample)))
         return {
             name: {
                 port.name: [*known[name, port.name], *_PLAIN.get(port.type, ["text"])]
@@ -84,9 +81,16 @@ class Values:
             for name in self._program.types
         }
 
+    def good_for(self, block: Unknown, type_name: str) -> dict[str, list[str]]:
+        """Blocks that read and write need a path each, so a sample path gets the block's number."""
+        return {
+            name: [f'{good[0][:-1]}_{block.number}"'] * good[0].startswith('"/') + good
+            for name, good in self.good.get(type_name, {}).items()
+        }
+
     def like(self, solution: Solution, block: Unknown, type_name: str) -> dict[str, str]:
         """Args for a block of the abstraction: good ones, except where its model says."""
-        args = {name: good[0] for name, good in self.good.get(type_name, {}).items()}
+        args = {name: good[0] for name, good in self.good_for(block, type_name).items()}
         for owner, name, kind, text in solution.rows.get("_given", ()):
             if owner == block and kind in _KINDS:
                 args[name] = _KINDS[kind][0]
@@ -113,8 +117,15 @@ class Values:
             tried.setdefault(name, {}).update(dict.fromkeys(listed))
         common = _spellings(self._mentions.get(None, set()), [])
         for name, values in tried.items():
-            own = _spellings(self._mentions.get(name, set()), [*values][:1])
-            values.update(dict.fromkeys([*own, *common, *chain(*_KINDS.values())]))
+            firsts = sorted({args[name][0] for args in self.good.values() if name in args})
+            own = _spellings(self._mentions.get(name, set()), firsts[:_FEW])
+            paths = (
+                f'{path[:-1]}_{n}"'
+                for path in [*values][:1]
+                if path.startswith('"/')
+                for n in "123"
+            )
+            values.update(dict.fromkeys([*paths, *own, *common, *chain(*_KINDS.values())]))
         for arg, value in self._in_examples():
             for name in tried if arg is None else tried.keys() & {arg}:
                 tried[name][value] = None
