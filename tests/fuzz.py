@@ -15,6 +15,7 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.checking.checker import check_pipeline
     from spade_logic.checking.project import Workspace
     from spade_logic.checking.settings import FORMATS, Options, read_settings
+    from spade_logic.cli.check import open_report
     from spade_logic.datalog.engines.solvers import solvers
     from spade_logic.datalog.passes.arranging import arrange
     from spade_logic.documents.lockfile import Lockfile
@@ -23,7 +24,6 @@ with atheris.instrument_imports(include=["spade_logic"]):
     from spade_logic.documents.writer import Scalar
     from spade_logic.fixing.passes import fixed
     from spade_logic.reports.diffs import patch
-    from spade_logic.reports.formats import open_report
     from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from kit import DEMO, EXAMPLES, UUID_A, write
 

@@ -49,7 +49,7 @@ def in_batches(jobs: Iterable[Result | Deferred[Result]]) -> Iterator[Result]:
 
 
 def _size(subject: PipelineSubject) -> int:
-    """References count too, because aliases can make many of them from a short text."""
+    """A pipeline's weight in a batch. References count, as aliases make many from a short text."""
     text = len(subject.source.data) + len(subject.lockfile.source.data)
     return text + _BYTES_PER_REFERENCE * len(subject.pipeline.references)
 
@@ -62,7 +62,7 @@ def _finished(waiting: deque[Result | Deferred[Result]]) -> Iterator[Result]:
 
 
 def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
-    """Pipelines go in one model only if they have the same rules and block types."""
+    """Fill the pipelines' models, with one batch for those that share rules and block types."""
     batches: dict[object, tuple[Sequence[str], list[PipelineSubject]]] = {}
     for subject, wanted, _ in jobs:
         if subject and _size(subject) <= _LARGEST_PIPELINE:

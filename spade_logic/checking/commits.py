@@ -22,7 +22,7 @@ from spade_logic.support.git import git_lines, repository_root, stored_file
 
 class Commit:
     def __init__(self, paths: Sequence[str]) -> None:
-        """pre-commit names the files that were added or changed. Git knows the deleted ones."""
+        """pre-commit gives the added and changed files as `paths`. Git names the deleted."""
         self._tracked = dict.fromkeys(map(os.path.normpath, git_lines("ls-files")))
         self._changed = [os.path.normpath(path) for path in (*paths, *_deleted())]
         self._real = {os.path.realpath(path) for path in self._changed}
@@ -91,7 +91,7 @@ class Commit:
 
 
 def lockfiles_to_stage(entries: Sequence[Entry]) -> Iterator[str]:
-    """What is wrong with each lockfile whose bindings the commit would not hold as they are."""
+    """A message for each lockfile that is untracked, or has bindings that are not staged."""
     paths = list(filter(os.path.isfile, {lockfile_path(entry.path): None for entry in entries}))
     top = repository_root(os.curdir) or os.curdir
     tracked, modified = (

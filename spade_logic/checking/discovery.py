@@ -73,14 +73,14 @@ def discover(
 
 
 def without_excluded(entries: Iterable[Entry]) -> list[Entry]:
-    from spade_logic.checking.exclusions import Excluded
+    from spade_logic.checking.exclusions import exclude_test
 
-    excluded = Excluded()
-    return [entry for entry in entries if entry.path not in excluded]
+    is_excluded = exclude_test()
+    return [entry for entry in entries if not is_excluded(os.path.abspath(entry.path))]
 
 
 def _locked_by(lockfile: str) -> Sequence[Entry]:
-    """A lockfile is checked with its pipeline."""
+    """The pipelines that are checked in place of a lockfile."""
     pipelines = [Candidate(path, "offered") for path in recognition.pipelines_of(lockfile)]
     return pipelines or [Skipped(lockfile, "a lockfile with no pipeline beside it")]
 
@@ -88,7 +88,7 @@ def _locked_by(lockfile: str) -> Sequence[Entry]:
 def collections_among(paths: Sequence[str], entries: Sequence[Entry]) -> list[str]:
     """The named folders that are block collections.
 
-    Beside pipelines, manifests with no code are only copies, kept for their signatures.
+    A folder with manifests and other YAML, but no source code, only keeps copies of manifests.
     """
     folders = {os.path.abspath(path): path for path in paths if path != "-"}
 

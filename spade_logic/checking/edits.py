@@ -1,4 +1,4 @@
-"""A remedy as edits to spans of the text, which leave all around them as it is."""
+"""Turns a rule's `fix:` or `guess:` into edits of the text. Everything around them stays."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -17,7 +17,11 @@ _REFERENCE_KEYS = ("block", "output", "as")
 
 
 class Editor:
-    """A fix is made whole or not at all, and never where an alias would carry it elsewhere."""
+    """Works out the fixes for one pipeline.
+
+    A method returns no edits if it cannot make its change, as where an alias shares the value. The
+    whole fix is then dropped.
+    """
 
     def __init__(self, subject: PipelineSubject) -> None:
         self._subject = subject
@@ -76,7 +80,7 @@ class Editor:
     def _renaming_keys(self, fix: Fix, values: Mapping[Path, Scalar | None]) -> Fix | None:
         parts, paths = [], list(values)
         for path, value in values.items():
-            mapping = self._reached(path[:-1])
+            mapping = self._editable(path[:-1])
             entry = mapping and mapping.entry(path[-1])
             if not mapping or not entry or (value and value.text in mapping.entries):
                 return None
@@ -85,11 +89,11 @@ class Editor:
         return _whole(fix._replace(paths=tuple(paths), reveals=True), parts)
 
     def _setting(self, values: Mapping[Path, Scalar | None]) -> list[list[Edit]]:
-        """None stands for the value that is there, in quotes."""
+        """The edits that write each value at its path. None puts the present value in quotes."""
         parts: list[list[Edit]] = []
         absent: dict[Path, dict[str, Scalar]] = {}
         for path, value in values.items():
-            parent = self._reached(path[:-1])
+            parent = self._editable(path[:-1])
             entry = parent and parent.entry(path[-1])
             if entry:
                 parts.append(self._replacing(entry[1], value))
@@ -103,20 +107,20 @@ class Editor:
 
     def _adding(self, path: Path, entries: Entries) -> list[Edit]:
         """Add to the mapping at this path, which is made if it is null or absent."""
-        node = self._reached(path)
+        node = self._editable(path)
         if node and node.kind == "mapping":
             # A new key would hide one that a merge brings in.
             return [] if any(map(node.inherited, entries)) else self._writer.adding(node, entries)
         if not path or isinstance(path[-1], int):
             return []
-        parent = self._reached(path[:-1])
+        parent = self._editable(path[:-1])
         if parent and path[-1] in parent.entries:
             is_null = node and node.kind == "scalar"
             return self._writer.filling(parent, path[-1], entries) if is_null else []
         return self._adding(path[:-1], {path[-1]: entries})
 
     def _referring(self, path: Path, references: list[list[str]]) -> list[Edit]:
-        items, node = self._reached(path[:-1]), self._reached(path)
+        items, node = self._editable(path[:-1]), self._editable(path)
         if not items or not node or items.kind != "list":
             return []
         wanted = [
@@ -156,8 +160,8 @@ class Editor:
         written = self._source.text[node.start : node.end]
         return marks if f'"{written}"' == text else []
 
-    def _reached(self, path: Path) -> Node | None:
-        """What is written at this path, unless an alias shares it or something around it."""
+    def _editable(self, path: Path) -> Node | None:
+        """The node at this path. None if it is absent, or an alias shares it or a node above it."""
         node, rest = self._source.outline_around(path)
         for step in rest:
             entry = node.entry(step)
@@ -168,7 +172,7 @@ class Editor:
 
     @cached_property
     def _scalars(self) -> dict[int, Node | None]:
-        """Scalars and aliases by their ends. None for one that may be only part of a value."""
+        """Scalars and aliases by their end offsets. None for one that a comma may have cut."""
         scalars = {}
         for parent in self._source.outline.walk():
             for at, node in enumerate(parent.children):
@@ -177,7 +181,7 @@ class Editor:
         return scalars
 
     def _is_cut(self, parent: Node, at: int) -> bool:
-        """In flow style, `bbox=1,2` ends at the comma, and the rest reads as further entries."""
+        """Whether a comma in flow style may have cut this child short, as it does `bbox=1,2`."""
         text, (node, *following) = self._source.text, parent.children[at : at + 3]
         if not parent.flow or not following or text[node.start] in "\"'*":
             return False
@@ -193,5 +197,6 @@ def _scalar(remedy: Remedy, given: list[str]) -> Scalar | None:
 
 
 def _whole(fix: Fix, parts: Sequence[Sequence[Edit]]) -> Fix | None:
+    """The fix with the edits of all its parts. None if some part has none."""
     edits = sorted((edit for part in parts for edit in part), key=lambda edit: edit[:2])
     return fix._replace(edits=tuple(edits)) if edits and all(parts) else None

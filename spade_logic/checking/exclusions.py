@@ -3,8 +3,9 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from spade_logic.checking.settings import FILE_NAME, find_settings, read_exclude
@@ -21,7 +22,7 @@ class _Pattern(NamedTuple):
     pattern: "RegexPattern"
     folders_only: bool
 
-    def names(self, path: str, is_folder: bool) -> bool:
+    def matches(self, path: str, is_folder: bool) -> bool:
         if self.folders_only and not is_folder:
             return False
         found = self.pattern.match_file(path.removeprefix(self.base).replace(os.sep, "/"))
@@ -55,7 +56,11 @@ class Exclusions(NamedTuple):
 
 
 def exclusions_in(folder: str) -> Exclusions:
-    """Without Git, the .gitignore files count from the repository's top or else the settings."""
+    """The exclusions where a walk starts.
+
+    If Git cannot be asked, each .gitignore counts from the repository's top, or else from the
+    folder of the settings, down.
+    """
     settings = find_settings(folder)
     excluded = _excluded_by(settings) if settings else ()
     if (by_git := _ignored_by_git(folder)) is not None:
@@ -68,7 +73,7 @@ def exclusions_in(folder: str) -> Exclusions:
 
 
 def _ignored_by_git(folder: str) -> frozenset[str] | None:
-    """None outside a repository, and for an ignored folder, which its user wants checked."""
+    """What Git ignores below a folder. None outside a repository, or if the folder is ignored."""
     real = os.path.realpath(folder)
     top = repository_root(real)
     if top is None:
@@ -80,40 +85,31 @@ def _ignored_by_git(folder: str) -> frozenset[str] | None:
     with suppress(UsageError):
         listing = "ls-files", "--others", "--ignored", "--exclude-standard"
         paths = git_lines(*listing, "--directory", folder=folder)
-        if "./" in paths:  # All that it holds is ignored.
+        if "./" in paths:  # Everything in the folder is ignored, so list its files one by one.
             paths = git_lines(*listing, folder=folder)
         return frozenset(os.path.normpath(os.path.join(folder, path)) for path in paths)
     return None
 
 
-class Excluded:
-    """Tests whether `exclude` names a file, or a folder above it, without walking any folder."""
+def exclude_test() -> Callable[[str], bool]:
+    """A test of whether `exclude` names an absolute path, or a folder above it. It walks none."""
+    settings_of, patterns_of = cache(find_settings), cache(_excluded_by)
 
-    def __init__(self) -> None:
-        self._by_folder: dict[str, tuple[_Pattern, ...] | None] = {}
+    @cache
+    def is_excluded(path: str, is_folder: bool = False) -> bool:
+        parent = os.path.dirname(path)
+        settings = settings_of(parent) if parent != path else None
+        if settings is None:
+            return False
+        return is_excluded(parent, True) or _match(patterns_of(settings), path, is_folder)
 
-    def __contains__(self, path: str) -> bool:
-        path = os.path.abspath(path)
-        patterns = self._patterns_in(os.path.dirname(path))
-        return patterns is None or _match(patterns, path, is_folder=False)
-
-    def _patterns_in(self, folder: str) -> tuple[_Pattern, ...] | None:
-        """None if the folder is itself excluded."""
-        if folder not in self._by_folder:
-            parent = os.path.dirname(folder)
-            patterns = self._patterns_in(parent) if parent != folder else ()
-            if patterns is None or _match(patterns, folder, is_folder=True):
-                patterns = None
-            elif os.path.lexists(settings := os.path.join(folder, FILE_NAME)):
-                patterns = _excluded_by(settings)
-            self._by_folder[folder] = patterns
-        return self._by_folder[folder]
+    return is_excluded
 
 
 def _match(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
-    """The last pattern that names the path decides."""
+    """Whether the patterns leave the path out. The last one that matches it decides."""
     for each in reversed(patterns):
-        if each.names(path, is_folder):
+        if each.matches(path, is_folder):
             return bool(each.pattern.include)
     return False
 

@@ -27,7 +27,7 @@ def misnamed_facts(project: Project) -> list[Finding]:
     return [
         Finding(UNKNOWN_NAME, "warning", message, message, place)
         for table, row, place in project.book.users_facts
-        if table.name != interface.BLOCK_SIGNATURE  # It is what gives an edition its name.
+        if table.name != interface.BLOCK_SIGNATURE  # That table declares editions.
         for fault in names.faults(table, [str(value) for value in row])
         for message in [f"in this fact for {table.name}, {fault}"]
     ]
@@ -39,7 +39,7 @@ class _Names:
         self._tables = project.types_model({})
 
     def faults(self, table: Relation, row: list[str]) -> Iterator[str]:
-        """An arg or a port belongs to the type in the nearest column before it."""
+        """A message for each unknown name. An arg or port is sought in the last type before it."""
         owner = ""
         for (column, kind), name in zip(table.columns.items(), row, strict=True):
             if column in _TYPE_COLUMNS:
@@ -63,7 +63,7 @@ class _Names:
 
     @cached_property
     def _example_types(self) -> set[str]:
-        """A rule's examples may have types of their own, with facts about them."""
+        """The types that exist only for the examples of rules. Facts may name them too."""
         paths = self._project.book.example_blocks
         return set(open_catalog(paths).names if paths else ())
 
@@ -89,7 +89,7 @@ class _Names:
         return named
 
     def _ports(self, owner: str, column: str) -> list[str] | None:
-        """None unless the manifest that the facts are about is installed."""
+        """The names that the column allows. None if the owner's manifest is not installed."""
         name, _, version = owner.partition("@")
         with suppress(ManifestError):
             manifest = self._project.catalog.find(name)

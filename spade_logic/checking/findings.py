@@ -62,7 +62,7 @@ class Finding(NamedTuple):
 
 
 def with_missing_args_together(findings: Iterable[Finding]) -> list[Finding]:
-    """For people, a block's missing args are one report. Spade and programs get one for each."""
+    """Merge each block's missing-arg findings into one, for the formats that people read."""
     together: list[Finding] = []
     for (rule, *_), run in groupby(
         findings, lambda finding: (finding.rule, finding.place, finding.block)
@@ -73,7 +73,7 @@ def with_missing_args_together(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _as_one(missing: list[Finding]) -> Finding:
-    """Each arg's own hints go on one line, and the hints that several share follow once."""
+    """One finding for all the args. Each has one line of hints, and shared hints follow once."""
     start = missing[0].readable.partition(' "')[0]
     names = ", ".join(each.readable.removeprefix(f"{start} ") for each in missing)
     uses = Counter(hint for each in missing for hint in each.hints)

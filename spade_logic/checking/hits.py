@@ -24,7 +24,7 @@ class Hit(NamedTuple):
 
     @property
     def key(self) -> Row:
-        """The finding's name and first two columns, as `fault`, `hidden` and `batch_line` have."""
+        """How `fault`, `hidden` and `batch_line` name this hit: its relation and two columns."""
         return (self.form.relation, *(*self.rows[0].values(), "", "")[:2])
 
     def message(self, subject: Subject, exact: bool) -> str:
@@ -78,7 +78,7 @@ def in_spades_order(hits: Sequence[Hit], subject: Subject) -> list[Hit]:
 
 
 def hits_of(subject: Subject) -> list[Hit]:
-    """A hit that rests on facts about another version of a block is only a warning."""
+    """All hits, hidden or not. One that rests on facts about another version is only a warning."""
     hits, model = list(_stated_hits(subject)), subject.model
     if not hits or subject.project.only_spade or not model.rows(interface.UNCONFIRMED):
         return hits

@@ -21,7 +21,7 @@ class WriteError(InputError):
 
 
 def has_folder(path: str) -> bool:
-    """False for a stream, which has nowhere to keep a lockfile even if it has a path."""
+    """Whether a lockfile can lie beside the path. None can beside stdin, a string or a pipe."""
     return path not in (STDIN, STRING) and not is_descriptor(path)
 
 
@@ -32,7 +32,7 @@ def sibling_lockfile(path: str) -> Lockfile:
 def load_pipeline(
     project: Project, document: Document, lockfile: Lockfile | None = None, all_types: bool = False
 ) -> PipelineSubject:
-    """With no lockfile given, the sibling one is read. Unbound codes get provisional UUIDs."""
+    """Load a pipeline, by default with the lockfile beside it. Unbound codes get stand-in UUIDs."""
     pipeline = Pipeline(document)
     lockfile = lockfile or sibling_lockfile(document.source.path)
     used: Iterable[str] = {} if lockfile.faults else {block[2]: None for block in pipeline.blocks}

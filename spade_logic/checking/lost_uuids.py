@@ -24,7 +24,7 @@ def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[st
 
 
 def _after_rename(pipeline: Pipeline, lockfile: Lockfile) -> list[str]:
-    """A code that is renamed by hand leaves one binding unused, and needs a new one.
+    """Advice if one binding is unused and some code has none, as after a rename by hand.
 
     Replacing a block by one of another type looks the same, but leaves no cache to keep.
     """
@@ -56,7 +56,7 @@ def _type_in_git(path: str, code: str) -> str | None:
 
 
 def _after_move(pipeline: Pipeline, path: str, run: object) -> list[str]:
-    """A pipeline that is renamed leaves its lockfile behind."""
+    """Advice if a lockfile with no pipeline has these codes, as after a file was renamed."""
     shared = {
         other: len(codes.intersection(pipeline.codes))
         for other, codes in _left_behind(os.path.dirname(path), run).items()

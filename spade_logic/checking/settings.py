@@ -43,7 +43,7 @@ class Options(NamedTuple):
         )
 
     def over(self, settings: "Options") -> "Options":
-        """`blocks` and `select` replace what the settings say; `rules` and `ignore` add to it."""
+        """These options on top of the settings. `rules` and `ignore` add, and the rest replace."""
         return Options(
             self.blocks or settings.blocks,
             settings.rules + self.rules,

@@ -26,16 +26,13 @@ _NAMING_BLOCKS = frozenset(("block", "position", "id"))
 
 
 class Subject(ABC):
-    """A pipeline or a collection. By default a value stands for no block, and is shown as it is."""
+    """What is checked: a pipeline or a collection. The defaults here suit one with no blocks."""
 
-    def __init__(self, project: Project, path: str, model: Model) -> None:
+    def __init__(self, project: Project, path: str, model: Model, rules: list[Rule]) -> None:
         self.project = project
         self.path = path
         self.model = model
-
-    @property
-    @abstractmethod
-    def rules(self) -> list[Rule]: ...
+        self.rules = rules
 
     @abstractmethod
     def manifest(self, name: str) -> Manifest | None: ...
@@ -44,7 +41,7 @@ class Subject(ABC):
     def sources(self) -> list[Source]: ...
 
     def model_for(self, relation: str) -> Model:
-        """The model that has a hint's relation. It may need more manifests than a check read."""
+        """The model to ask for a hint's relation, which may need manifests that a check skips."""
         return self.model
 
     def block(self, kind: str, value: Value) -> tuple[int, str, str] | None:
@@ -55,10 +52,11 @@ class Subject(ABC):
         return written
 
     def name(self, kind: str, value: Value) -> str:
-        """A value as people know it: a block as its author wrote it."""
+        """The value as a message shows it. A block appears under the id that its author wrote."""
         return str(value)
 
     def address(self, at: Locator, values: Values, kinds: Columns) -> tuple[Source, Path] | None:
+        """The file, and the path in it, that a rule's `at:` names for this row."""
         manifest = self.manifest(str(values[at.root])) if kinds.get(at.root) == "type" else None
         return (manifest.source, (*manifest.path, *steps(at, values))) if manifest else None
 
@@ -70,6 +68,7 @@ class Subject(ABC):
 
 
 def steps(at: Locator, values: Values) -> Path:
+    """The locator's steps, with each column's name replaced by its value in the row."""
     found = map(values.get, at.steps, at.steps)
     return tuple([step if isinstance(step, str | int) else str(step) for step in found])
 
@@ -98,11 +97,9 @@ class PipelineSubject(Subject):
 
             inspected = inspect_sources(pipeline, types.rows(interface.FETCHING_ARG))
         both: Reader = (lambda name: inspected(name) or read(name)) if inspected else read
-        super().__init__(project, pipeline.source.path, project.model(both, types))
-
-    @property
-    def rules(self) -> list[Rule]:
-        return self.project.pipeline_rules
+        super().__init__(
+            project, self.source.path, project.model(both, types), project.pipeline_rules
+        )
 
     def manifest(self, name: str) -> Manifest | None:
         with suppress(ManifestError):
@@ -195,11 +192,7 @@ class CollectionSubject(Subject):
         self._unread |= {name: Place(path) for name, path in collection.other_manifests.items()}
         types = project.types_model(collection.manifests)
         model = project.model(COLLECTION_FACTS.reader(collection), types)
-        super().__init__(project, collection.path, model)
-
-    @property
-    def rules(self) -> list[Rule]:
-        return self.project.collection_rules
+        super().__init__(project, collection.path, model, project.collection_rules)
 
     def manifest(self, name: str) -> Manifest | None:
         return self.manifests.get(name)

@@ -63,7 +63,8 @@ def _surroundings(
 ) -> tuple[list[Node], list[tuple[Node, Node]]]:
     """The nodes near these comments, and the first and last node of each item and entry there.
 
-    Between the first block and the last, a comment needs only the block that it is in and the next.
+    If every comment lies between the first block and the last, only the blocks around them are
+    outlined, which halves the time of a large check.
     """
     positions = {source.offsets.block_before(at) if source.offsets else 0 for at in comments}
     if positions.isdisjoint((0, blocks)):

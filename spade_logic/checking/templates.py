@@ -19,7 +19,10 @@ def fill(
     subject: Subject,
     exact: bool = False,
 ) -> str:
-    """The first row fills the fields, and all rows a list. `exact` keeps UUIDs, as Spade does."""
+    """The template's text. A field takes its value from the first row, and a list from all rows.
+
+    With `exact`, blocks appear as UUIDs, as in Spade's messages.
+    """
     parts, first = [], rows[0]
     for literal, name, style in template:
         parts.append(literal)
@@ -93,18 +96,14 @@ def _abridged(items: list[str], separator: str) -> str:
 
 
 def _loop(edges: list[tuple[str, str]], start: str) -> list[str]:
-    """The shortest cycle through `start` along these edges, by breadth-first search."""
-    onward: dict[str, list[str]] = {}
+    """The shortest cycle through `start` along these edges."""
+    from spade_logic.datalog.proofs.lookups import Walk
+
+    onward: dict[Value, list[Value]] = {}
     for source, target in edges:
         onward.setdefault(source, []).append(target)
-    before: dict[str, str] = {}
-    visited = [start]
-    for node in visited:
-        for target in onward.get(node, ()):
-            if target not in before:
-                before[target] = node
-                visited.append(target)
+    walk = Walk(start, lambda node: onward.get(node, []))
     path = [start]
-    while path[-1] in before and (len(path) == 1 or path[-1] != start):
-        path.append(before[path[-1]])
+    while walk.reaches(start) and (len(path) == 1 or path[-1] != start):
+        path.append(str(walk.previous[path[-1]]))
     return path[::-1]

@@ -21,7 +21,7 @@ from spade_logic.support.text import quote
 
 
 class Verdict:
-    """`judge` makes one for a subject, and `unreadable` for a file that does not load."""
+    """The result of one check. `judge` makes it, or `unreadable` if the file does not load."""
 
     def __init__(self, path: str, source: Source | None) -> None:
         self.path = path
@@ -32,7 +32,7 @@ class Verdict:
         self.hits: Sequence[Hit] = ()
         """What the rules find, less what other findings hide and what comments silence."""
         self.notices: list[Finding] = []
-        """The findings that are about options, comments and rule files, and so of no rule."""
+        """The findings that come from no rule: those about options, comments and rule files."""
         self.wrote: str | None = None
         """The lockfile, if this check wrote it."""
         self.notes: list[str] = []

@@ -26,7 +26,6 @@ from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
-from spade_logic.reports.formats import open_report
 from spade_logic.reports.report import Outcome, Rendered, Report
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import counted
@@ -91,7 +90,28 @@ def _refuse_conflicts(parsed: Namespace) -> None:
         raise UsageError("--fix rewrites files; with --no-write or -, use --diff")
 
 
-def _open_report(parsed: Namespace, several: bool, workspace: Workspace) -> Report:
+def open_report(name: str, several: bool, colour: bool) -> Report:
+    """The format with this name. The others are not imported."""
+    if name == "spade":
+        from spade_logic.reports.batch import BatchReport
+
+        return BatchReport(several)
+    if name == "full":
+        from spade_logic.reports.full import FullReport
+
+        return FullReport(several, colour)
+    if name == "sarif":
+        from spade_logic.reports.sarif import SarifReport
+
+        return SarifReport(several)
+    from spade_logic.reports import plain
+
+    if name == "json":
+        return plain.JsonReport(several)
+    return plain.GithubReport(several) if name == "github" else plain.ConciseReport(several)
+
+
+def _chosen_report(parsed: Namespace, several: bool, workspace: Workspace) -> Report:
     if parsed.statistics:
         from spade_logic.reports.plain import StatisticsReport
 
@@ -115,7 +135,7 @@ class _Run:
         several = parsed.hook or means_several(parsed.paths)
         self.workspace = open_workspace(parsed, one_file=not several)
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
-        self.report = _open_report(parsed, several, self.workspace)
+        self.report = _chosen_report(parsed, several, self.workspace)
         self.checked = 0
 
     def check_this_collection(self) -> int:

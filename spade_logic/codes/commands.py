@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from spade_logic.checking.loading import has_folder, sibling_lockfile
+from spade_logic.checking.settings import Path
 from spade_logic.codes.converting import converted
 from spade_logic.codes.locking import locked
 from spade_logic.codes.plans import Plan
@@ -17,8 +18,6 @@ from spade_logic.documents.recognition import pipelines_of
 from spade_logic.documents.source import Source
 from spade_logic.fixing.passes import save
 from spade_logic.support.errors import InputError, Place, UsageError
-
-Path = str | os.PathLike[str]
 
 
 class Change(NamedTuple):

@@ -15,7 +15,7 @@ from spade_logic.support.git import stored_file
 _Bindings = dict[str, str]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"([<|=>])\1{6,}(?=\s|$)")
-# The part of the file that each marker starts, by the part that it ends.
+# From the present part of the file and a marker, to the part that the marker starts.
 _NEXT_PART = {
     ("both", "<"): "ours",
     ("ours", "|"): "base",
@@ -26,7 +26,7 @@ _NEXT_PART = {
 
 
 def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, list[str]]:
-    """Our side with their changes, and a note on each choice. `used` gives the codes in use."""
+    """The lockfile with any conflict merged, and notes on that. `used` gives the codes in use."""
     lines = list(_parts(source))
     if all(part == "both" for part, _ in lines):
         return Lockfile(source), []
@@ -47,7 +47,7 @@ def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, li
 
 
 def _merged(base: _Bindings, ours: _Bindings, theirs: _Bindings, used: Set[str]) -> _Bindings:
-    """For each code, the side that changed it wins, and ours if both did."""
+    """The merged bindings. For each code the side that changed it wins, and ours if both did."""
     merged, dropped = {}, {}
     for code, uuid in {**theirs, **ours}.items():
         sides = ours.get(code), theirs.get(code)
@@ -56,7 +56,7 @@ def _merged(base: _Bindings, ours: _Bindings, theirs: _Bindings, used: Set[str])
             merged[code] = changed[0] if changed else uuid
         elif code in used:
             dropped[code] = uuid
-    # One side pruned a code that the other still uses. After a rename, its UUID has moved on.
+    # Keep a code that one side dropped and the other uses, unless a rename took its UUID.
     taken = {uuid for code, uuid in merged.items() if code in used}
     return merged | {code: uuid for code, uuid in dropped.items() if uuid not in taken}
 
@@ -72,7 +72,10 @@ def _base(source: Source, lines: list[tuple[str, str]]) -> _Bindings:
 
 
 def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
-    """The base's binding of each code that one side has renamed and then used for a new block."""
+    """Stands in for an unknown base.
+
+    If one side binds @c to X, and the other has X under a new code and a new @c, then @c was X.
+    """
     return {
         code: uuid
         for one, other in ((theirs, ours), (ours, theirs))
@@ -83,7 +86,7 @@ def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
 
 
 def _parts(source: Source) -> Iterator[tuple[str, str]]:
-    """Each line, after the side of the conflict that it is on. A marker becomes an empty line."""
+    """Each line with its part: both, ours, base or theirs. A marker becomes an empty line."""
     part, size, opened = "both", 0, 0
     for number, line in enumerate(_LINE.findall(source.text), 1):
         marker = _MARKER.match(line)

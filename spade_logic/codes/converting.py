@@ -30,7 +30,7 @@ def converted(pipeline: Pipeline, lockfile: Lockfile, form: str, will_write: boo
 
 
 def _agreeing(lockfile: Lockfile, bindings: dict[str, str], pipeline: Pipeline) -> Rewrite:
-    """Under a linked name the pipeline has another lockfile, which must give the same UUIDs."""
+    """Add the bindings to the lockfile of a link to the pipeline. Refuses if it has other UUIDs."""
     for code, uuid in bindings.items():
         if code in lockfile.written and lockfile.bindings.get(code) != uuid:
             reason = f"{lockfile.source.path} binds {code} to another UUID, which would be lost"

@@ -62,7 +62,7 @@ def _block(pipeline: Pipeline, name: str) -> str:
 
 
 def _refuse_shared_uuids(pipeline: Pipeline, lockfile: Lockfile) -> None:
-    """Only the user knows which of the two codes the UUID belongs to."""
+    """Refuse two used codes with one UUID. Only the user knows which should keep it."""
     owners: dict[str, str] = {}
     for code in filter(lockfile.bindings.__contains__, pipeline.codes):
         first = owners.setdefault(lockfile.bindings[code], code)
@@ -73,7 +73,7 @@ def _refuse_shared_uuids(pipeline: Pipeline, lockfile: Lockfile) -> None:
 
 
 def _refuse_unnamed_blocks(pipeline: Pipeline) -> None:
-    """A misspelt `blocks` or `id` would make codes that are still needed look unused."""
+    """Refuse to prune if `blocks` or an `id` is missing: a typo there makes codes look unused."""
     remedy = "so its bindings may still be needed; see spade-logic check"
     if not pipeline.blocks:
         raise pipeline.source.error(f"the pipeline has no blocks, {remedy}", ())

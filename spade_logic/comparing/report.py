@@ -25,6 +25,9 @@ _KEY_PARTS = {
 _STALE = "its meaning changed and its cache key did not, so Spade will restore a wrong result"
 _OLD_ITEMS = "a map's items may have new content, and Spade's cache only sees their names"
 _ONLY_LOCAL = "Only a local spade run has a cache. In the cloud, every block runs."
+_TOO_LONG = "\nThe rest is too long for a job summary. `--format text` has it all.\n"
+_Line = tuple[int, str]
+"""A line's depth, which is 0 for a heading, and its text."""
 
 
 class Diff(NamedTuple):
@@ -43,11 +46,20 @@ class Diff(NamedTuple):
 
     @property
     def text(self) -> str:
-        return _as_text(self.files)
+        lines = _Wording(printable).lines(self.files)
+        text = "".join(f"{'  ' * depth or chr(10)}{text}\n" for depth, text in lines)
+        return f"{text}\n{_summary(self.files)}\n".removeprefix("\n")
 
     @property
     def markdown(self) -> str:
-        return _as_markdown(self.files)
+        lines, room = [], _MOST_MARKDOWN_BYTES
+        for depth, text in _Wording(_code).lines(self.files):
+            line = f"{'  ' * (depth - 1)}- {text}\n" if depth else f"\n### {text}\n\n"
+            room -= len(line.encode())
+            lines.append(line if room >= 0 else _TOO_LONG)
+            if room < 0:
+                break
+        return f"{''.join(lines)}\n{_summary(self.files)}\n".removeprefix("\n")
 
     @property
     def record(self) -> dict[str, Any]:
@@ -67,32 +79,8 @@ def _plain(value: Any) -> Any:
     return [_plain(each) for each in value] if isinstance(value, tuple) else value
 
 
-class _Line(NamedTuple):
-    depth: int
-    """0 for a heading."""
-    text: str
-
-
-def _as_text(files: Sequence[FileDiff]) -> str:
-    lines = _Wording(printable).lines(files)
-    text = "".join(f"{'  ' * depth or chr(10)}{text}\n" for depth, text in lines)
-    return f"{text}\n{_summary(files)}\n".removeprefix("\n")
-
-
-def _as_markdown(files: Sequence[FileDiff]) -> str:
-    lines, room = [], _MOST_MARKDOWN_BYTES
-    for depth, text in _Wording(_code).lines(files):
-        line = f"{'  ' * (depth - 1)}- {text}\n" if depth else f"\n### {text}\n\n"
-        room -= len(line.encode())
-        if room < 0:
-            lines.append("\nThe rest is too long for a job summary. `--format text` has it all.\n")
-            break
-        lines.append(line)
-    return f"{''.join(lines)}\n{_summary(files)}\n".removeprefix("\n")
-
-
 def _code(text: str) -> str:
-    """In a code span, text is no markup, and a short code mentions no user."""
+    """The text as a Markdown code span, in which `*` is no markup and `@name` pings nobody."""
     text = printable(text) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     space = " " * (len(fence) > 1)
@@ -100,7 +88,7 @@ def _code(text: str) -> str:
 
 
 class _Wording:
-    """`show` is applied to all text that comes from a user's file."""
+    """Writes the lines of a report. `show` escapes all text that comes from a user's file."""
 
     def __init__(self, show: Callable[[str], str]) -> None:
         self._show = show
@@ -118,25 +106,25 @@ class _Wording:
 
     def _signature(self, signature: SignatureDiff, paths: Sequence[str]) -> Iterator[_Line]:
         gone = any(each.what == "kind" and each.new is None for each in signature.changes)
-        yield _Line(0, f"Block type {self._show(signature.type)}: {'gone' if gone else 'changed'}")
-        yield from (_Line(1, self._change(each)) for each in signature.changes if not gone)
-        yield _Line(1, f"used in {self._names(paths)}")
+        yield 0, f"Block type {self._show(signature.type)}: {'gone' if gone else 'changed'}"
+        yield from ((1, self._change(each)) for each in signature.changes if not gone)
+        yield 1, f"used in {self._names(paths)}"
 
     def _file(self, file: FileDiff) -> Iterator[_Line]:
         show = self._show
         origin = f" (from {show(file.old_path)})" if file.old_path not in (None, file.path) else ""
         flipped = file.status == "changed" and file.valid != file.was_valid
         fate = (", and now valid" if file.valid else ", and no longer valid") if flipped else ""
-        yield _Line(0, f"{show(file.path)}{origin}: {file.status}{fate}")
+        yield 0, f"{show(file.path)}{origin}: {file.status}{fate}"
         for removed in file.removed:
-            yield _Line(1, f"removed {show(removed.block)} ({show(removed.type)})")
+            yield 1, f"removed {show(removed.block)} ({show(removed.type)})"
         for block in file.blocks:
             yield from self._block(block, file)
         yield from (self._finding("new", each) for each in file.new_findings)
         if file.status != "deleted":
             yield from (self._finding("gone", each) for each in file.gone_findings)
         if file.blocks:
-            yield _Line(1, "next local run" + ("" if file.valid else ", once it is valid") + ":")
+            yield 1, "next local run" + ("" if file.valid else ", once it is valid") + ":"
             yield from self._run(file.blocks, file.path)
 
     def _block(self, block: BlockDiff, file: FileDiff) -> Iterator[_Line]:
@@ -144,16 +132,16 @@ class _Wording:
         title = f"{show(block.block)} ({show(block.type)})"
         changes = [each for each in block.changes if each.what != "id"]
         if block.was is None:
-            yield _Line(1, f"added {title}")
+            yield 1, f"added {title}"
         elif len(changes) < len(block.changes):
-            yield _Line(1, f"renamed {show(block.was)} to {title}")
+            yield 1, f"renamed {show(block.was)} to {title}"
         elif changes:
-            yield _Line(1, f"changed {title}")
+            yield 1, f"changed {title}"
         for change in changes if file.status != "added" else ():
             if change.what == "uuid":
-                yield _Line(2, self._new_uuid(block.block, change.old, file.path))
+                yield 2, self._new_uuid(block.block, change.old, file.path)
             else:
-                yield _Line(2, self._change(change, added=block.was is None))
+                yield 2, self._change(change, added=block.was is None)
 
     def _new_uuid(self, block: str, old: str | None, path: str) -> str:
         text = "new UUID, so the blocks that read it run again"
@@ -181,40 +169,40 @@ class _Wording:
     def _finding(self, fate: str, finding: Finding) -> _Line:
         place = f" at {self._show(str(finding.place))}" if fate == "new" else ""
         message = f"{self._show(finding.readable)} [{finding.rule}]"
-        return _Line(1, f"{fate}: {finding.level}{place}: {message}")
+        return 1, f"{fate}: {finding.level}{place}: {message}"
 
     def _run(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:
         def doing(run: str) -> list[BlockDiff]:
             return [block for block in blocks if block.run == run]
 
         for block in doing("stale"):
-            yield _Line(2, f"stale: {self._show(block.block)}; {_STALE}")
+            yield 2, f"stale: {self._show(block.block)}; {_STALE}"
         if unsure := [block.block for block in doing("may be stale")]:
-            yield _Line(2, f"may be stale: {self._names(unsure)} ({_OLD_ITEMS})")
+            yield 2, f"may be stale: {self._names(unsure)} ({_OLD_ITEMS})"
         yield from self._remedies(blocks, path)
         reasons: dict[str, list[str]] = {}
         for block in doing("runs"):
             reasons.setdefault(_reason(block), []).append(block.block)
         for reason, names in reasons.items():
-            yield _Line(2, f"runs: {self._names(names)} ({reason})")
+            yield 2, f"runs: {self._names(names)} ({reason})"
         if unsure := [block.block for block in doing("may run")]:
-            yield _Line(2, f"may run: {self._names(unsure)} (if a source gives other bytes)")
+            yield 2, f"may run: {self._names(unsure)} (if a source gives other bytes)"
         if cached := [block.block for block in doing("cached")]:
-            yield _Line(2, f"cached: {self._names(cached)}")
+            yield 2, f"cached: {self._names(cached)}"
         for block in blocks:
             if block.blocked_by:
                 name, switch = self._show(block.block), self._show(block.blocked_by)
                 cause = f"its destination exists by then, and {switch} is not true"
-                yield _Line(2, f"{name} fails if it runs again: {cause}")
+                yield 2, f"{name} fails if it runs again: {cause}"
 
     def _remedies(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:
         if sources := dict.fromkeys(source for block in blocks for source in block.renew):
             options = (word for source in sources for word in ("--renew", source))
             command = self._show(shlex.join(["spade-logic", "lock", path, *options]))
-            yield _Line(2, f"to make stale blocks run: {command}")
+            yield 2, f"to make stale blocks run: {command}"
         if rest := [block.block for block in blocks if block.run == "stale" and not block.renew]:
             remedy = f"mend any cache-twins finding, and delete {self._show('~/.spade/cache')}"
-            yield _Line(2, f"no new UUID makes {self._names(rest)} run; {remedy}")
+            yield 2, f"no new UUID makes {self._names(rest)} run; {remedy}"
 
     def _names(self, names: Sequence[str]) -> str:
         rest = len(names) - _MOST_NAMES
@@ -232,7 +220,7 @@ def _reason(block: BlockDiff) -> str:
 
 
 def _cut(old: str, new: str) -> tuple[str, str]:
-    """Long values from just before the point where they part."""
+    """Shorten two long values to the stretch in which they first differ."""
     if max(len(old), len(new)) > _LONGEST_VALUE:
         same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
         start = (min(len(old), len(new)) if same is None else same) - _LONGEST_VALUE // 4

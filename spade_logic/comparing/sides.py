@@ -73,7 +73,7 @@ class Side:
 
 
 def _signature(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
-    yield "version", "", manifest.own_version or manifest.version  # The key has the former.
+    yield "version", "", manifest.own_version or manifest.version  # As in the cache key.
     yield "kind", "", manifest.kind
     yield "network", "", str(manifest.network).lower()
     yield from (("input", port.name, _port(port)) for port in manifest.inputs)
@@ -86,7 +86,7 @@ def _port(port: Port) -> str:
 
 
 SIDE_FACTS = fact = FactTable[Side]()
-"""The inputs of rules/comparison that a check lacks or names otherwise, without `Side`."""
+"""The inputs of rules/comparison that a check's model lacks. The caller adds the Side column."""
 
 
 @fact

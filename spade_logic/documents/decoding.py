@@ -93,7 +93,7 @@ class Decoder:
         self._note_spellings(root)
 
     def _decode(self, node: Node, field: Field, taken: set[str] | None = None) -> None:
-        """`taken` holds the keys already set in the mapping that this one is merged into."""
+        """Walk one value. For one that `<<` merges, `taken` has the keys that are already set."""
         self._count(1)
         if node.target:
             self._follow(node, node.target, field, taken)

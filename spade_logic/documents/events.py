@@ -50,7 +50,7 @@ def _events(data: bytes) -> Events:
 
 
 def _events_allowing_at(source: SourceText) -> Events:
-    # YAML reserves @. A stand-in of the same length, unused in the file, keeps every mark true.
+    # YAML reserves @, so swap it for one character that the file lacks. Offsets stay the same.
     text, lowered = source.text, source.text.lower()
     unused = (chr(code) for code in range(0xF0000, 0xF0040) if f"{code:x}" not in lowered)
     stand_in = next((each for each in unused if each not in text), "@")

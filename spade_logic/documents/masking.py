@@ -21,7 +21,11 @@ _SHORTEST_PIECE = 4
 
 
 class Mask:
-    """A rule may take a credential out of its context, or cut it up, so its text is remembered."""
+    """The credentials of one file.
+
+    A rule may show a credential without its key, or only a piece of it. So values are compared
+    with the texts of the file's credentials, besides being searched on their own.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -33,7 +37,7 @@ class Mask:
 
     @classmethod
     def of_all(cls, masks: Iterable["Mask"]) -> "Mask":
-        """For rows that join several files."""
+        """One mask with the credentials of several files, for rows that join them."""
         joined = cls("")
         for each in filter(None, masks):
             joined._spans += each._spans[:1]
@@ -78,7 +82,7 @@ class Mask:
         return self._shown[text]
 
     def _without_items(self, text: str) -> str:
-        """An arg such as `passwords: [a, b]` reads as a list, with its key left behind."""
+        """Mask credentials among the items of a list or mapping, as in `passwords: [a, b]`."""
 
         def shown(item: re.Match[str]) -> str:
             mark = item[0][0] if item[0][0] in "\"'" else ""
@@ -121,12 +125,12 @@ class Mask:
         return set(re.findall(_WORD, self.starred().lower()))
 
     def _is_private(self, piece: str) -> bool:
-        """A word that the file shows anyway, as in `user: demo, password: demo-2020`, is not."""
+        """Whether this is a piece of a credential, and appears nowhere else in the file."""
         return piece in self._pieces and not self._public_words >= set(re.findall(_WORD, piece))
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
-        """Of the pieces, by their first letters."""
+        """The lengths of the pieces, indexed by their first letters."""
         lengths: dict[str, set[int]] = {}
         for piece in self._pieces:
             lengths.setdefault(piece[:_SHORTEST_PIECE], set()).add(len(piece))
@@ -146,12 +150,12 @@ class Mask:
 
 
 def _stars(text: str) -> str:
-    """Each line keeps its indentation."""
+    """The text as stars, with each line's indentation kept."""
     return re.sub(r"\S[^\r\n]*", lambda line: "*" * len(line[0]), text)
 
 
 def _bare(text: str) -> str:
-    """Without what quoting and folding add, so that a value equals its spelling in the file."""
+    """The text without tag, quotes, spaces and case, so that a value equals its spelling."""
     return re.sub(r"""^'?!!\w+ |[\s"'\\]""", "", text).lower()
 
 

@@ -17,7 +17,7 @@ class Mentions:
 
     @cached_property
     def aliases(self) -> dict[Node, list[Node]]:
-        """The uses of each anchored node."""
+        """The aliases of each anchored node."""
         aliases: dict[Node, list[Node]] = {}
         may_have_some = self._source.offsets is None and b"*" in self._source.data
         for node in self._source.outline.walk() if may_have_some else ():

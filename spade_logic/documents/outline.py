@@ -48,7 +48,7 @@ class Node:
         return self._entries
 
     def entry(self, step: str | int) -> tuple["Node", "Node"] | None:
-        """The key and value written here. A list's item is its own key."""
+        """The key and value nodes for a key or a position. A list gives its item as both."""
         if isinstance(step, str):
             return self.entries.get(step)
         found = self.kind == "list" and 0 < step <= len(self.children)

@@ -50,7 +50,7 @@ def _is_surely_block(entry: dict[str, Any]) -> bool:
 
 
 def _may_be_block(entry: dict[str, Any]) -> bool:
-    """CI services and chat messages have `blocks` too, with keys of their own."""
+    """Whether an item of `blocks` may be Spade's, and not that of a CI service or a chat app."""
     name, type_name = entry.get("id"), entry.get("name")
     has_id = isinstance(name, str) and re.search(_UUID, name) and "type" not in entry
     has_type = isinstance(type_name, str) and re.fullmatch(_BLOCK_TYPE, type_name)
@@ -87,7 +87,7 @@ def resembles_pipeline(source: Source) -> bool:
 
 
 def is_template(source: Source) -> bool:
-    """Helm's and Jinja's files are only YAML once they are filled in."""
+    """Whether the file looks like a Helm or Jinja template, which is YAML only once filled in."""
     return source.mentions("{{") or source.mentions("{%")
 
 

@@ -40,7 +40,7 @@ def minted() -> Iterator[str]:
 
 
 def provisional(code: str) -> str:
-    """Stands in for a binding that is not on disk. It is the same on every run."""
+    """A stand-in UUID for a code with no binding. It is the same on every run."""
     from hashlib import blake2b
 
     digest = blake2b(code.encode(), digest_size=9).hexdigest()

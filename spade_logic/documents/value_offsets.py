@@ -18,12 +18,12 @@ _CLOSING = re.compile(r"[\s,]*[]}]")
 
 
 class ValueOffsets:
-    """For a document whose values stand in the order of its text: no alias, no merge."""
+    """Finds values by counting those before them. So the document must have no alias or merge."""
 
     def __init__(self, root: Any, starts: Sequence[int], grandchildren: Sequence[int]) -> None:
         self._root = root
         self._starts = starts
-        """Of every key and value, in the order of the text."""
+        """The offset of every key and value, in the order of the text."""
         self._grandchildren = grandchildren
         """For each list or mapping two levels below the root, its index among the starts."""
 
@@ -63,7 +63,7 @@ class ValueOffsets:
         )
 
     def span(self, text: str, path: Path, key: bool) -> tuple[int, int] | None:
-        """For a value in a block, if its last scalar is written just as it reads, quotes apart."""
+        """The start and end of a value in a block. None if it takes an outline to find them."""
         position = self.block_of(path)
         if not position:
             return None
@@ -115,7 +115,7 @@ def _verbatim_end(text: str, start: int, value: str) -> int | None:
 
 
 def _count(value: Any) -> int:
-    """How many keys and values it takes to write this one."""
+    """How many offsets this value has: its own, and one for each key and value inside it."""
     if isinstance(value, str):
         return 1
     if type(value) is dict:

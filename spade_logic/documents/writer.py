@@ -20,8 +20,8 @@ _COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+(?P<comma>,)(?: +(?=[^ #]))?")
 class Scalar(NamedTuple):
     text: str
     kind: str = "string"
-    """With "yaml", the text is written as it is. With any other kind but "string", so is a number,
-    a boolean or null."""
+    """A "string" is quoted where YAML needs that, and "yaml" is written as it is. With any other
+    kind, only text that reads as a number, a boolean or null is left unquoted."""
     above: Sequence[str] = ()
     beside: str = ""
     """Comments to go with it. A mapping that is written on one line has no room for them."""
@@ -32,7 +32,7 @@ Writable = Scalar | Entries | list[Scalar | Entries]
 
 
 class Writer:
-    """A method that cannot make its change without touching something else returns no edit."""
+    """Makes edits to one file. A method returns none if its change would touch something else."""
 
     def __init__(self, source: Source, like: Node | None = None) -> None:
         """Everything is quoted as in JSON if the file, or the mapping `like`, is written so."""
@@ -142,7 +142,7 @@ class Writer:
             yield line if number else lead + line.lstrip(" ")
 
     def _item_below(self, last: Node, entries: Entries, length: int) -> Edit:
-        """In the style of the last item, and below the comments that are indented under it."""
+        """Add an item in the style of the last one, below any comments indented under that."""
         source = self._source
         first, end = (source.position(at)[0] for at in (last.start, max(last.start, last.end - 1)))
         while not (dash := _DASH.match(source.line(first))):
@@ -182,7 +182,7 @@ class Writer:
         return edits
 
     def _erasing(self, key: Node, end: int) -> Edit:
-        """From a key to `end`, with the whole line if nothing else is on it."""
+        """Delete from a key to `end`, and the whole line if nothing else is on it."""
         while self._text[end : end + 1] == " ":
             end += 1
         before = self._before(key)
@@ -217,7 +217,7 @@ class Writer:
         return f"{self.inline(Scalar(key))}: {self.inline(value)}"
 
     def lines(self, entries: Entries, indent: str, commas: int | None = None) -> Iterator[str]:
-        """In flow style, the first `commas` entries end with one."""
+        """The entries, one to a line. For flow style, the first `commas` of them get a comma."""
         for count, (key, value) in enumerate(entries.items()):
             comma = "," if count < (commas or 0) else ""
             if isinstance(value, Scalar):
@@ -241,7 +241,7 @@ class Writer:
         return Edit(end, end, "".join(self._line_end + each for each in lines))
 
     def _lines_above(self, key: Node, lines: Iterator[str]) -> Edit:
-        """Comments right above a key are about it, and stay with it."""
+        """Insert lines above a key, and above the comments that belong to it."""
         line = self._source.position(key.start)[0]
         while line > 1 and self._source.line(line - 1).lstrip().startswith("#"):
             line -= 1

@@ -14,9 +14,9 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Edit
-from spade_logic.fixing.trial import Baseline, Harm, Offer, Sort, Trial
+from spade_logic.fixing.trial import Baseline, Offer, Harm, Kind, Trial
 
-# Where many fixes in one block do harm, telling them from the rest takes a trial each.
+# Each harmful fix in a block can take a trial of its own, so a larger file gets fewer trials.
 _FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000
 
 
@@ -37,8 +37,8 @@ class Guard:
 
     def harmless_trials(self, guesses: bool) -> Iterator[Trial]:
         """Trials of fixes that pass together, safe ones first. Each starts from the same text."""
-        for sort in Sort if guesses else [Sort.SAFE]:
-            waiting = [offer for offer in self._offers.values() if offer.sort is sort]
+        for kind in Kind if guesses else [Kind.SAFE]:
+            waiting = [offer for offer in self._offers.values() if offer.kind is kind]
             while waiting and self._trials_left:
                 group, waiting = _compatible(waiting)
                 while group and self._trials_left:
@@ -58,19 +58,20 @@ class Guard:
         """
         dropped: set[Offer] = set()
         put_off: dict[Offer, None] = {}
-        accusations = [(self._suspects(trial, *each), each[1]) for each in trial.harm.items()]
-        placed = [(suspects, harm) for suspects, harm in accusations if suspects]
+        causes = [(self._suspects(trial, at, harm), harm) for at, harm in trial.harm.items()]
+        placed = [(suspects, harm) for suspects, harm in causes if suspects]
         worst = max(trial.harm.values(), key=lambda harm: harm.value)
         for suspects, harm in placed or [(trial.offers, worst)]:
             if len(suspects) == 1:
                 dropped.update(suspects)
-                if harm is not Harm.DAMAGE and suspects[0].sort is Sort.SAFE:
-                    suspects[0].sort = Sort.REVEALING if suspects[0].fix.reveals else Sort.GUESS
+                if harm is not Harm.DAMAGE and suspects[0].kind is Kind.SAFE:
+                    suspects[0].kind = Kind.REVEALING if suspects[0].fix.reveals else Kind.GUESS
             elif not any(each in dropped or each in put_off for each in suspects):
                 put_off.update(dict.fromkeys(suspects[len(suspects) // 2 :]))
         return dropped, {each: None for each in put_off if each not in dropped}
 
     def _suspects(self, trial: Trial, region: int, harm: Harm) -> Sequence[Offer]:
+        """The fixes in the harmed block and, for a fault, in the blocks that it refers to."""
         sources = self._baseline.sources.get(region, ()) if harm is Harm.FAULT else ()
         regions = (*sorted(sources), region)
         return list({each: None for at in regions for each in trial.by_region.get(at, ())})
@@ -79,12 +80,12 @@ class Guard:
 def vetted(verdict: Verdict, findings: Sequence[Finding]) -> list[Finding]:
     """The findings with only those of their fixes that pass."""
     trials = Guard(verdict, findings).harmless_trials(guesses=True)
-    safe = {offer.fix.edits: offer.sort is Sort.SAFE for trial in trials for offer in trial.offers}
+    safe = {offer.fix.edits: offer.kind is Kind.SAFE for trial in trials for offer in trial.offers}
 
-    def standing(fixes: Iterable[Fix]) -> tuple[Fix, ...]:
+    def passing(fixes: Iterable[Fix]) -> tuple[Fix, ...]:
         return tuple(fix._replace(safe=safe[fix.edits]) for fix in fixes if fix.edits in safe)
 
-    return [each._replace(fixes=standing(each.fixes)) if each.fixes else each for each in findings]
+    return [each._replace(fixes=passing(each.fixes)) if each.fixes else each for each in findings]
 
 
 def _compatible(offers: Iterable[Offer]) -> tuple[list[Offer], list[Offer]]:

@@ -21,7 +21,7 @@ def changed_blocks(
 
 
 def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[str, ...]]:
-    """Each block with a block that it waits for, and with each output that it gets."""
+    """A row for each dependency and each wire. It starts with the block that receives it."""
 
     def named(block: object) -> str:
         return renames.get(str(block), str(block))
@@ -59,7 +59,7 @@ def changed_values(
 
 
 def _same(old: dict[str, Any], new: dict[str, Any], skipped: Collection[str]) -> bool:
-    """The reader keeps every scalar's text, so 5 equals "5" until their kinds are compared."""
+    """Whether two mappings are equal but for the skipped keys. 5 and "5" differ by their kind."""
     waiting = [(old[key], new[key]) for key in old if key in new and key not in skipped]
     if not (old.keys() ^ new.keys()).issubset(skipped):
         return False

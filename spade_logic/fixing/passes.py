@@ -10,7 +10,7 @@ from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import Guard
-from spade_logic.fixing.trial import Sort, Trial
+from spade_logic.fixing.trial import Kind, Trial
 from spade_logic.support.errors import Place
 from spade_logic.support.files import exclusively, write_in_order
 from spade_logic.support.text import shorten
@@ -69,7 +69,7 @@ def _guesses(trial: Trial, source: Source) -> Iterator[tuple[int, str]]:
     def shown(text: str) -> str:
         return f"`{shorten(' '.join(text.split()).strip(', '), _LONGEST_SHOWN)}`"
 
-    for offer in (each for each in trial.offers if each.sort is not Sort.SAFE):
+    for offer in (each for each in trial.offers if each.kind is not Kind.SAFE):
         changes = [
             f"{shown(source.mask.starred(start, end))} -> {shown(text)}"
             if start < end

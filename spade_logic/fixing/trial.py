@@ -21,12 +21,12 @@ from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, LimitError, Place
 
 
-class Sort(Enum):
-    """The sorts of fix. Each must meet different conditions, so they are tried apart, in order."""
+class Kind(Enum):
+    """The kinds of fix. Each has its own conditions to pass, so they are tried apart, in order."""
 
     SAFE = auto()
     REVEALING = auto()
-    """A guess at a key or a type, after which the rules get to read more."""
+    """A guess at a key or a block's type. It may uncover faults that the rules could not see."""
     GUESS = auto()
 
 
@@ -36,10 +36,10 @@ class Offer:
     def __init__(self, fix: Fix, finding: Finding, regions: "Regions") -> None:
         self.fix = fix
         self.finding = finding
-        self.sort = Sort.SAFE if fix.safe else Sort.REVEALING if fix.reveals else Sort.GUESS
-        """A trial can show that a safe fix is only a guess."""
-        self.home = regions.of_place(finding.place)
-        self.regions = {self.home, *(regions.of(edit.start) for edit in fix.edits)}
+        self.kind = Kind.SAFE if fix.safe else Kind.REVEALING if fix.reveals else Kind.GUESS
+        """It starts as the rule states it. A trial may demote a safe fix to a guess."""
+        self.finding_region = regions.of_place(finding.place)
+        self.regions = {self.finding_region, *(regions.of(edit.start) for edit in fix.edits)}
 
 
 class Regions(NamedTuple):
@@ -58,15 +58,7 @@ class Regions(NamedTuple):
     def hits(self) -> Iterator[tuple[int, Hit]]:
         """Each hit with its region, even one that another finding hides or a comment silences."""
         for hit in hits_of(self.subject):
-            yield self._of_hit(hit), hit
-
-    def _of_hit(self, hit: Hit) -> int:
-        """A hit's region. Most hits name their block, which saves looking up their place."""
-        subject, at = self.subject, hit.form.at
-        match at and subject.address(at, hit.rows[0], hit.form.columns):
-            case subject.source, ("blocks", int(block), *_) if 0 < block <= len(self.starts):
-                return block
-        return self.of_place(hit.place(subject))
+            yield self.of_place(hit.place(self.subject)), hit
 
     def may_have_comments(self, region: int) -> bool:
         start, end, *_ = *self.starts[region - 1 : region + 1], None, None
@@ -114,7 +106,7 @@ class Harm(Enum):
 
 
 class Trial:
-    """Makes some fixes in memory and checks the result. They are of one sort, and disjoint."""
+    """Makes some fixes of one kind, which do not overlap, in memory and checks the result."""
 
     verdict: Verdict
 
@@ -127,7 +119,7 @@ class Trial:
         self.splice = Splice(edit for offer in offers for edit in offer.fix.edits)
         self.source = self.splice.applied(baseline.subject.source)
         self._baseline = baseline
-        self._sort = offers[0].sort
+        self._kind = offers[0].kind
         self.renames = dict(pair for offer in offers for pair in offer.fix.renames)
         try:
             self.harm = dict(self._harm())
@@ -148,13 +140,13 @@ class Trial:
             yield regions.of(source.offset(at.line, at.column)) if at else -1, Harm.DAMAGE
             return
         regions = regions._replace(subject=after)
-        if self._sort is Sort.SAFE:
+        if self._kind is Kind.SAFE:
             yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self.renames))
-        faults = Counter((offer.home, offer.finding.rule) for offer in self.offers)
+        faults = Counter((offer.finding_region, offer.finding.rule) for offer in self.offers)
         faults.update(
             (region, hit.rule.name)
             for region, hit in regions.hits()
-            if self._sort is Sort.SAFE or not self._was_uncovered(region, hit, after)
+            if self._kind is Kind.SAFE or not self._was_uncovered(region, hit, after)
         )
         yield from ((region, Harm.FAULT) for region, _ in faults - baseline.faults)
         if any(map(baseline.regions.may_have_comments, self.by_region)) and baseline.comments:
@@ -166,7 +158,7 @@ class Trial:
         mended = [each.finding.readable for each in here if each.finding.rule == hit.rule.name]
         if mended and hit.key in self._shown and hit.message(after, exact=False) in mended:
             return False
-        if self._sort is Sort.REVEALING:
+        if self._kind is Kind.REVEALING:
             # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
             around = (0, region, *self._baseline.sources.get(region, ()))
             return any(at in self.by_region for at in around)

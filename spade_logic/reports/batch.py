@@ -1,4 +1,4 @@
-"""Spade's own layout."""
+"""Spade's own layout, and the lines that the other formats share with it."""
 
 from collections.abc import Iterable
 
@@ -49,7 +49,7 @@ def heading(verdict: Verdict, errors: int) -> str:
 
 
 def spade_lines(verdict: Verdict) -> tuple[list[str], list[str]]:
-    """What Spade prints for the findings: the batch, and the lines that stand alone."""
+    """Spade's lines: the errors that it lists under one heading, and those it prints alone."""
     subject = verdict.subject
     if subject is None:
         return [], _failure_lines(verdict)

@@ -21,7 +21,7 @@ class Patch(NamedTuple):
 
 
 class _Change(NamedTuple):
-    """Lines, counted from 0."""
+    """Old lines and the new lines that replace them, counted from 0."""
 
     old: range
     new: range
@@ -68,7 +68,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _changes(rewrite: Rewrite, old: _Side, new: _Side) -> Iterator[_Change]:
-    """The least runs of lines that differ. The edits say where each line went, with no search."""
+    """The runs of lines that differ. The edits say where each line went, so none is sought."""
     moved = old.starts
     for splice in rewrite.splices:
         moved = list(map(splice.moved, moved))
@@ -84,7 +84,7 @@ def _changes(rewrite: Rewrite, old: _Side, new: _Side) -> Iterator[_Change]:
 
 
 def _grouped(changes: list[_Change], old: _Side) -> list[list[_Change]]:
-    """Changes that touch become one. Those whose context would touch share a hunk."""
+    """The changes, grouped into hunks. Adjacent changes merge, and near ones share a hunk."""
     groups = [changes[:1]] if changes else []
     for change in changes[1:]:
         last = groups[-1][-1]
@@ -125,6 +125,7 @@ def _hunks(changes: list[_Change], old: _Side, new: _Side) -> Iterator[str]:
 
 
 def _showable(lines: range, side: _Side) -> int:
+    """How many of these lines come before the first that has a credential."""
     return next((count for count, at in enumerate(lines) if at in side.secret), len(lines))
 
 
@@ -133,7 +134,7 @@ def _extent(start: int, size: int) -> str:
 
 
 def _name(side: str, path: str) -> str:
-    """Neither tool follows a link, and both need to be told where a name with a space ends."""
+    """The path for a patch's header. Links are resolved, as Git and `patch` follow none."""
     try:
         path = os.path.relpath(os.path.realpath(path))
     except ValueError:  # It is on another drive.

@@ -79,13 +79,13 @@ def _result(finding: Finding) -> dict[str, object]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """A viewer would take {0} for a placeholder (3.11.5), and [text](target) for a link."""
+    """A SARIF message, escaped so that {0} is no placeholder and [text](target) no link."""
     unlinked = re.sub(r"(\\*)\]\(", r"\1\1\\](", text) if "](" in text else text
     return {"text": unlinked.replace("{", "{{").replace("}", "}}") or " "}
 
 
 def _description(text: str) -> dict[str, str]:
-    """Cut before it is escaped, so that no pair of braces is split."""
+    """A message within GitHub's limit. It is cut before it is escaped, to split no `{{`."""
     text = text[:_LONGEST_DESCRIPTION]
     return _message(text[: _LONGEST_DESCRIPTION - len(_message(text)["text"]) + len(text)])
 

@@ -41,7 +41,7 @@ def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
 
 
 def _inert(cell: Value) -> Value:
-    """An apostrophe keeps a spreadsheet from running the cell. A short code needs one too."""
+    """The cell, with an apostrophe first if a spreadsheet would take it for a formula."""
     if not isinstance(cell, str):
         return cell
     risky = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r", "\n"))

@@ -1,1 +1,1 @@
-"""Plumbing that every stage shares: errors, limits, files and text."""
+"""Plumbing that every stage shares: errors, files, Git, credentials and text."""

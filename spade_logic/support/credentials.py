@@ -6,16 +6,16 @@ inside a value, and in a file that does not parse. Patterns are compiled only on
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from spade_logic.support.credential_keys import KEY_TELLTALES, names_a_credential, opens_secrets
 from spade_logic.support.text import spliced
 
 MASK = "***"
 
 
-# How a credential can reach the facts: not at all, as a comment or the name of a stored secret
-# cannot; as part of a longer text; or as all of a key's value, with nothing around it.
+# How much of a value that rules see is the credential: none (it is a comment, or the name of a
+# stored secret), a part of it, or the whole value.
 NONE, PART, WHOLE = range(3)
 
 
@@ -24,6 +24,28 @@ class Span(NamedTuple):
     end: int
     reach: int = PART
 
+
+_KEY_FRAGMENTS = (
+    *("sec", "ets", "ret", "cet"),  # One of these survives any one slip in `secrets`.
+    *("pass", "pw", "token", "key", "cred", "sig", "auth", "cookie", "jwt", "sas"),
+)
+"""Each key that introduces a credential holds one of these, which are quicker to search for."""
+
+# These are matched against a key's words, in lower case, with one space before each.
+_CREDENTIAL = r"""(?x)
+    \ secrets?\b | passw(or)?ds?\b | pass(phrase|code)
+  | ( secret | pwd | \ pw | ^\ pass | (db|ftp|pg|smtp|user|admin|proxy|ssh)\ ?pass
+    | (?<!page\ )(?<!null\ )token | (api|access|auth)\ tokens
+    | credentials? | \ auth(orization)? | cookie | \ jwt | \ sas
+    | (api|access|account|app|auth|census|client|encryption|hmac|licen[cs]e|master|private
+       |secret|service|shared|signing|ssh|storage|subscription)\ ?keys?
+    ) (\ (value|b|base|prod|dev|test|old|new))?$
+"""
+_ABOUT_A_CREDENTIAL = r"""(?x)
+    ^\ (is|has)\b
+  | \ (names?|file|path|dir|env|var|ref|arn|type|length|columns?|field|version|region|policy)$
+"""
+_IN_A_QUERY = r" (sig|signature|(rl)?key)$"
 
 _URL_PASSWORD = r"""(?x)
     (?: :\\?/\\?/ | // | :/ )                            # Even with the colon or a slash lost.
@@ -35,7 +57,7 @@ _URL_PASSWORD = r"""(?x)
       (?: @[^\s@/"',]* )* )                                        # and even an @.
     (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
 """
-# Credentials that need no key, each after some letters that a text must have to hold one.
+# Credentials that are known by their shape. A pattern is tried only if the text holds its key.
 _SHAPES = {
     "privatekey": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
     "bearer": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
@@ -90,7 +112,7 @@ _LAYOUT = rf"""(?x)
 
 
 def masked(text: str) -> str:
-    """The text with *** in place of each credential that it shows to be one."""
+    """The text with *** in place of each credential that can be recognised in it alone."""
     return spliced(text, ((start, end, MASK) for start, end, _ in credential_spans(text)))
 
 
@@ -101,13 +123,13 @@ def url_passwords(text: str) -> list[Span]:
 
 
 def credential_spans(text: str) -> list[Span]:
-    """In order, and with no overlap."""
+    """Where the text has credentials, in order and with no overlap."""
     text = text.replace("\r", "\n")
     letters = text.encode(errors="ignore").translate(None, _NOT_LETTERS).lower().decode()
     spans = url_passwords(text)
-    spans += _after_keys(text, [each for each in KEY_TELLTALES if each in letters])
-    for telltale, shape in _SHAPES.items():
-        if telltale in letters or telltale in text:
+    spans += _after_keys(text, [each for each in _KEY_FRAGMENTS if each in letters])
+    for fragment, shape in _SHAPES.items():
+        if fragment in letters or fragment in text:
             spans += (Span(*each.span(1)) for each in re.finditer(shape, text))
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):
@@ -118,15 +140,41 @@ def credential_spans(text: str) -> list[Span]:
     return merged
 
 
-def _after_keys(text: str, telltales: list[str]) -> Iterator[Span]:
+@lru_cache(4096)
+def _names_a_credential(key: str, in_query: bool = False) -> bool:
+    """Whether a key's value is a credential. That of `sig` is one only in a URL's query."""
+    words = "".join(f" {word}" for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key)).lower()
+    if in_query and re.search(_IN_A_QUERY, words):
+        return True
+    return bool(re.search(_CREDENTIAL, words)) and not re.search(_ABOUT_A_CREDENTIAL, words)
+
+
+@lru_cache(4096)
+def _opens_secrets(key: str) -> bool:
+    """Whether the key is Spade's `secrets`, give or take its case and one slip."""
+    word = key.lower()
+    return _one_slip_from(word, "secrets") or (word[:1] == "s" and _one_slip_from(word, "secret"))
+
+
+def _one_slip_from(word: str, meant: str) -> bool:
+    """One letter wrong, added or dropped, or the right letters out of order."""
+    if abs(len(word) - len(meant)) > 1:
+        return False
+    at = next((at for at, (a, b) in enumerate(zip(word, meant, strict=False)) if a != b), 6)
+    rest, wanted = word[at:], meant[at:]
+    edited = rest[1:] in (wanted, wanted[1:]) or rest == wanted[1:]
+    return edited or sorted(word) == sorted(meant)
+
+
+def _after_keys(text: str, fragments: list[str]) -> Iterator[Span]:
     lowered = text.replace("\u0130", "i").lower()  # That letter alone would become two.
-    ends = {key.end() for each in telltales for key in re.finditer(each + _AFTER_KEY, lowered)}
+    ends = {key.end() for each in fragments for key in re.finditer(each + _AFTER_KEY, lowered)}
     first_block = re.search(_FIRST_BLOCK, text) if ends else None
     done, block_indent = 0, _indent(first_block[1]) if first_block else 0
     for end in sorted(ends):
         backward = text[max(end - 80, 0) : end][::-1]
         key = backward[: _skip(backward, 0, r"(?:(?![nt]\\)[\w-])*")][::-1]  # \n is no part of it.
-        if end > done and (opens_secrets(key) or names_a_credential(key, in_query=True)):
+        if end > done and (_opens_secrets(key) or _names_a_credential(key, in_query=True)):
             entry = _Entry(text, end - len(key), end, block_indent)
             yield from entry.credentials()
             done = entry.end
@@ -160,7 +208,7 @@ class _Entry:
         depth = self._before.count("{") - self._before.count("}")
         is_outermost = self._starts_line or (depth == 1 and self._before.lstrip()[:3] == "- {")
         self._is_key_of_block = is_outermost and self._indent <= block_indent
-        """Or of the pipeline, as opposed to a key inside `args`, whose neighbours are args."""
+        """Whether it is a key of a block or of the pipeline, and not one inside `args`."""
 
     def credentials(self) -> list[Span]:
         text, key, mark = self._text, self._text[self._start : self._end], self._before[-1:]
@@ -168,12 +216,12 @@ class _Entry:
         if not separator or (mark == "/" and not self._before.endswith(" /")):
             return []  # In a path, secret=1 names a folder.
         at, sign = separator.end(), separator[1]
-        if opens_secrets(key) and not separator[2] and sign != "=":
+        if _opens_secrets(key) and not separator[2] and sign != "=":
             is_one_value = "secrets" not in key.lower() and re.match(r" *[^\s{]", text[at : at + 9])
             if not (is_one_value or mark == ":") and (sign or self._before.strip() in '["'):
                 return self.section(at, may_slip=True)
         in_query = sign == "=" and self._before.endswith(("?", "&", "&amp;"))
-        if not (names_a_credential(key, in_query) or opens_secrets(key)):
+        if not (_names_a_credential(key, in_query) or _opens_secrets(key)):
             return []
         if separator[2]:  # As in --password X, --config API_KEY X, or SQL's PASSWORD 'X'.
             is_option = key[0] == "-" or self._before.endswith("--config ")
@@ -213,7 +261,7 @@ class _Entry:
         return [] if re.fullmatch(_NO_CREDENTIAL, written) else spans
 
     def section(self, at: int, may_slip: bool) -> list[Span]:
-        """Every value from `at` on that belongs to the key, or may have slipped out of it."""
+        """Every value under the key. `may_slip` adds entries that lost their indentation."""
         text = self._text
         start = _skip(text, at, r"[ \t]*(?:[&!]\S* +(?=[{\[]))?")
         if text.startswith(("{", "["), start):
@@ -262,7 +310,7 @@ class _Entry:
         return end
 
     def _bracket_end(self, start: int) -> int:
-        """One that is never closed ends before the next of Spade's keys."""
+        """Where the bracket at `start` closes or, if it never does, Spade's next key starts."""
         depth = 0
         tokens = rf"""\\"|"(?:\\.|[^"\\\n])*+"|([{{[])|([]}}])(?!\w)|\n([ \t{{-]*+){_SPADE_KEY}"""
         for token in re.compile(tokens).finditer(self._text, start):
@@ -274,7 +322,10 @@ class _Entry:
         return len(self._text)
 
     def _next_spade_key(self, end: int, skip_first: bool) -> int:
-        """What comes right below a key with no value is an entry, even if it is called `name`."""
+        """The end of the lines before Spade's next key, such as `args`.
+
+        `skip_first` takes the first line for an entry of `secrets`, even if it is called `name`.
+        """
         end = _skip(self._text, end, r"\s*+(?!-|inputs|outputs|args).*") if skip_first else end
         for line in re.compile(r"\n([ \t{-]*+)(.*)").finditer(self._text, end):
             if len(line[1]) <= self._indent and re.match(_SPADE_KEY, line[2]):

@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a rival process leaves either the old or the new one."""
+"""Writing a file so that a crash or a second process leaves either the old or the new one."""
 
 import errno
 import os
@@ -68,7 +68,7 @@ def _finish(draft: str, path: str) -> None:
 
 
 def _keep_owners(draft: str, before: os.stat_result, path: str) -> None:
-    """Only root may give a file away, but any member of a group may give it to the group."""
+    """Give the draft the file's owner and group or, as only root may do that, just its group."""
     if sys.platform == "win32":
         return
     for owner in before.st_uid, -1:

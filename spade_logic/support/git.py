@@ -32,7 +32,10 @@ def _named_work_tree() -> str | None:
 
 
 def _environment(folder: str) -> dict[str, str]:
-    """With GIT_DIR alone, Git would take whichever folder it runs in for the top of the tree."""
+    """The environment in which Git finds the repository that holds `folder`.
+
+    With GIT_DIR alone, Git would take whichever folder it runs in for the top of the tree.
+    """
     root = repository_root(os.path.realpath(folder))
     environment = dict(os.environ)
     if root and root == _named_work_tree():
