@@ -7,7 +7,7 @@ from spade_logic.authoring.block_types import BlockType
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Model, Reader
-from spade_logic.datalog.language.values import Row, Rows, in_order
+from spade_logic.datalog.language.values import Row, Rows, Value, in_order
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
 from spade_logic.support.text import quote
@@ -43,18 +43,19 @@ class Fits:
         self.blocks = {name: f"{prefix} {name}" for name in types}
         blocks = [(block, name) for name, block in self.blocks.items()]
         references = [(new, at, each) for new, _ in blocks for at, each in enumerate(sources, 1)]
-        added: dict[str, Sequence[Row]] = {
-            interface.HAS_TYPE: blocks,
-            interface.REFERENCE: references,
-        }
         alone: Reader = {interface.HAS_TYPE: [(name, name) for name in sources]}.get
         existing = (subject and subject.model.read) or alone
+        # Only the sources and what lies upstream bear on the answer, so other blocks are left out.
+        needed = _with_ancestors(sources, existing(interface.REFERENCE) or ())
+        own = {
+            relation: [row for row in existing(relation) or () if row[0] in needed] + added
+            for relation, added in ((interface.HAS_TYPE, blocks), (interface.REFERENCE, references))
+        }
 
         def read(relation: str) -> Rows | None:
-            rows = existing(relation)
-            return [*(rows or ()), *added[relation]] if relation in added else rows
+            return own[relation] if relation in own else existing(relation)
 
-        used = {str(row[1]): None for row in read(interface.HAS_TYPE) or ()}
+        used = {str(row[1]): None for row in own[interface.HAS_TYPE]}
         self.model: Model = project.model(read, project.types_for(used, whole=all_types))
 
     def wires(self, target: BlockType) -> list[Wire]:
@@ -69,6 +70,16 @@ class Fits:
         """The rows about these sources and this type, in a relation (Source, Output, Type, ...)."""
         rows = self.model.matching(relation, {2: type_name})
         return in_order(row for row in rows if row[0] in self._sources)
+
+
+def _with_ancestors(blocks: Iterable[Value], references: Rows) -> set[Value]:
+    sources: dict[Value, list[Value]] = {}
+    for block, _, source in references:
+        sources.setdefault(block, []).append(source)
+    found = list(blocks)
+    for block in found:
+        found += sources.pop(block, ())
+    return set(found)
 
 
 def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Iterator[str]:

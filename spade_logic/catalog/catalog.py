@@ -1,14 +1,18 @@
-"""Block types by name, each read when it is first asked for."""
+"""Block types by name, from Spade's registry or from given paths. Each is read at first use."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache, cached_property, partial
 
-from spade_logic.documents.manifest import Manifest
+from spade_logic.documents.manifest import Manifest, read_manifest
+from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place, UsageError
 
 Loader = Callable[[], Manifest]
+_REGISTRY_QUERY = """SELECT block_id, collection_version, installed_path
+                     FROM block_registry_entries ORDER BY id"""
+_BUSY_SECONDS = 3
 
 
 class ManifestError(InputError):
@@ -22,7 +26,6 @@ class ManifestError(InputError):
 class Catalog:
     def __init__(self, loaders: Mapping[str, Loader], given: bool = False) -> None:
         self._loaders = loaders
-        self._loaded: dict[str, Manifest] = {}
         self.given = given
         """Whether a program passed the manifests in, as it would to Spade's library."""
 
@@ -31,19 +34,17 @@ class Catalog:
         return self._loaders.keys()
 
     def find(self, name: str) -> Manifest | None:
-        if name not in self._loaded and name in self._loaders:
-            try:
-                self._loaded[name] = self._loaders[name]()
-            except InputError as error:
-                raise ManifestError(error.reason, error.place, name) from None
-        return self._loaded.get(name)
+        try:
+            return self._loaders[name]() if name in self._loaders else None
+        except InputError as error:
+            raise ManifestError(error.reason, error.place, name) from None
 
     def some(self, names: Iterable[str]) -> dict[str, Manifest]:
         return {name: found for name in names if (found := self.find(name))}
 
     @cached_property
     def everything(self) -> dict[str, Manifest]:
-        """Every manifest that loads. As in Spade, a broken one only fails its users."""
+        """Every manifest that loads. As in Spade, a broken one fails only pipelines that use it."""
         manifests = {}
         for name in sorted(self._loaders):
             with suppress(ManifestError):
@@ -94,18 +95,6 @@ class Library:
         return self._opened[key]
 
 
-def _installed() -> dict[str, Loader]:
-    if not os.path.exists(registry_path()):
-        raise UsageError(
-            f"no block manifests: {registry_path()} does not exist. Pass --blocks PATH (a "
-            "collection, a folder of collections or a snapshot), set blocks in "
-            "spade-logic.toml, or install blocks with Spade"
-        )
-    from spade_logic.catalog.registry import read_registry
-
-    return read_registry(registry_path())
-
-
 def _at(path: str) -> dict[str, Loader]:
     if not os.path.exists(path):
         raise UsageError(f"no block manifests at {path}: no such file or folder")
@@ -116,3 +105,46 @@ def _at(path: str) -> dict[str, Loader]:
     from spade_logic.catalog.snapshot import read_snapshot
 
     return read_snapshot(path)
+
+
+def _installed() -> dict[str, Loader]:
+    """The blocks in Spade's registry."""
+    path = registry_path()
+    if not os.path.exists(path):
+        raise UsageError(
+            f"no block manifests: {path} does not exist. Pass --blocks PATH (a "
+            "collection, a folder of collections or a snapshot), set blocks in "
+            "spade-logic.toml, or install blocks with Spade"
+        )
+    versions: dict[str, dict[str, str]] = {}
+    for row in _registry_rows(path):
+        name, version, folder = (str(cell or "") for cell in row)
+        file = os.path.join(folder, "blocks", name.split(".", 1)[-1] + ".yaml")
+        versions.setdefault(name, {}).setdefault(version, file)
+    return {name: partial(_greatest_version, files) for name, files in versions.items()}
+
+
+def _registry_rows(path: str) -> list[tuple[object, ...]]:
+    import sqlite3
+
+    escaped = os.path.abspath(path).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    # With no write-ahead log, no one is writing. `immutable` then spares the side files that
+    # even a read-only connection would create, which a read-only folder forbids.
+    busy = any(os.path.exists(os.path.realpath(path) + side) for side in ("-wal", "-journal"))
+    uri = f"file:{escaped}?mode=ro{'' if busy else '&immutable=1'}"
+    try:
+        with closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)) as connection:
+            return connection.execute(_REGISTRY_QUERY).fetchall()
+    except sqlite3.Error as error:
+        remedy = "try again, reinstall the blocks, or pass --blocks PATH"
+        raise InputError(f"cannot read Spade's registry: {error}; {remedy}", Place(path)) from None
+
+
+def _greatest_version(files: dict[str, str]) -> Manifest:
+    version = max(files)  # As text, like Spade: 0.9.0 beats 0.10.0.
+    manifest = read_manifest(Source.read_regular(files[version]))
+    return manifest._replace(
+        version=version,
+        other_versions=tuple(sorted(files)[:-1]),
+        own_version="" if manifest.version == version else manifest.version,
+    )

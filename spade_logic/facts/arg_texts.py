@@ -25,7 +25,7 @@ def _as_number(text: str) -> int | float | None:
 
 
 def _as_go_writes(value: int | float) -> str:
-    """Go gives a float the fewest digits, with an exponent unless it is of middling size."""
+    """The number as Go prints it: the fewest digits, with an exponent below 1e-4 or from 1e6."""
     if isinstance(value, int) or value == 0 or 1e-4 <= abs(value) < 1e6:
         return str(number(value))
     return next(text for digits in range(17) if float(text := f"{value:.{digits}e}") == value)
@@ -108,7 +108,10 @@ def name_covers(args: _Args) -> Rows:
 
 
 def _covering(patterns: set[str], names: list[str]) -> Iterator[tuple[str, str]]:
-    """Each pattern is tried only on the names that share its rarest three characters."""
+    """Each pattern, with each name that it matches by its * or else as a prefix.
+
+    To avoid trying all pairs, a pattern meets only the names that contain its rarest trigram.
+    """
     names.sort()
     by_trigram: dict[str, list[str]] = {}
     for name in names if any("*" in pattern for pattern in patterns) else ():

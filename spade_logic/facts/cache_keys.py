@@ -32,7 +32,7 @@ def canonical_arg(loaded: LoadedPipeline) -> Rows:
 
 
 def _canonical(value: Any) -> str:
-    """Equal for two values just if Spade writes them as the same YAML."""
+    """A text that two values share exactly if Spade would write them as the same YAML."""
     if isinstance(value, list):
         return f"!!list [{', '.join(map(_canonical, value))}]"
     if isinstance(value, dict):

@@ -106,7 +106,10 @@ def type_digest(types: BlockTypes) -> Rows:
 
 @fact
 def digest_at(types: BlockTypes) -> Rows:
-    """Each manifest's digest under an older edition's version, its own or only its collection's."""
+    """The digests that each manifest would have under a described edition's version.
+
+    One matches that edition's digest if only version numbers have changed since.
+    """
     rows = set()
     for edition in types.editions():
         name, _, version = edition.partition("@")

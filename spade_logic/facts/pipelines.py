@@ -110,11 +110,6 @@ def _value(written: Any) -> Value:
     return _typed_value(written) if type(written) is Typed else _any_value(written)
 
 
-@lru_cache(maxsize=1024)  # Many blocks repeat the same few numbers and switches.
-def _typed_value(written: Typed) -> Value:
-    return _any_value(written)
-
-
 def _any_value(written: Any) -> Value:
     value = _native(written)
     if isinstance(value, str | int | float) and not isinstance(value, bool):
@@ -124,6 +119,10 @@ def _any_value(written: Any) -> Value:
     import json
 
     return json.dumps(value, ensure_ascii=False)
+
+
+# Many blocks repeat the same few numbers and switches.
+_typed_value = lru_cache(maxsize=1024)(_any_value)
 
 
 def _native(written: Any) -> object:

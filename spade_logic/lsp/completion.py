@@ -33,7 +33,7 @@ from spade_logic.lsp.cursor import (
     word_at,
 )
 from spade_logic.lsp.pages import Page, as_markup
-from spade_logic.querying.carried import Carried
+from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError
 from spade_logic.support.text import printable, quote

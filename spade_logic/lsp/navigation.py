@@ -13,7 +13,7 @@ from spade_logic.documents.outline import Node, written_ids
 from spade_logic.lsp.cursor import spot_at, text_at
 from spade_logic.lsp.pages import Changes, Page, as_markup
 from spade_logic.lsp.session import Checked, Session
-from spade_logic.querying.carried import Carried
+from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from kit import FILE, install, pipeline, write
 
-from spade_logic.catalog import registry
+from spade_logic.catalog import catalog
 
 
 def manifest(output):
@@ -37,7 +37,7 @@ def test_registry_is_read_while_spade_writes(run):
 
 
 def test_locked_or_corrupt_registry_is_a_message(run, monkeypatch):
-    monkeypatch.setattr(registry, "_BUSY_SECONDS", 0.01)
+    monkeypatch.setattr(catalog, "_BUSY_SECONDS", 0.01)
     install("spade", ("demo.file", "1", manifest("out")))
     write("p.yaml", pipeline(FILE))
     with closing(sqlite3.connect("spade/registry.db")) as spade:
