@@ -60,7 +60,8 @@ class Options(NamedTuple):
 
 def strings(given: Path | Iterable[Path]) -> tuple[str, ...]:
     """One text or path, or several, as a tuple of texts."""
-    return tuple(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+    several: Iterable[Path] = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(os.fspath(each) for each in several)
 
 
 def names(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -108,7 +108,8 @@ class _Past:
 
         Git sees no move that is unstaged or much edited, but Spade's cache follows the UUIDs.
         """
-        owners, moves = {}, {}
+        owners: dict[bytes, str] = {}
+        moves: dict[str, str] = {}
         for path in deleted:
             for file in path, lockfile_path(path):
                 owners.update(dict.fromkeys(_UUID.findall(self._contents.get(file, b"")), path))

@@ -14,7 +14,7 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Edit
-from spade_logic.fixing.trial import Baseline, Offer, Harm, Kind, Trial
+from spade_logic.fixing.trial import Baseline, Harm, Kind, Offer, Trial
 
 # Each harmful fix in a block can take a trial of its own, so a larger file gets fewer trials.
 _FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000

@@ -27,7 +27,7 @@ _MOST_JOINED_ROWS = 2_500
 def load_for_questions(
     project: Project, document: Document, all_types: bool = True
 ) -> PipelineSubject:
-    """Load a pipeline even if no manifests are known. Only the questions that need one then fail."""
+    """Load a pipeline even if no manifests are known. Then only questions that need one fail."""
     if project.has_blocks:
         return load_pipeline(project, document, all_types=all_types)
     types = project.deferred_types()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from math import comb
+from typing import Any
 
 from spade_logic.support.errors import LimitError, RuleError
 from spade_logic.support.text import quote
@@ -53,7 +54,7 @@ class Pattern:
             ) from None
 
     @cached_property
-    def _timed(self) -> Callable[..., object]:
+    def _timed(self) -> Any:
         import regex
 
         try:

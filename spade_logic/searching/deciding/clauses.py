@@ -154,10 +154,10 @@ class Body:
             self.add(f"not {found[-1]}", f"not {found[0]}")
             return
         self.add(found[0], found[-1])
-        for at, own in unsure.items():  # Of two equal terms, go on with the one that says more.
+        for at, stored in unsure.items():  # Of two equal terms, go on with the one that says more.
             term = atom.terms[at]
             if isinstance(term, Var) and _vagueness(columns[at]) < _vagueness(self.known[term]):
-                self._renamed[term], self.known[term] = own, columns[at]
+                self._renamed[term], self.known[term] = stored, columns[at]
 
     def _assign(self, test: Test, variable: Var, expression: Expression) -> None:
         domain, name = self.domain(expression), self.written(variable)

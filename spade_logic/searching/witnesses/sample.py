@@ -145,13 +145,11 @@ class Sample(Space):
             settings = [(name, value) for name, own in values.tried.items() for value in own]
             # A stray arg is tried on the types that the goal names, and on one that has few args.
             named = {t for c in program.goal.clauses for x in c.body for t in operands(x)}
-            hosts = {min(values.good, key=self._size), *named.intersection(values.good)}
+            hosts = {min(values.good, key=self._size), *(t for t in values.good if t in named)}
             strays = (
                 name for name in values.tried if name in values.strays or name.startswith("extra_")
             )
-            self.lines += (
-                fact("_may_have", pair) for pair in product(sorted(hosts, key=str), strays)
-            )
+            self.lines += (fact("_may_have", pair) for pair in product(sorted(hosts), strays))
         facts = _Facts(program, list(dict.fromkeys(settings)))
         by_text = any(a.relation in self._of_texts for c in program.goal.clauses for a in c.atoms)
         self._classes = self._alike(facts, by_text)

@@ -46,6 +46,7 @@ _MORE_STRAYS = ("extra_2", "extra_3", "extra_4")
 _ORDERS = ("<", "<=", ">", ">=")
 _GLOB_PART = re.compile(r"\[!.[^]]*]|\[(.)[^]]*]|[*?]", re.DOTALL)
 _MOST_COMBINED = 64
+_MOST_FRAMES = 4
 _SMALL_TABLE = 12
 Mention = tuple[Value, str]
 """A constant, and the test in which it stands."""
@@ -118,7 +119,7 @@ class Values:
         common = _spellings(self._mentions.get(None, set()), [])
         for name, values in tried.items():
             firsts = sorted({args[name][0] for args in self.good.values() if name in args})
-            own = _spellings(self._mentions.get(name, set()), firsts[:_FEW])
+            own = _spellings(self._mentions.get(name, set()), firsts[:_MOST_FRAMES])
             paths = (
                 f'{path[:-1]}_{n}"'
                 for path in [*values][:1]
