@@ -127,7 +127,7 @@ class Search:
         conditions = (x for c in own if helper_role(c.head.relation) != "split" for x in c.body)
         tests = dict.fromkeys(
             show(each)
-            for each in conditions
+            for each in sorted(conditions, key=lambda condition: condition.place)
             if each.place in guessed
             and not any("#" in v.name for v in variables(each))
             and (not isinstance(each, Atom) or as_written(each)[0] == "split")
