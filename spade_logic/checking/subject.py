@@ -28,11 +28,14 @@ _NAMING_BLOCKS = frozenset(("block", "position", "id"))
 class Subject(ABC):
     """What is checked: a pipeline or a collection. The defaults here suit one with no blocks."""
 
-    def __init__(self, project: Project, path: str, model: Model, rules: list[Rule]) -> None:
+    def __init__(self, project: Project, path: str, model: Model) -> None:
         self.project = project
         self.path = path
         self.model = model
-        self.rules = rules
+
+    @property
+    @abstractmethod
+    def rules(self) -> list[Rule]: ...
 
     @abstractmethod
     def manifest(self, name: str) -> Manifest | None: ...
@@ -97,9 +100,11 @@ class PipelineSubject(Subject):
 
             inspected = inspect_sources(pipeline, types.rows(interface.FETCHING_ARG))
         both: Reader = (lambda name: inspected(name) or read(name)) if inspected else read
-        super().__init__(
-            project, self.source.path, project.model(both, types), project.pipeline_rules
-        )
+        super().__init__(project, self.source.path, project.model(both, types))
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.project.pipeline_rules
 
     def manifest(self, name: str) -> Manifest | None:
         with suppress(ManifestError):
@@ -192,7 +197,11 @@ class CollectionSubject(Subject):
         self._unread |= {name: Place(path) for name, path in collection.other_manifests.items()}
         types = project.types_model(collection.manifests)
         model = project.model(COLLECTION_FACTS.reader(collection), types)
-        super().__init__(project, collection.path, model, project.collection_rules)
+        super().__init__(project, collection.path, model)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.project.collection_rules
 
     def manifest(self, name: str) -> Manifest | None:
         return self.manifests.get(name)

@@ -12,6 +12,7 @@ from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Var
+from spade_logic.datalog.language.values import TEXT_FUNCTIONS
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
 from spade_logic.datalog.proofs.search import Fact, Search
@@ -20,11 +21,13 @@ from spade_logic.querying.explanation import Explanation, explanation_record
 from spade_logic.querying.explanation_text import explanation_text
 
 OPERATIONS = {
+    **TEXT_FUNCTIONS,  # For those that read SQL or a CRS. The others are written again below.
     **{"/": operator.truediv, "//": operator.floordiv},
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "==": operator.eq},
     **{"!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"starts_with": str.startswith, "contains": operator.contains, "matches": fnmatchcase},
-    **{"ends_with": str.endswith, "regex": lambda text, pattern: bool(re.search(pattern, text))},
+    "ends_with": str.endswith,
+    "regex": lambda text, pattern: isinstance(text, str) and bool(re.search(pattern, text)),
     **{"length": lambda text, _: len(text), "lower": lambda text, _: text.lower()},
     **{"concat": "{}{}".format, "%": operator.mod},
 }

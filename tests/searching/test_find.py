@@ -149,7 +149,7 @@ def test_what_the_space_leaves_out_is_never_none(goal, reason):
         slow("valid() & block(B, T) & ~kind(T, _)"),
         slow('valid() & finding("malformed-code", _)'),
         slow('valid() & block(B, "known.pick") & arg(B, "strict", "7m")'),
-        slow('valid() & block(B, "known.pick") & arg(B, "strict", V) & ~allowed(_, "strict", V)'),
+        slow('valid() & block(B, "known.pick") & arg(B, "code", V) & ~allowed(_, "code", V)'),
         'finding("kind-ports", _)',
     ],
 )

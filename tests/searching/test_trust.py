@@ -168,7 +168,9 @@ def test_the_search_agrees_with_enumeration(space, seed):
     try:
         witness = Search(project, goal_of(Question(text, project.book)), bounds).run()
     except UndecidedError as error:
-        # Only a secret, a lockfile or the like could make it invalid, and none is enumerated.
-        assert "does not vary" in error.reason and "~" in text
+        # What is not enumerated, such as a secret, could make it invalid. And the abstraction
+        # cannot count values that are not among an arg's choices.
+        goal = seeded_goal(space, seed)
+        assert ("does not vary" in error.reason and "~" in goal) or "three()" in goal
         witness = None
     assert (witness and witness.count("- id:")) == fewest.get(seed), text

@@ -168,7 +168,7 @@ class Theory:
                 question: backend.add_atom(clingo.Function("_holds", [clingo.Number(number)]))
                 for question, number in self.questions.items()
             }
-            for nogood in (*_about_one_value(asked), *_about_order(asked)):
+            for nogood in (*_about_one_value(asked), *_congruence(asked), *_about_order(asked)):
                 backend.add_rule([], nogood)
         return asked
 
@@ -290,6 +290,21 @@ def _impossible(symbol: Unknown, pair: Iterable[Question]) -> set[tuple[bool, ..
 
     met = {tuple(passes(each, point) for each in pair) for point in points}
     return set(product((True, False), repeat=2)) - met
+
+
+def _congruence(asked: Mapping[Question, int]) -> Iterator[list[int]]:
+    """Two symbols that are equal give the same answer to a test against a constant."""
+    tests: dict[Unknown, dict[object, int]] = {}
+    for (operator, left, right, _), atom in asked.items():
+        if isinstance(left, Unknown) and isinstance(right, Value):
+            tests.setdefault(left, {})[operator, None, right] = atom
+        elif isinstance(left, Value) and isinstance(right, Unknown):
+            tests.setdefault(right, {})[operator, left, None] = atom
+    for (operator, left, right, _), equal in asked.items():
+        if operator == "==" and left in tests and right in tests:
+            for test, one in tests[left].items():
+                if other := tests[right].get(test):
+                    yield from ([equal, one, -other], [equal, -one, other])
 
 
 def _about_order(asked: Mapping[Question, int]) -> Iterator[list[int]]:
