@@ -7,6 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
+
 import spade_logic
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
 from spade_logic.datalog.engines.solvers import solvers
@@ -26,6 +28,16 @@ UUID_B = "0190aaaa-0000-7000-8000-00000000000b"
 UUID_C = "0190aaaa-0000-7000-8000-00000000000c"
 FILE = '{id: "@a", name: demo.file}'
 STEP = '{id: "@b", name: demo.step, inputs: ["@a"]}'
+
+
+def slow(*values):
+    """A case of a parametrised test that only the slow tier runs."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def seeds(quick, total):
+    """The seeds of a property test. The first few run in the quick tier."""
+    return [*range(quick), *map(slow, range(quick, total))]
 
 
 def pipeline(*blocks):

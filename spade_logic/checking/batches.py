@@ -1,8 +1,7 @@
-"""Evaluates the rules for many small pipelines in one model.
+"""Fills pipelines' models in advance: many small ones at once, or a large one on two cores.
 
 Most of the time for a small pipeline goes on starting some hundreds of solvers, and a batch starts
-each once. A batch only fills the pipelines' own models in advance. Whatever it leaves out, each
-model works out alone, so no result depends on which files were batched.
+each once. Whatever is not filled in, each model works out alone, so no result depends on this.
 """
 
 from collections import deque
@@ -21,6 +20,7 @@ FEWEST_FILES = 8
 # Sizes are in bytes of YAML. A larger pipeline gains nothing from a batch.
 _LARGEST_PIPELINE = 50_000
 _LARGEST_BATCH = 500_000
+_WORTH_TWO_CORES = 200_000
 _BYTES_PER_REFERENCE = 10
 # Far below those of one file, so that a file which is near its limits is always evaluated alone.
 _LIMITS = Limits(rows=200_000, steps=1_000_000)
@@ -34,7 +34,9 @@ class Deferred(NamedTuple, Generic[Result]):
     finish: Callable[[], Result]
 
 
-def in_batches(jobs: Iterable[Result | Deferred[Result]]) -> Iterator[Result]:
+def in_batches(
+    jobs: Iterable[Result | Deferred[Result]], may_fork: bool = False
+) -> Iterator[Result]:
     """The result of each job, in order. Jobs that are deferred wait until they fill a batch."""
     waiting: deque[Result | Deferred[Result]] = deque()
     size = 0
@@ -43,9 +45,9 @@ def in_batches(jobs: Iterable[Result | Deferred[Result]]) -> Iterator[Result]:
         size += _size(job.subject) if isinstance(job, Deferred) and job.subject else 0
         del job  # A large pipeline must be freed before the next one loads.
         if not size or size > _LARGEST_BATCH or len(waiting) >= MOST_FILES:
-            yield from _finished(waiting)
+            yield from _finished(waiting, may_fork)
             size = 0
-    yield from _finished(waiting)
+    yield from _finished(waiting, may_fork)
 
 
 def _size(subject: PipelineSubject) -> int:
@@ -54,10 +56,12 @@ def _size(subject: PipelineSubject) -> int:
     return text + _BYTES_PER_REFERENCE * len(subject.pipeline.references)
 
 
-def _finished(waiting: deque[Result | Deferred[Result]]) -> Iterator[Result]:
+def _finished(waiting: deque[Result | Deferred[Result]], may_fork: bool) -> Iterator[Result]:
     _evaluate([job for job in waiting if isinstance(job, Deferred)])
     while waiting:
         job = waiting.popleft()
+        if may_fork and isinstance(job, Deferred) and job.subject:
+            _on_two_cores(job.subject, job.wanted)
         yield job.finish() if isinstance(job, Deferred) else job
 
 
@@ -76,4 +80,22 @@ def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
                 names = {block[2] for subject in subjects for block in subject.pipeline.blocks}
                 types = project.types_for_batch(names, wanted)
                 models = [subject.model for subject in subjects]
-                solve_together(models, wanted, project.book.batch_solvers, types, _LIMITS)
+                further = project.relations_about_hits * (wanted is project.verdict_relations)
+                solve_together(models, wanted, project.book.batch_solvers, types, _LIMITS, further)
+
+
+def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
+    """A second process derives the findings about data flow, which are half of the work."""
+    project, model = subject.project, subject.model
+    if wanted is not project.verdict_relations or _size(subject) < _WORTH_TWO_CORES:
+        return
+    from spade_logic.support.workers import in_background
+
+    theirs = project.book.data_flow.intersection(wanted)
+    if theirs and project.options.engine == "compiled":
+        with (
+            suppress(SpadeLogicError),
+            in_background(lambda: {name: list(model[name]) for name in theirs}) as outcome,
+        ):
+            model.update({name: model[name] for name in wanted if name not in theirs})
+            model.update(outcome() or {})

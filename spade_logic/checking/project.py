@@ -63,14 +63,14 @@ class Project:
 
     @cached_property
     def verdict_relations(self) -> list[str]:
-        """The relations that a pipeline's verdict reads from its model."""
-        findings = [form.relation for rule in self.pipeline_rules for form in rule.forms]
+        """The relations that every pipeline's verdict reads from its model: the findings."""
+        return [form.relation for rule in self.pipeline_rules for form in rule.forms]
+
+    @property
+    def relations_about_hits(self) -> list[str]:
+        """Those that it also reads there if a finding has a row."""
         selects_all = len(self.rules) == len(self.book.rules)
-        return [
-            *findings,
-            interface.UNCONFIRMED,
-            *[interface.HIDDEN, interface.BATCH_LINE] * selects_all,
-        ]
+        return [interface.UNCONFIRMED, *[interface.HIDDEN, interface.BATCH_LINE] * selects_all]
 
     @property
     def has_blocks(self) -> bool:
@@ -106,9 +106,8 @@ class Project:
 
         Findings need only the types in use. The model grows with them, and serves later batches.
         """
-        if wanted is not self.verdict_relations or not self.book.seeing_unused_types.isdisjoint(
-            wanted
-        ):
+        read = [*wanted, *self.relations_about_hits]
+        if wanted is not self.verdict_relations or self.book.seeing_unused_types.intersection(read):
             return self.all_types
         covered, model = self._batch_types
         if model is None or not names <= covered:

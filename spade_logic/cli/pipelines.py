@@ -100,7 +100,8 @@ def for_each(
             return Deferred(job.subject, job.wanted, partial(finish, job, entry.path, source))
         return job
 
-    outcomes: Iterable[Result | Failure | Skipped] = in_batches(map(attempt, entries))
+    outcomes: Iterable[Result | Failure | Skipped]
+    outcomes = in_batches(map(attempt, entries), may_fork=bool(files_worth_a_worker))
     piped = any(isinstance(entry, Candidate) and entry.piped for entry in entries)
     if files_worth_a_worker and len(entries) >= files_worth_a_worker and not piped:
         from spade_logic.support.workers import cores, spread, with_progress

@@ -28,6 +28,7 @@ class Rulebook:
         static: frozenset[str],
         seeing_unused_types: frozenset[str],
         selective: frozenset[str],
+        data_flow: frozenset[str],
         closures: dict[str, str],
         parts: dict[str, object],
     ) -> None:
@@ -39,6 +40,8 @@ class Rulebook:
         """The relations that need the manifests of every known type."""
         self.selective = selective
         """The relations that depend on which rules are selected."""
+        self.data_flow = data_flow
+        """The findings that rest on rows which travel along the wires, such as traits."""
         self.closures = closures
         self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
         """What a check does not need."""

@@ -63,7 +63,7 @@ def build(
     known = {file.path: file for file in (base.files if base else ())}
     files = [known.get(s.path) or parse_rule_file(s, s.path in built_in) for s in sources]
     schema = known.get(BUILT_IN_SCHEMA) or parse_rule_file(Source.read(BUILT_IN_SCHEMA), True)
-    declared = Declarations(files, undeclared)
+    declared = Declarations(files, undeclared, checked=known)
     _check_inputs(declared.relations, Declarations([schema]).relations)
     _check_interface(declared.relations, Place(os.path.commonpath(list(built_in))))
     rules = declared.rules.values()
@@ -90,12 +90,14 @@ def build(
         outdated = base.compiled.keys() - names
         still = {name: each for name, each in base.batch_solvers.items() if name not in outdated}
         batch_solvers = still | batch_solvers
+    travelling = {name for name, size in sizes.items() if size.partition is not None}
     return Rulebook(
         declared.rules,
         compiled,
         static,
         _seeing_unused_types(clauses, declared.relations, static),
-        _selective_relations(strata),
+        _resting_on({IGNORED}, strata),
+        _resting_on(travelling, strata) & findings,
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {
             "files": files,
@@ -146,12 +148,13 @@ def _on_top(
     return kept, added
 
 
-def _selective_relations(strata: Iterable[Stratum]) -> frozenset[str]:
-    selective = {IGNORED}
+def _resting_on(relations: Set[str], strata: Iterable[Stratum]) -> frozenset[str]:
+    """These relations, and all that the strata derive from them."""
+    found = set(relations)
     for stratum in strata:
-        if not selective.isdisjoint(stratum.reads):
-            selective.update(stratum.relations)
-    return frozenset(selective)
+        if not found.isdisjoint(stratum.reads):
+            found.update(stratum.relations)
+    return frozenset(found)
 
 
 def _static_relations(

@@ -31,9 +31,15 @@ LEVELS = ("error", "warning")
 
 
 class Declarations:
-    """With `undeclared` set, a clause's head declares its relation, as it does in a query."""
+    """With `undeclared` set, a clause's head declares its relation, as it does in a query.
 
-    def __init__(self, parsed: Sequence[RuleFile], undeclared: bool = False) -> None:
+    `checked` are the paths of files whose clauses passed every check in an earlier build.
+    """
+
+    def __init__(
+        self, parsed: Sequence[RuleFile], undeclared: bool = False, checked: Collection[str] = ()
+    ) -> None:
+        self._checked = checked
         self.relations: dict[str, Relation] = {}
         self.rules: dict[str, Rule] = {}
         self.forms: dict[str, Form] = {}
@@ -58,7 +64,8 @@ class Declarations:
         self.clauses = lowered([each for file in files for each in self._resolved(file)])
         names = column_names(self.relations)
         for clause in self.clauses:
-            validate(clause, names)
+            if clause.place.path not in checked:
+                validate(clause, names)
         for file in files:
             self._read_hints(file)
 
@@ -165,7 +172,7 @@ class Declarations:
         visible = self._visible(file)
         names = column_names(visible)
         clauses = [resolved(clause, names) for clause in file.clauses]
-        for clause in clauses:
+        for clause in () if file.path in self._checked else clauses:
             check_kinds(clause, visible)
         # A built-in file may name a rule whose file was deleted; the audit reports that.
         for clause in () if file.built_in else clauses:
@@ -184,6 +191,7 @@ class Declarations:
 
     def _read_hints(self, file: RuleFile) -> None:
         view, visible, above = self._views[file.path], self._visible(file), ""
+        names = column_names(visible)
         for header in file.headers:
             above = finding_name(header) or above
             if header.kind != "hint":
@@ -194,7 +202,7 @@ class Declarations:
                 form = self.forms.get(view.get(name, ""))
                 if form is None:
                     raise header.error("for", f"no finding {name}{did_you_mean(name, self.forms)}")
-                when = self._keyed(hint_conditions(header, form), file)
+                when = resolved(self._keyed(hint_conditions(header, form), file), names)
                 self.hint_clauses += attach_hint(header, form, when, visible)
 
 

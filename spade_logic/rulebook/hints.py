@@ -5,10 +5,9 @@ import re
 from spade_logic.datalog.language.builder import Goal
 from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.parser import parse
-from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
 from spade_logic.rulebook import header_fields
-from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy, column_names
+from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.kinds import check_kinds, clause_kinds
 
@@ -17,8 +16,6 @@ def attach_hint(
     header: Header, form: Form, when: Clause, relations: dict[str, Relation]
 ) -> list[Clause]:
     """Add the hint to its form. Returns the clauses for its `when`, if it has one."""
-    names = column_names(relations)
-    when = resolved(when, names)
     body, kinds = when.body, clause_kinds(when, relations)
     grouping = [each for each in variables(*when.conditions) if each.name in form.columns]
     own = {each.name: kinds.get(each.name, "value") for each in (*variables(*body), *grouping)}
@@ -49,8 +46,10 @@ def attach_hint(
     when = when._replace(head=head, body=(found, *body))
     check_kinds(when, relations)
     clauses = lowered([when])
+    read = {a.relation for clause in clauses for a in clause.atoms} & relations.keys()
+    names = {name: list(relations[name].columns) for name in read} | {relation: list(columns)}
     for clause in clauses:
-        validate(clause, {**names, relation: list(columns)})
+        validate(clause, names)
     return clauses
 
 

@@ -57,7 +57,7 @@ _URL_PASSWORD = r"""(?x)
       (?: @[^\s@/"',]* )* )                                        # and even an @.
     (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
 """
-# Credentials that are known by their shape. A pattern is tried only if the text holds its key.
+# Credentials that are known by their shape. A pattern is tried only if `_letters` has its key.
 _SHAPES = {
     "privatekey": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
     "bearer": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
@@ -67,7 +67,7 @@ _SHAPES = {
     "curl": r" (?:-u|--user) [\"']?[^\s:\"']++:(?!\$)([^\s\"']+)",
     "http": r"https?://(?=[a-zA-Z_-]*\d)([\w-]{20,}+)(?::[\w-]*+)?@",  # A token as the user.
     "password": r"(?i)<password>([^<]+)</",
-    "%3D": r"(?i)(?:%3F|%26|-|_)(?:token|sig|signature|password|key)%3D((?:(?!%26)[\w%.~+-])+)",
+    "%d": r"(?i)(?:%3F|%26|-|_)(?:token|sig|signature|password|key)%3D((?:(?!%26)[\w%.~+-])+)",
     "value": r"(?:PASSWORD|TOKEN|SECRET|API_KEY)[\"']?,?\s++[\"']?value[\"']?: *+[\"']?"
     r"(?![${])([^\s\"',}]+)",  # As in {name: DB_PASSWORD, value: X}.
     "oracle": r"oracle:\w+:\w+/([^\s@\"']+)",
@@ -77,7 +77,7 @@ _SHAPES = {
     "xox": r"(xox[abprs]-[\w-]{20,})",
     "slack": r"hooks\.slack\.com/services/([\w/]+)",
 }
-_NOT_LETTERS = bytes([*range(65), *range(91, 97), *range(123, 256)])
+_NOT_LETTERS = re.sub(rb"[A-Za-z%\n]", b"", bytes(range(256)))
 
 _SPADE_KEY = r"""["']?(?:id|name|version|description|blocks|inputs|outputs|args|<<)["']? *:"""
 _ENTRY_NAME = r"""(?:\\?"[\w./-]+\\?"[ ]*:|'?[\w./-]+'?[ ]*:(?!\S))"""
@@ -125,11 +125,11 @@ def url_passwords(text: str) -> list[Span]:
 def credential_spans(text: str) -> list[Span]:
     """Where the text has credentials, in order and with no overlap."""
     text = text.replace("\r", "\n")
-    letters = text.encode(errors="ignore").translate(None, _NOT_LETTERS).lower().decode()
+    letters = _letters(text)
     spans = url_passwords(text)
     spans += _after_keys(text, [each for each in _KEY_FRAGMENTS if each in letters])
     for fragment, shape in _SHAPES.items():
-        if fragment in letters or fragment in text:
+        if fragment in letters:
             spans += (Span(*each.span(1)) for each in re.finditer(shape, text))
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):
@@ -138,6 +138,12 @@ def credential_spans(text: str) -> list[Span]:
             span = Span(start, max(end, span.end), max(reach, span.reach))
         merged.append(span)
     return merged
+
+
+def _letters(text: str) -> str:
+    """The distinct lines in lower case, with only letters and %: a short text to search first."""
+    lines = text.encode(errors="ignore").translate(None, _NOT_LETTERS).lower().split()
+    return b" ".join(set(lines)).decode()
 
 
 @lru_cache(4096)

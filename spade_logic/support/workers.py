@@ -1,13 +1,16 @@
 """Spreading independent jobs over the cores, with results in order."""
 
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _work: list[Any] = []
+_SIGKILL = 9
 
 
 def cores() -> int:
@@ -39,6 +42,41 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job], worth: int) -> It
         for worker in multiprocessing.active_children():
             worker.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None]]:
+    """Starts `work` in a forked process, and yields a function that waits for its result.
+
+    The result is None if the work failed, or if there is no second core for it. A pool would take
+    a tenth of a large check's time to import and start.
+    """
+    if cores() < 2 or not hasattr(os, "fork"):
+        yield lambda: None
+        return
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.close(reading)
+            with open(writing, "wb") as stream:
+                pickle.dump(work(), stream)
+        finally:
+            os._exit(0)
+    os.close(writing)
+
+    def outcome() -> Result | None:
+        try:
+            result: Result = pickle.load(received)
+        except (EOFError, pickle.UnpicklingError):
+            return None
+        return result
+
+    with open(reading, "rb") as received:
+        try:
+            yield outcome
+        finally:
+            os.kill(child, _SIGKILL)
+            os.waitpid(child, 0)
 
 
 def become_worker() -> None:

@@ -35,6 +35,7 @@ def test_policies_pass_with_full_coverage(run):
     assert record["coverage"]["inputs"] == record["examples"]["count"] + 20
 
 
+@pytest.mark.slow
 def test_each_kind_of_fault_is_reported(run):
     faults = (
         "# relation: spare(X)\n+ spare(1)\nbig(Block) <= block(Block, Typo) & pin(Block, _)\n\n"

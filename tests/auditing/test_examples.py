@@ -184,6 +184,7 @@ def test_name_of_no_rule_is_a_static_fault(run):
     ]
 
 
+@pytest.mark.slow
 def test_mutant_is_caught_only_if_an_example_fails(run):
     def survivors():
         return [

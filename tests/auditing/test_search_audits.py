@@ -5,15 +5,17 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from kit import chain, write
+from kit import chain, pipeline, write
 
 from spade_logic.auditing.cases import Examples
+from spade_logic.auditing.other_rules import other_rules
 from spade_logic.auditing.proving import theorems_record
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.rulebook.examples import Theorem
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.searching.bounds import Bounds, Effort
+from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.support.errors import Place
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -206,6 +208,16 @@ def test_an_edit_is_separated_by_a_smallest_pipeline(run, path, old, new, blocks
     assert (code, record["search"]["result"], smallest["inputs"]) == (1, "differ", [])
     assert smallest["example"].count("- id:") == blocks
     assert shown in "\n".join(smallest["only_ours"] + smallest["only_theirs"])
+
+
+def test_other_rules_are_observed_under_their_own_headers():
+    project = built_in()[1]
+    book = open_rulebook()
+    book.rules["unknown-key"] = book.rules["unknown-key"]._replace(level="error")
+    subject = loaded(project, pipeline('{id: "@a", name: demo.file, note: x}'))
+    ours, theirs = other_rules(book, {}, project).apart(subject)
+    assert "warning[unknown-key]" in dict(ours)["unknown-key"]
+    assert "error[unknown-key]" in dict(theirs)["unknown-key"]
 
 
 @pytest.mark.slow

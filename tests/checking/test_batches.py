@@ -1,13 +1,16 @@
-"""Files that are checked in one model get the results that they get alone."""
+"""Files that are checked in one model, or on two cores, get the results that they get alone."""
 
 import random
+import sys
+from contextlib import contextmanager
 
 import pytest
-from kit import FILE, STEP, chain, pipeline, write
+from kit import DEMO, FILE, STEP, chain, pipeline, write
 
 from spade_logic.checking import batches
 from spade_logic.datalog.engines import model as models
 from spade_logic.rulebook.rule_files import open_rulebook
+from spade_logic.support import workers
 
 pytestmark = pytest.mark.usefixtures("demo")
 
@@ -51,6 +54,31 @@ def test_a_faulty_batch(run, monkeypatch, solved, options):
     arguments = "check", ".", "--no-write", *options.split()
     assert run(*arguments) == alone(run, monkeypatch, *arguments)
     assert solved == [32]
+
+
+@pytest.mark.parametrize("child_fails", [False, True])
+def test_a_pipeline_gets_the_same_findings_on_two_cores(run, monkeypatch, child_fails):
+    blocks = pipeline(
+        '{id: "@a", name: known.read, args: {uri: memory:///degrees.tif}}',
+        '{id: "@b", name: known.shade, inputs: ["@a"], args: {scale: 1, z_factor: 1}, note: x}',
+    )
+    write("p.yaml", blocks)
+    known = [f"--blocks={path}" for path in (DEMO.parent / "knowledge").glob("*.blocks.yaml")]
+    arguments = "check", "p.yaml", "--no-write", "--format=json", *known
+    expected, outcomes = run(*arguments), []
+
+    @contextmanager
+    def in_background(work):
+        with real(sys.exit if child_fails else work) as outcome:
+            yield lambda: outcomes.append(outcome()) or outcomes[-1]
+
+    real = workers.in_background
+    monkeypatch.setattr(workers, "in_background", in_background)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(batches, "_WORTH_TWO_CORES", 0)
+    assert run(*arguments) == expected
+    assert '"crs-units"' in expected.out and '"unknown-key"' in expected.out
+    assert [bool(each and each["wrong_scale"]) for each in outcomes] == [not child_fails]
 
 
 def test_one_file_past_a_limit_fails_alone(run, monkeypatch, solved):

@@ -5,7 +5,7 @@ import random
 from fnmatch import fnmatchcase
 
 import pytest
-from kit import DEMO, ROOT, pipeline
+from kit import DEMO, ROOT, pipeline, slow
 
 import spade_logic
 from spade_logic.auditing.generator import generate
@@ -55,7 +55,7 @@ def test_the_order_of_readers_and_writers_changes_no_verdict(checker):
     assert seen >= {"unordered-read", "write-conflict", "dropped-reference"}
 
 
-@pytest.mark.parametrize("count", [20, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [20, slow(600)])
 def test_the_order_of_any_blocks_changes_no_verdict(checker, count):
     project, rng, seen = Workspace(Options(blocks=BLOCKS)).project_in("."), random.Random(0), set()
     for text in generate(project, count, seed=1):

@@ -164,5 +164,6 @@ def test_findings_depend_on_neither_the_engine_nor_the_other_known_types():
     assert verdicts == {True, False}
 
 
+@pytest.mark.slow
 def test_pydatalog_checks_a_long_chain_within_its_limit():
     assert findings(chain(600), engine="pydatalog") == []

@@ -1,9 +1,7 @@
 """A finding hides another only while its rule is selected."""
 
-import itertools
-
 import pytest
-from kit import DEMO, FILE, findings, pipeline, write
+from kit import DEMO, FILE, findings, pipeline, slow, write
 
 import spade_logic
 
@@ -56,9 +54,8 @@ PAIRS = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("pair", "engine"), list(itertools.product(PAIRS, ("compiled", "pydatalog")))
-)
+@pytest.mark.parametrize("engine", ["compiled", slow("pydatalog")])
+@pytest.mark.parametrize("pair", PAIRS)
 def test_hiding_follows_the_selection(pair, engine):
     hider, hidden, blocks = pair
     assert rules_found(pipeline(*blocks), engine=engine) == [hider]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from kit import ENGINES, FILE, UUID_A, UUID_B, UUID_C, lock, pipeline, write
+from kit import ENGINES, FILE, UUID_A, UUID_B, UUID_C, lock, pipeline, slow, write
 
 pytestmark = pytest.mark.usefixtures("demo")
 
@@ -96,7 +96,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", ["compiled", slow("pydatalog")])
 @pytest.mark.parametrize(("blocks", "lines"), CASES)
 def test_batch(run, blocks, lines, engine):
     write("p.yaml", "stray: 1\n" + pipeline(*blocks))

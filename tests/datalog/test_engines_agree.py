@@ -2,7 +2,7 @@ import random
 
 import clingo
 import pytest
-from kit import ENGINES, program
+from kit import ENGINES, program, seeds
 
 from spade_logic.datalog.engines import clingo as export
 from spade_logic.datalog.engines.model import Limits, Model
@@ -158,7 +158,7 @@ def on_clingo(clauses):
     }
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", seeds(15, 80))
 @pytest.mark.parametrize("generate", [generated_program, descending_program, closure_program])
 def test_generated_program(generate, seed):
     text, relations = generate(random.Random(seed))
@@ -249,7 +249,9 @@ def local_program(rng):
     return "\n".join(lines), [f"r{number}" for number in range(8)]
 
 
-@pytest.mark.parametrize("seed", [*range(79), 1056])  # In the last, two sharings read each other.
+@pytest.mark.parametrize(
+    "seed", [*seeds(20, 79), 1056]
+)  # In 1056, two sharings read each other.
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
     rng = random.Random(seed)

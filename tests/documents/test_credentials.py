@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from credential_slips import KINDS, LAYOUTS, some_case
-from kit import DEMO, FILE, findings, pipeline, write
+from kit import DEMO, FILE, findings, pipeline, seeds, write
 
 import spade_logic
 from spade_logic.documents.masking import Mask
@@ -34,7 +34,7 @@ def test_every_line_that_could_be_shown_is_clean():
 
 
 @pytest.mark.usefixtures("demo")
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("seed", seeds(1, 3))
 def test_no_command_prints_a_credential(run, seed):
     chance = random.Random(seed)
     for _ in range(10):

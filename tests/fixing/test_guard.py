@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from kit import DEMO, FILE, UUID_A, findings, lock, pipeline, write
+from kit import DEMO, FILE, UUID_A, findings, lock, pipeline, seeds, write
 
 import spade_logic
 from spade_logic.fixing import guard
@@ -169,7 +169,7 @@ def meaning(text):
     return values, sorted((row["From"], row["Output"], row["To"], row["Input"]) for row in rows)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(8, 60))
 def test_fixes_do_no_harm(run, seed):
     text = random_pipeline(random.Random(seed))
     safe = fixed(run, text)

@@ -125,6 +125,7 @@ def test_facts_give_errors_only_for_the_manifest_they_describe(run, installed, o
         ('+ arg_disregarded("gdal.slope", "slope_format")', True),
     ],
 )
+@pytest.mark.slow
 def test_a_team_overrides_built_in_facts(facts, valid):
     rules = write("team.dl", facts)
     assert (

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from kit import EXAMPLES
 from lsp_editor import CURSOR, applied
 from lsprotocol import types
 
@@ -134,27 +137,29 @@ async def test_a_type_brings_its_args(editor, folder, typed, expected, line_end)
         ("name: geo.publish\n    args: {overwrite: ‸}", ["true", "false"], "{overwrite: true}"),
     ],
 )
-async def test_choices_and_defaults(editor, folder, typed, labels, expected):
-    known_defaults(folder)
+async def test_choices_and_defaults(editor, with_defaults, typed, labels, expected):
     text = f"{ABOVE}    {typed}"
-    items = await offered(editor, folder, text)
+    items = await offered(editor, with_defaults, text)
     assert list(items) == labels
     assert accepted(text, items[labels[0]]).endswith(expected)
 
 
-async def test_a_type_brings_its_defaults(editor, folder):
-    known_defaults(folder)
+async def test_a_type_brings_its_defaults(editor, with_defaults):
     text = "blocks:\n  - {name: ‸}"
-    items = await offered(editor, folder, text)
+    items = await offered(editor, with_defaults, text)
     assert accepted(text, items["geo.hillshade"]).endswith("args: {azimuth: 315}}")
 
 
-def known_defaults(folder):
+@pytest.fixture(scope="module")
+def with_defaults(tmp_path_factory):
+    """A folder of its own, so that its rules are compiled once."""
+    folder = shutil.copytree(EXAMPLES, tmp_path_factory.mktemp("defaults") / "examples")
     (folder / "team.dl").write_text(
         '+ arg_default("geo.slope", "units", "percent")\n'
         '+ arg_default("geo.hillshade", "azimuth", 315)\n'
     )
     (folder / "spade-logic.toml").write_text("blocks = ['collection']\nrules = ['team.dl']\n")
+    return folder
 
 
 async def test_every_type_is_offered_with_its_signature(editor, folder):

@@ -90,6 +90,7 @@ def test_clingo_finds_what_we_find_in_every_example():
 
 
 @pytest.mark.usefixtures("examples")
+@pytest.mark.slow
 def test_clingo_runs_what_the_commands_print(run):
     write("p.yaml", Path("terrain.yaml").read_text().replace("s3://maps", "ftp://maps"))
     text = run("rules", "--export=clingo", "--rules=policies").out

@@ -128,6 +128,7 @@ def test_one_unreadable_file_does_not_stop_the_rest(run):
 
 
 @pytest.mark.usefixtures("demo")
+@pytest.mark.slow
 def test_long_chain_needs_no_pairs_but_asking_for_them_stops(run):
     write("p.yaml", chain(3000))
     for goal in (

@@ -1,5 +1,5 @@
 import pytest
-from kit import write
+from kit import slow, write
 
 pytestmark = pytest.mark.usefixtures("examples")
 RULE = "# rule: r\n# message: found\n"
@@ -25,12 +25,13 @@ RULE = "# rule: r\n# message: found\n"
         ('position(B, "@dem")', 'is a position, never "@dem"'),
     ],
 )
-def test_a_mix_of_kinds_is_refused_everywhere(run, body, message):
+@pytest.mark.parametrize("where", ["query", "rule", slow("hint")])
+def test_a_mix_of_kinds_is_refused_everywhere(run, body, message, where):
     write("rule.dl", f"{RULE}r(B) <= {body}\n")
     write("hint.dl", f"{RULE}r(Z) <= block(Z, _)\n# hint: h\n# when: {body}\n")
-    for arguments in ("query", body), ("check", "--rules=rule.dl"), ("check", "--rules=hint.dl"):
-        code, _, err = run(*arguments, "terrain.yaml")
-        assert (code, message in err) == (2, True), err
+    arguments = ("query", body) if where == "query" else ("check", f"--rules={where}.dl")
+    code, _, err = run(*arguments, "terrain.yaml")
+    assert (code, message in err) == (2, True), err
 
 
 def test_a_head_and_a_hint_keep_to_the_declared_kinds(run):

@@ -5,7 +5,7 @@ import subprocess
 import termios
 
 import pytest
-from kit import COMMAND, DEMO, write
+from kit import COMMAND, DEMO, slow, write
 
 import spade_logic
 from spade_logic import UndecidedError, UsageError
@@ -45,10 +45,6 @@ def test_none_names_its_bounds(run):
         "none: no pipeline of up to 3 blocks of 3 types, each with up to 2 references, "
         "meets the goal\n"
     )
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +153,7 @@ def test_none_holds_whatever_is_left_out(goal):
     assert find(goal, max_blocks=2) is None
 
 
+@pytest.mark.slow
 def test_what_makes_a_rule_fire_in_its_example_is_tried_for_every_arg():
     write(
         "odd.dl",

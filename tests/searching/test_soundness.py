@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 import pytest
-from kit import DEMO, UUID_A, write
+from kit import DEMO, UUID_A, seeds, write
 
 from spade_logic.auditing.cases import Examples
 from spade_logic.auditing.differences import separating
@@ -130,10 +130,6 @@ def seeded_goal(seed, verdict=False):
 def bounds_of(subject):
     types = {name for _, name in subject.model.rows("has_type")}
     return Bounds(len(subject.model.rows("has_type")), 2, tuple(sorted(types)))
-
-
-def seeds(quick, slow):
-    return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, slow))]
 
 
 @pytest.mark.parametrize("seed", seeds(4, 120))

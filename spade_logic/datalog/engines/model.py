@@ -1,6 +1,7 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -32,6 +33,7 @@ _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
 # After this many partitions of one stratum, the whole of it is solved.
 _MOST_PARTITIONS = 30
+_SAMPLE_ROWS = 100
 
 
 class Partitioned:
@@ -158,10 +160,12 @@ def solve_together(
     solvers: Mapping[str, Solver],
     static: Model,
     limits: Limits,
+    further: Iterable[str] = (),
 ) -> None:
     """Give each model its rows of the wanted relations, from one model of all their inputs.
 
     `solvers` are their own, compiled with a file column. `static` has what all files share.
+    The `further` relations are solved too if a wanted one has a row.
     """
     files = [(number,) for number in range(len(models))]
 
@@ -179,7 +183,10 @@ def solve_together(
         return rows
 
     whole = Model(solvers, read, static, limits)
-    solved = {name: whole[name] for name in wanted if name in solvers and name not in models[-1]}
+    names = [name for name in wanted if name in solvers and name not in models[-1]]
+    if any(whole[name] for name in names):
+        names += filter(solvers.__contains__, further)
+    solved = {name: whole[name] for name in names}
     found: list[dict[str, list[Row]]] = [{} for _ in models]
     for name, rows in solved.items():
         for row in rows:
@@ -194,6 +201,12 @@ def _index(rows: Rows, columns: tuple[int, ...], grouped: bool) -> Sized:
     key = itemgetter(*columns)
     if not grouped:
         return set(map(key, rows))
+    # Many indexes have one row for each key. Those are built without a loop, and are smaller.
+    sample = list(islice(map(key, rows), _SAMPLE_ROWS))
+    if len(set(sample)) == len(sample):
+        unique = dict(zip(map(key, rows), zip(rows), strict=True))
+        if len(unique) == len(rows):
+            return unique
     index: dict[object, list[Row]] = {}
     for row in rows:
         value = key(row)
