@@ -1,6 +1,4 @@
 import gc
-import hashlib
-import marshal
 import os
 import shutil
 import signal
@@ -11,6 +9,8 @@ from kit import DEMO, EXAMPLES
 
 from spade_logic.cli.main import main
 from spade_logic.support import cache
+
+_PRODUCTS = {}
 
 
 class Run(NamedTuple):
@@ -41,8 +41,10 @@ def _rules_compiled_once(request, monkeypatch):
     cached = cache.cached
 
     def by_content(slot, inputs, build):
-        content = hashlib.sha256(marshal.dumps(inputs, 2)).hexdigest()
-        return cached(slot.replace(os.getcwd(), content), inputs, build)
+        key = slot.replace(os.getcwd(), "")
+        if _PRODUCTS.get(key, (None,))[0] != inputs:
+            _PRODUCTS[key] = inputs, build() if key != slot else cached(slot, inputs, build)
+        return _PRODUCTS[key][1]
 
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(cache, "cached", by_content)

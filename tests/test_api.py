@@ -60,6 +60,7 @@ def test_an_empty_answer_keeps_its_columns():
 
 
 @pytest.mark.parametrize("engine", ["auto", "pydatalog"])
+@pytest.mark.slow
 def test_threads_never_see_each_others_facts(engine):
     def count(size):
         loaded = spade_logic.load_text(chain(size), blocks=DEMO, engine=engine)

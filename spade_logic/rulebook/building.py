@@ -15,7 +15,7 @@ from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
-from spade_logic.datalog.passes.strata import Stratum
+from spade_logic.datalog.passes.strata import Stratum, stratum_of
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
@@ -72,21 +72,28 @@ def build(
     findings = {name for name, each in declared.relations.items() if each.role == "finding"}
     clauses = [*declared.clauses, *generated]
     sizes = _input_sizes(declared.relations.values(), clauses)
-    of_user = (each.head.relation for each in clauses if each.place.path not in built_in)
-    changed = resting_on(of_user, clauses)
+    of_user = [each for each in clauses if each.place.path not in built_in]
+    # More rows in a static table change no join order, so its readers can stay as they are.
+    tables = base.static if base else frozenset()
+    changed = resting_on(
+        (c.head.relation for c in of_user if c.body or c.head.relation not in tables), clauses
+    )
+    facts = [each for each in of_user if each.head.relation not in changed]
     # Findings that are built apart from the rest would share less work with it.
     if base and changed.isdisjoint(findings & base.relations.keys()):
         kept, added = _on_top(base, clauses, changed, findings)
+        kept, refilled = _with_facts(kept, facts)
     else:
-        kept, added = [], arrange(clauses, sizes=sizes, rare={*findings, WITHHOLDS_LOCKFILE})
+        kept, refilled = [], []
+        added = arrange(clauses, sizes=sizes, rare={*findings, WITHHOLDS_LOCKFILE})
     strata = [*kept, *added]
     sizes |= {name: each.sizes[name] for each in strata if each.sizes for name in each.relations}
     static = _static_relations(strata, declared.relations)
-    compiled = solvers(added, "compiled")
+    compiled = solvers([*refilled, *added], "compiled")
     batch_solvers = solvers([*with_file_column(added, static)], "compiled")
     if base and kept:
         names = [name for stratum in kept for name in stratum.relations]
-        compiled = {name: base.compiled[name] for name in names} | compiled
+        compiled = {n: base.compiled[n] for n in names if n not in compiled} | compiled
         outdated = base.compiled.keys() - names
         still = {name: each for name, each in base.batch_solvers.items() if name not in outdated}
         batch_solvers = still | batch_solvers
@@ -146,6 +153,23 @@ def _on_top(
         else:
             outdated.update(stratum.relations)
     return kept, added
+
+
+def _with_facts(
+    strata: Sequence[Stratum], facts: Iterable[Clause]
+) -> tuple[list[Stratum], list[Stratum]]:
+    """The strata with these facts put in, and those among them that have changed."""
+    by_table: dict[str, list[Clause]] = {}
+    for fact in facts:
+        by_table.setdefault(fact.head.relation, []).append(fact)
+    every, changed = [], []
+    for stratum in strata:
+        if own := [fact for name in stratum.relations for fact in by_table.pop(name, ())]:
+            stratum = stratum._replace(clauses=(*stratum.clauses, *own))
+            changed.append(stratum)
+        every.append(stratum)
+    new = list(map(stratum_of, by_table.values()))
+    return [*new, *every], [*new, *changed]
 
 
 def _resting_on(relations: Set[str], strata: Iterable[Stratum]) -> frozenset[str]:

@@ -3,7 +3,10 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import cached_property
 
+from spade_logic.datalog.language.builder import Statement
+from spade_logic.datalog.language.parser import parse
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.nearest import did_you_mean
 
@@ -58,6 +61,12 @@ class Header:
     @property
     def prose(self) -> str:
         return "\n".join(self.prose_lines).strip()
+
+    @cached_property
+    def conditions(self) -> list[Statement]:
+        """The field `when`, parsed. It is stored with the built-in rules, so it is parsed once."""
+        place = self.places["when"]
+        return parse("\n ".join(self.fields["when"]), place.path, place.line, place.column)
 
     def error(self, key: str, reason: str) -> RuleError:
         return RuleError(reason, self.places.get(key, self.place))

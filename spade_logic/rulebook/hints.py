@@ -4,7 +4,6 @@ import re
 
 from spade_logic.datalog.language.builder import Goal
 from spade_logic.datalog.language.lowering import lowered, validate
-from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
 from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy
@@ -58,8 +57,7 @@ def hint_conditions(header: Header, form: Form) -> Clause:
     head = Atom(form.relation, tuple(map(Var, form.columns)), header.place)
     if "when" not in header:
         return Clause(head, (), header.place)
-    place = header.places["when"]
-    statements = parse("\n ".join(header.fields["when"]), place.path, place.line, place.column)
+    place, statements = header.places["when"], header.conditions
     if len(statements) != 1 or not isinstance(statements[0], Goal):
         raise header.error("when", "when takes conditions joined by &")
     return Clause(head, statements[0].body, place, totals=statements[0].totals)

@@ -60,6 +60,7 @@ def test_disagreeing_engines_are_noticed(run, monkeypatch):
     assert audit(run, "--rules=r.dl")["engines"]["disagreements"]
 
 
+@pytest.mark.slow
 def test_survivors_have_their_place_and_runaways_are_stopped(run):
     counting = "# public: small(N)\n+ small(0)\nsmall(N + 1) <= small(N) & (N < 3)\n"
     counting += "# shows: counting\n#   - {}\n# answers: small(N)\n#   0\n#   1\n#   2\n#   3\n"

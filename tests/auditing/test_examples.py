@@ -80,6 +80,7 @@ def failures(run, *options):
     return [(each["kind"], each["line"]) for each in audit(run, *options)["examples"]["failures"]]
 
 
+@pytest.mark.slow
 def test_update_writes_a_golden_file_once(run):
     write("r.dl", RULE)
     assert audit(run)["passed"]
@@ -112,6 +113,7 @@ def test_failure_comes_first_with_the_lines_that_differ(run):
     assert len(lines) < 15
 
 
+@pytest.mark.slow
 def test_stale_missing_and_repeated_entries_fail(run):
     write("r.dl", RULE.replace("passes: small", "passes: tiny"))
     write("r.golden", GOLDEN + "fails: big\n" + REPORT)
@@ -121,12 +123,14 @@ def test_stale_missing_and_repeated_entries_fail(run):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_golden_file_as_an_editor_saves_it(run, encoding):
     write("r.dl", RULE.replace("big\n#   -", "größer\n#   -"))
     write("r.golden", GOLDEN.replace(": big", ": größer").replace("\n", " \r\n").encode(encoding))
     assert failures(run) == []
 
 
+@pytest.mark.slow
 def test_examples_may_share_a_title(run):
     write("r.dl", RULE + '# fails: big\n#   - {id: "@b", name: demo.tuned, args: {size: 12}}\n')
     assert audit(run, "--update")["passed"]
@@ -167,6 +171,7 @@ def test_malformed_example_is_an_error_with_its_place(run, old, new, message):
     assert (code, err.startswith(f"Error: {message}")) == (2, True), err
 
 
+@pytest.mark.slow
 def test_selection_states_those_rules_and_spades_output(run):
     write("r.dl", RULE + "# select: big, missing-arg\n")
     assert audit(run, "--update")["passed"]
@@ -203,11 +208,13 @@ def test_mutant_is_caught_only_if_an_example_fails(run):
     assert survivors() == []
 
 
+@pytest.mark.slow
 def test_failing_example_catches_nothing(run):
     write("r.dl", RULE.replace("size: 11", "size: 9").replace("size: 10}", "size: 99}"))
     assert audit(run, "--mutate")["mutation"]["caught"] == 0
 
 
+@pytest.mark.slow
 def test_file_of_facts_is_counted_apart(run):
     write("r.dl", RULE)
     write("data.dl", '# public: bucket(Name: text)\n+ bucket("a")\n+ bucket("b")\n')
@@ -216,6 +223,7 @@ def test_file_of_facts_is_counted_apart(run):
     assert (record["figures"]["clauses"], record["mutation"]["percent"]) == (1, 100)
 
 
+@pytest.mark.slow
 def test_goal_sees_its_own_files_helper_and_the_examples_selection(run):
     helper = "# relation: stuck(Block: block, Size: value)\nstuck(B, S) <= arg(B, _, S)\n"
     goals = '# answers: stuck(B, S)\n#   "@a", 11\n# answers: reported("missing-arg", _)\n'
@@ -223,6 +231,7 @@ def test_goal_sees_its_own_files_helper_and_the_examples_selection(run):
     assert failures(run) == []
 
 
+@pytest.mark.slow
 def test_figures_count_clauses_widths_and_blanks(run):
     helper = "# public: sources(Block: block, Count: number)\n"
     helper += "sources(B, N) <= block(B, _) & (N == len_(S, wire(S, _, B, _)))\n"
@@ -232,6 +241,7 @@ def test_figures_count_clauses_widths_and_blanks(run):
     assert figures["relations_by_width"] == {"1": 1, "2": 1}
 
 
+@pytest.mark.slow
 def test_update_with_own_rules_leaves_the_built_in_golden_files_alone(monkeypatch):
     written = []
     monkeypatch.setattr(expectations, "write_golden", lambda path, _: written.append(path))

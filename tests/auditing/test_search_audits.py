@@ -139,6 +139,7 @@ def test_a_theorem_may_state_its_own_bounds(run):
     assert "refuted t, for up to 3 blocks of 1 type, each with up to 2 references" in done.out
 
 
+@pytest.mark.slow
 def test_a_stated_counterexample_is_replayed(run):
     claim = '# theorem: t\n# never: stuck(_)\n# counterexample:\n#   - {id: "@a", inputs: [%s]}\n'
     write("t.dl", claim % '"@a"')

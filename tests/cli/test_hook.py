@@ -102,6 +102,7 @@ def test_a_finding_has_its_file_line_and_short_code():
     assert UUID_A not in output
 
 
+@pytest.mark.slow
 def test_other_yaml_and_pipelines_that_it_does_not_affect_stop_no_commit():
     write("old/broken.yaml", pipeline(FILE, FILE))
     commit_everything()
@@ -116,6 +117,7 @@ def test_other_yaml_and_pipelines_that_it_does_not_affect_stop_no_commit():
     assert commit("spade-logic.toml")[0]
 
 
+@pytest.mark.slow
 def test_a_deletion_counts_in_a_range_of_commits():
     Path("mine/blocks/source.yaml").unlink()
     commit_everything()

@@ -192,7 +192,7 @@ def assert_files_stay_apart(strata, files, relations, engine):
         assert in_order(together.rows(name)) == in_order(expected), name
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", seeds(8, 25))
 @pytest.mark.parametrize("generate", [generated_program, descending_program, closure_program])
 def test_a_file_column_keeps_files_apart(generate, seed):
     rng = random.Random(seed)
@@ -249,9 +249,7 @@ def local_program(rng):
     return "\n".join(lines), [f"r{number}" for number in range(8)]
 
 
-@pytest.mark.parametrize(
-    "seed", [*seeds(20, 79), 1056]
-)  # In 1056, two sharings read each other.
+@pytest.mark.parametrize("seed", [*seeds(20, 79), 1056])  # In 1056, two sharings read each other.
 def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
     rng = random.Random(seed)
@@ -269,7 +267,7 @@ def test_keys_with_equal_inputs_share_their_work(seed, monkeypatch):
         assert found == {each for each in on_clingo(clauses) if each[0] in relations}, text
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", seeds(8, 25))
 def test_keys_share_their_work_across_files(seed, monkeypatch):
     monkeypatch.setattr(sharing, "_COST_OF_READING", 0)
     rng = random.Random(seed)

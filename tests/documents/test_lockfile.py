@@ -106,6 +106,7 @@ def test_malformed_code_writes_no_lockfile(run):
     assert err.splitlines()[3].startswith('Error: invalid short code "@a-1": ')
 
 
+@pytest.mark.slow
 def test_simultaneous_checks_report_what_is_on_disk():
     write("p.yaml", pipeline('{id: "@b", name: demo.step}'))
     checks = [

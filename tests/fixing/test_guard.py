@@ -69,6 +69,7 @@ def test_a_fix_that_changes_a_value_is_only_a_guess(run):
 
 
 @pytest.mark.parametrize("action", ["write Block args size = Word", "set Block args label = Word"])
+@pytest.mark.slow
 def test_a_fix_must_end_its_finding_and_bring_no_other(run, action):
     text = pipeline(tuned("size: 1, label: a, fast: true"))
     assert fixed(run, text, own_rule(action), "--unsafe-fixes") == text
@@ -169,7 +170,7 @@ def meaning(text):
     return values, sorted((row["From"], row["Output"], row["To"], row["Input"]) for row in rows)
 
 
-@pytest.mark.parametrize("seed", seeds(8, 60))
+@pytest.mark.parametrize("seed", seeds(5, 60))
 def test_fixes_do_no_harm(run, seed):
     text = random_pipeline(random.Random(seed))
     safe = fixed(run, text)

@@ -59,6 +59,7 @@ async def test_ranges_count_utf16_units(editor, terrain, before, line, start):
 
 
 @pytest.mark.parametrize(("encoding", "start"), [("utf-8", 61), ("utf-32", 54)])
+@pytest.mark.slow
 async def test_ranges_follow_the_negotiated_encoding(terrain, encoding, start):
     general = types.GeneralClientCapabilities(position_encodings=[encoding])
     text_document = client_capabilities("visual-studio-code").text_document

@@ -86,6 +86,7 @@ async def test_the_lockfile_is_followed_on_disk_and_in_the_editor(editor, folder
     assert await editor.next_diagnostics(terrain) == []
 
 
+@pytest.mark.slow
 async def test_a_snapshot_given_as_an_option_is_followed(folder):
     snapshot, path = folder / "types.json", folder / "new.yaml"
     snapshot.write_text('{"spade_logic_snapshot": 1, "block_types": {"a.b": {}}}')
@@ -96,6 +97,7 @@ async def test_a_snapshot_given_as_an_option_is_followed(folder):
         assert await editor.show(path, text) == []
 
 
+@pytest.mark.slow
 async def test_blocks_that_spade_installs_later_are_picked_up(folder, terrain):
     (folder / "spade-logic.toml").unlink()
     collection = folder / "collection"

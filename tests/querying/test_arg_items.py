@@ -29,6 +29,7 @@ def test_each_scalar_inside_an_arg_has_a_pointer(engine):
         ('# at: B args bands P\nr(B, P) <= arg_item(B, "bands", P, 4)', "4"),
     ],
 )
+@pytest.mark.slow
 def test_a_finding_points_at_the_item(rule, written):
     write("r.dl", f"# rule: r\n# message: {{P}}\n{rule}\n")
     (found,) = spade_logic.check_text(PIPELINE, blocks=DEMO, rules="r.dl", select="r").findings

@@ -152,6 +152,7 @@ def test_why_not_names_the_condition_and_what_is_in_its_way(run):
 @pytest.mark.parametrize(
     "goal", ['upstream("@b9999", "@b0")', 'map_depth("@b9999", D)', 'upstream("@b9999", "@b9999")']
 )
+@pytest.mark.slow
 def test_a_long_chain_fits_a_screen(run, goal):
     write("p.yaml", chain(10_000))
     code, out, _ = run("explain", "p.yaml", goal)

@@ -22,6 +22,9 @@ HIDDEN_RULE = """\
 # message: mine
 mine(B) <= block(B, _) & ~depends_on(B, _)
 hidden("mine", B, "") <= reported("missing-arg", B)
++ arg_choices("demo.tuned", "label", "north, south")
++ arg_disregarded("known.pick", "strict")
++ output_gives("demo.file", "out", "crs", "EPSG:4326")
 """
 
 

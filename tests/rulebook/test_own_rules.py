@@ -120,6 +120,7 @@ def test_pipeline_rules_leave_a_collection_alone(run):
         'beside_a_map(T) <= kind(T, _) & kind(_, "map")',
     ],
 )
+@pytest.mark.slow
 def test_a_rule_sees_types_that_the_pipeline_does_not_use(run, body):
     write("r.dl", f"# rule: mine\n# message: found\nmine(B) <= {body}\n")
     assert concise(run, "--rules", "r.dl").out.endswith("found [mine]\n")

@@ -80,6 +80,7 @@ def test_no_built_in_file_needs_the_file_of_a_rule():
     assert borrowed == set()
 
 
+@pytest.mark.slow
 def test_a_copy_works_with_one_rule_left(run):
     shutil.copytree(ROOT / "rules", "copy")
     for path in Path("copy").rglob("*.dl"):
@@ -89,6 +90,7 @@ def test_a_copy_works_with_one_rule_left(run):
     assert "has no reduce block" in run("check", "p.yaml", "--rules", "copy").err
 
 
+@pytest.mark.slow
 def test_a_copy_must_keep_what_python_reads(run):
     shutil.copytree(ROOT / "rules", "copy")
     for path in Path("copy").rglob("*.dl"):

@@ -50,24 +50,24 @@ def test_none_names_its_bounds(run):
 @pytest.mark.parametrize(
     ("goal", "blocks"),
     [
-        slow("valid()", 0),
-        slow("valid() & map_depth(B, 2)", 5),
-        slow('valid() & block(B, "demo.join")', 2),
+        ("valid()", 0),
+        ("valid() & map_depth(B, 2)", 5),
+        ('valid() & block(B, "demo.join")', 2),
         ('finding("duplicate-id", B)', 2),
         ('finding("duplicate-code", B)', 2),
         ('finding("unknown-reference", B)', 1),
         ('finding("unknown-block-type", B)', 1),
         ('finding("missing-field", B) & depends_on(B, _)', 1),
-        slow('finding("cache-twins", B) & spade_accepts()', 3),
-        slow('finding("write-conflict", B)', 2),
-        slow('finding("crossed-inputs", B)', 2),
-        slow('upstream("@last", "@first") & block("@first", _) & valid()', 2),
-        slow("depends_on(A, B) & (A < B) & valid()", 2),
-        slow("depends_on(A, B) & (A > B) & valid()", 2),
-        slow("depends_on(A, B) & position(A, 1) & valid()", 2),
-        slow('arg(B, "size", V) & (V > 5) & (V < 6) & valid()', 1),
+        ('finding("cache-twins", B) & spade_accepts()', 3),
+        ('finding("write-conflict", B)', 2),
+        ('finding("crossed-inputs", B)', 2),
+        ('upstream("@last", "@first") & block("@first", _) & valid()', 2),
+        ("depends_on(A, B) & (A < B) & valid()", 2),
+        ("depends_on(A, B) & (A > B) & valid()", 2),
+        ("depends_on(A, B) & position(A, 1) & valid()", 2),
+        ('arg(B, "size", V) & (V > 5) & (V < 6) & valid()', 1),
         ('arg(B, "uri", U) & starts_with(U, "ftp://") & ends_with(U, ".nc")', 1),
-        slow('valid() & block(B, "known.read") & arg(B, "uri", U) & contains(U, "secret")', 1),
+        ('valid() & block(B, "known.read") & arg(B, "uri", U) & contains(U, "secret")', 1),
         ('arg(B, "label", V) & regex(V, "^(north|south)$")', 1),
         ('arg(B, "uri", U) & split(U, "/", 4, "deep")', 1),
         ('arg_item(B, "bands", _, 13)', 1),
@@ -75,15 +75,16 @@ def test_none_names_its_bounds(run):
         ("stray_arg(B, X) & stray_arg(B, Y) & stray_arg(B, Z) & (X < Y) & (Y < Z)", 1),
         ("(4 == len_(Id, dangling(_, _, Id)))", 2),
         ('block("@a-b", _)', 1),
-        slow('uri(Text, "s3", _, _, _)', 1),
+        ('uri(Text, "s3", _, _, _)', 1),
         ('aimed(B, _, "nonsense") & explicit(B, _, "rubbish")', 1),
         ("aimed(B, _, N) & block(B, T) & declares_input(U, N, _) & ~declares_input(T, N, _)", 1),
-        slow("(3 == len_(B, block(B, _))) & valid()", 3),
+        ("(3 == len_(B, block(B, _))) & valid()", 3),
         ('(M == mean_(V, arg(_, "size", V)))', 1),
         ("(sum_of[] == sum_(P)) <= position(_, P)\nsum_of(6)", 3),
         ("n(B, 0) <= block(B, _)\nn(B, N + 1) <= n(B, N) & (N < 20)\nn(_, 20)", 1),
     ],
 )
+@pytest.mark.slow
 def test_a_witness_is_smallest_and_meets_the_goal(goal, blocks):
     witness = find(goal, max_blocks=5)
     assert witness.count("- id:") == blocks
@@ -129,6 +130,7 @@ def test_a_witness_has_all_its_args_with_values_that_run():
         ('(7.25 == mean_(V, arg(_, "size", V))) & ~arg(_, "size", 7.25)', "mean_"),
     ],
 )
+@pytest.mark.slow
 def test_what_the_space_leaves_out_is_never_none(goal, reason):
     with pytest.raises(UndecidedError) as raised:
         find(goal, max_blocks=2)
@@ -210,6 +212,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_search():
 
 
 @pytest.mark.usefixtures("demo")
+@pytest.mark.slow
 def test_the_repl_searches_with_its_own_clauses():
     entries = "fed(B) <= wire(_, _, B, _)\n:find valid() &\n fed(B)\n:find 1 valid() & fed(B)\n"
     done = subprocess.run([*COMMAND, "repl"], input=entries, capture_output=True, text=True)
