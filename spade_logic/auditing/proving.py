@@ -120,7 +120,7 @@ def theorem_lines(record: Record) -> Iterator[str]:
             title += f", for {each['bounds']}"
         if each["result"] in (*_FAILURES, *_OPEN):
             why = each.get("reason") or each["claim"]
-            yield f"  {shown_path(each['path'])}:{each['line']}: {title}: {why}"
+            yield f"  {shown_path(each['path'])}:{each['line']}: {title}" + f": {why}" * bool(why)
             yield from (f"    {line}" for line in each.get("counterexample", "").splitlines())
         elif record["bounds"]:
             yield f"  {title}"

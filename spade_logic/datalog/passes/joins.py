@@ -226,13 +226,15 @@ def emptiness_tests(body: Sequence[Condition], sizes: Sizes) -> list[Atom]:
     ]
     if len(joined) < 2 or any(size.share <= RARE and not size.static for _, size in joined):
         return []
-    tests = []
-    for atom, size in sorted(joined, key=lambda each: each[1].depth):
+    depths: dict[Atom, int] = {}
+    for atom, size in joined:
         bare = atom._replace(terms=tuple(ANY if isinstance(t, Var) else t for t in atom.terms))
         has_constant = any(term != ANY for term in bare.terms)
-        if not size.costly and (has_constant if size.static else size.share == SELECTED):
-            tests.append(bare)
-    return tests
+        if size.is_guard or (size.static and has_constant and not size.costly):
+            depths[bare] = size.depth
+        elif size.costly:
+            depths |= {Atom(guard, (), atom.place): depth for depth, guard in size.guards}
+    return sorted(depths, key=depths.__getitem__)
 
 
 def evaluation_order(

@@ -65,8 +65,10 @@ class Program:
         slow = any(size.slow for size in read) or not called.isdisjoint(_SLOW_FUNCTIONS)
         columns = partition_columns(stratum, self.sizes)
         for name in stratum.relations:
-            size = self.sizes[name]
-            self.sizes[name] = size._replace(partition=columns.get(name), depth=depth, slow=slow)
+            guards = self._guards(name, stratum)
+            self.sizes[name] = self.sizes[name]._replace(
+                partition=columns.get(name), depth=depth, slow=slow, guards=guards
+            )
         self._keep(stratum)
 
     def new_name(self) -> str:
@@ -83,7 +85,7 @@ class Program:
         return head
 
     def search(self, name: str, search: GraphSearch, size: Size) -> None:
-        self.sizes[name] = size
+        self.sizes[name] = size._replace(guards=())
         reads = frozenset(filter(None, [search.edge, search.pairs, search.targets]))
         self._keep(Stratum((name,), (), reads, recursive=False, search=search))
 
@@ -93,6 +95,18 @@ class Program:
     def size(self, terms: Sequence[Term], body: Iterable[Condition]) -> Size:
         """The estimated size of a relation with these columns and this body."""
         return Joins(body, terms, self.sizes).cheapest().size(terms)
+
+    def _guards(self, relation: str, stratum: Stratum) -> tuple[tuple[int, str], ...]:
+        """The guards that every clause for the relation reads, directly or not."""
+
+        def of(clause: Clause) -> set[tuple[int, str]]:
+            read = (a.relation for a in clause.atoms if not a.negated)
+            sizes = {n: size_of(n, 0, self.sizes) for n in read if n not in stratum.relations}
+            below = (guard for size in sizes.values() for guard in size.guards)
+            return {*below, *((size.depth, name) for name, size in sizes.items() if size.is_guard)}
+
+        own = (clause for clause in stratum.clauses if clause.head.relation == relation)
+        return tuple(sorted(set.intersection(*map(of, own))))
 
     def _keep(self, stratum: Stratum) -> None:
         names = (*stratum.relations, *stratum.reads)

@@ -39,11 +39,18 @@ class Size(NamedTuple):
     """The longest chain of strata beneath it that are not static, as a measure of its cost."""
     slow: bool = False
     """Whether it rests on a function that is slow to load, such as the parser of SQL."""
+    guards: tuple[tuple[int, str], ...] = ()
+    """The depth and name of each cheap, often empty relation without whose rows it has none."""
 
     @property
     def costly(self) -> bool:
         """Whether the first look at it costs so much that other conditions should come first."""
         return self.slow or self.partition is not None
+
+    @property
+    def is_guard(self) -> bool:
+        """Whether it pays to test for any row of it before a body runs."""
+        return self.share == SELECTED and not self.static and not self.costly
 
 
 Sizes = Mapping[str, Size]
