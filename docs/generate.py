@@ -37,12 +37,15 @@ def rules():
             yield f"### {rule.name}\n\n{rule.level.capitalize()}, in [{path}](../{path}).\n"
             yield prose(rule.explanation) + "\n"
             yield "```text\n" + "\n".join(record["messages"]) + "\n```\n"
-            failing = next(each for each in record["examples"] if each["fails"])
+            examples = (each for each in record["examples"] if each["fails"])
+            failing = min(examples, key=lambda each: len(each["text"]))
             yield f"Fails: {failing['title']}\n\n```yaml\n{failing['text']}```\n"
 
 
 def schema():
-    for heading, relations in list(by_role(open_rulebook().relations.values()).items())[:3]:
+    sections = by_role(open_rulebook().relations.values())
+    for heading in "Public relations", "Input facts":
+        relations = sections[heading]
         yield f"\n## {heading}\n\n| Relation | Meaning |\n| --- | --- |"
         yield from (f"| `{each.signature}` | {prose(each.meaning)} |" for each in relations)
     yield ""
