@@ -36,7 +36,7 @@ def rules():
             record, path = rule_record(rule, book), shown_path(rule.place.path)
             yield f"### {rule.name}\n\n{rule.level.capitalize()}, in [{path}](../{path}).\n"
             yield prose(rule.explanation) + "\n"
-            yield "```text\n" + "\n".join(record["messages"]) + "\n```\n"
+            yield "```text\n" + "\n".join(dict.fromkeys(record["messages"])) + "\n```\n"
             examples = (each for each in record["examples"] if each["fails"])
             failing = min(examples, key=lambda each: len(each["text"]))
             yield f"Fails: {failing['title']}\n\n```yaml\n{failing['text']}```\n"

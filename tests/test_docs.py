@@ -5,6 +5,9 @@ import sys
 import pytest
 from kit import ROOT
 
+from spade_logic.checking.settings import settings_of
+from spade_logic.documents.source import Source
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -25,6 +28,12 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_settings_that_it_shows_load():
+    text = (ROOT / "docs/checking.md").read_text("utf-8")
+    (shown,) = re.findall(r"```toml\n(.*?)```", text, re.S)
+    assert settings_of(Source.of_text("spade-logic.toml", shown)).format == "full"
 
 
 @pytest.mark.slow

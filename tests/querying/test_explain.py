@@ -12,10 +12,11 @@ from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.datalog.language.syntax import ANY, Arithmetic, Atom, Var
-from spade_logic.datalog.language.values import TEXT_FUNCTIONS
+from spade_logic.datalog.language.values import TEXT_FUNCTIONS, TEXT_TESTS
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
 from spade_logic.datalog.proofs.search import Fact, Search
+from spade_logic.documents.masking import Mask
 from spade_logic.documents.source import Source
 from spade_logic.querying.explanation import Explanation, explanation_record
 from spade_logic.querying.explanation_text import explanation_text
@@ -27,7 +28,7 @@ OPERATIONS = {
     **{"!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"starts_with": str.startswith, "contains": operator.contains, "matches": fnmatchcase},
     "ends_with": str.endswith,
-    "regex": lambda text, pattern: isinstance(text, str) and bool(re.search(pattern, text)),
+    "regex": lambda text, pattern: bool(re.search(pattern, text)),
     **{"length": lambda text, _: len(text), "lower": lambda text, _: text.lower()},
     **{"concat": "{}{}".format, "%": operator.mod},
 }
@@ -75,7 +76,8 @@ class Verifier:
     def verify_condition(self, condition, premise, values):
         if not isinstance(condition, Atom):
             sides = value(condition.left, values), value(condition.right, values)
-            assert OPERATIONS[condition.operator](*sides) != condition.negated
+            on_text = condition.operator not in TEXT_TESTS or all(isinstance(s, str) for s in sides)
+            assert (on_text and OPERATIONS[condition.operator](*sides)) != condition.negated
         elif "#split" in condition.relation:
             text, separator, index, part = (
                 t if t == ANY else value(t, values) for t in condition.terms[:4]
@@ -112,6 +114,7 @@ def test_every_step_of_every_examples_proof_follows_from_its_clause():
     for example in project.book.examples:
         if example.fails and example.pipeline:
             subject = examples.case(example).subject
+            subject.source.mask = Mask("")  # A masked row is no row of the model.
             explanation = Explanation(subject, None, None)
             record = json.loads(json.dumps(explanation_record(explanation)))
             for proof in record["proofs"]:

@@ -53,7 +53,7 @@ class Grounding:
         part, inputs = space.part, space.domains
         self.theory = Theory()
         self._guessed_folds: list[Place] = []
-        self._part, self._caps = part, caps
+        self._part, self._caps, self._is_proof = part, caps, space.covers_every_file
         self._domains = {f"_in_{name}": list(columns) for name, columns in inputs.items()}
         self._steps: list[str | Rank] = [ANSWERS]
         self._splitter = Splitter()
@@ -165,9 +165,7 @@ class Grounding:
         is_whole = function == "len_" or (function == "sum_" and columns[-1] <= SMALL)
         if all(exact) and (picks or is_whole):
             self._steps += aggregation(fold, partial(self._before, columns))
-        elif (
-            all(exact) and function == "rank_" and not recursive and (width := self._deciding(fold))
-        ):
+        elif function == "rank_" and not recursive and (width := self._deciding(fold, exact)):
             self._steps.append((rows, partial(self._rank, fold, origin, width)))
         else:  # Any row may be the one that is picked, and a count may be any number.
             guess = written_atom(head)
@@ -195,14 +193,18 @@ class Grounding:
         self.theory.calls.append(Call(Test(SORTS_BEFORE, *sides, _NOWHERE), sides))
         return f"Q = @ask({len(self.theory.calls) - 1}, 0, {one}, {other}), _holds(Q)"
 
-    def _deciding(self, fold: Clause) -> int:
-        """How many of a rank's columns put its rows in order; 0 if that order is not known."""
+    def _deciding(self, fold: Clause, exact: Sequence[bool]) -> int:
+        """How many of a rank's columns put its rows in order; 0 if that order is not known.
+
+        A search for witnesses takes symbols to be distinct, and sorts them by their numbers.
+        """
         assert fold.aggregate is not None
         rows, grouped = fold.atoms[0].relation, len(fold.aggregate.group)
         columns, ordered = self._domains[rows], grouped + len(fold.aggregate.by)
         fixed = determined(self._part, rows, set(range(ordered)))
         deciding = [*range(grouped, ordered), *(set(range(len(columns))) - fixed)]
-        return 0 if any(pools(columns[at]) for at in deciding) else max(deciding, default=-1) + 1
+        is_known = all(exact) and not any(pools(columns[at]) for at in deciding)
+        return max(deciding, default=-1) + 1 if is_known or not self._is_proof else 0
 
     def _rank(self, fold: Clause, origin: str, width: int, possible: list[Any]) -> Iterator[str]:
         """Lines up all the rows that might hold, and counts along the line.

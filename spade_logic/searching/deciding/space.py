@@ -146,6 +146,9 @@ class Space:
     With `any_type`, a block may be of a type that has no manifest.
     """
 
+    covers_every_file = True
+    """False for a space that only proposes witnesses, and so may take short cuts."""
+
     def __init__(self, program: Program, part: Slice, any_type: bool) -> None:
         self.program, self.part, references = program, part, program.bounds.references
         self.read = list(dict.fromkeys(relation for relation, _ in part.inputs.values()))

@@ -50,6 +50,8 @@ class Sample(Space):
     types share a few names for their ports, and one type stands for all that then look alike.
     """
 
+    covers_every_file = False
+
     def __init__(
         self, program: Program, values: Values, any_type: bool, glance: bool, part: Slice
     ) -> None:
