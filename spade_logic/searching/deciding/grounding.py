@@ -56,7 +56,7 @@ class Grounding:
         self._part, self._caps, self._is_proof = part, caps, space.covers_every_file
         self._domains = {f"_in_{name}": list(columns) for name, columns in inputs.items()}
         self._steps: list[str | Rank] = [ANSWERS]
-        self._splitter = Splitter()
+        self._splitter = Splitter(part)
         self._loose: set[str] = set()
         """The relations whose rows the choice of a pipeline leaves open."""
         self.theory.know(frozenset([ANY_NUMBER]).union(*(c for cs in inputs.values() for c in cs)))

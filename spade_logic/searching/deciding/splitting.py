@@ -11,25 +11,42 @@ from spade_logic.datalog.language.syntax import (
     variables,
     variables_in,
 )
-from spade_logic.searching.deciding.slicing import substituted
+from spade_logic.rulebook.interface import HAS_TYPE
+from spade_logic.searching.deciding.slicing import KEPT, Slice, substituted
 
 
 class Splitter:
     """Clauses share the helpers that they have in common."""
 
-    def __init__(self) -> None:
+    def __init__(self, part: Slice) -> None:
+        self._part = part
         self._helpers: dict[Clause, str] = {}
         self._new: list[Clause] = []
 
     def split(self, clause: Clause) -> list[Clause]:
         """Each helper joins the conditions that have some variable, and leaves it out."""
         self._new = []
+        if not clause.aggregate:
+            clause = clause._replace(body=tuple(self._of_block(c, clause) for c in clause.body))
         while part := min(_parts(clause), key=lambda c: len(set(variables(*c))), default=None):
             rest = [condition for condition in clause.body if condition not in part]
             outside = {*variables(*rest), *variables_in(clause.head.terms)}
             shared = [each for each in dict.fromkeys(variables(*part)) if each in outside]
             clause = clause._replace(body=(self._helper(shared, part), *rest))
         return [*self._new, clause]
+
+    def _of_block(self, condition: Condition, clause: Clause) -> Condition:
+        """Rewrites `~table(Type, X)` to be about the block, which has one type and grounds less."""
+        if isinstance(condition, Atom) and condition.negated and len(condition.terms) > 1:
+            for typed in clause.atoms if condition.relation in self._part.tables else ():
+                is_typing = self._part.inputs.get(typed.relation) == (HAS_TYPE, (KEPT, KEPT))
+                if is_typing and not typed.negated and typed.terms[1] in condition.terms:
+                    body = [typed, condition._replace(negated=False)]
+                    kept = [
+                        each for each in dict.fromkeys(variables(*body)) if each != typed.terms[1]
+                    ]
+                    return self._helper(kept, body)._replace(negated=True)
+        return condition
 
     def _helper(self, columns: Sequence[Var], body: Sequence[Condition]) -> Atom:
         place = body[0].place
