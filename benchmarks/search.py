@@ -17,9 +17,19 @@ WITNESSES = [
 
 
 def witnesses(_: Bench) -> Rows:
-    yield "Goal", "Smallest witness", "Time"
+    yield "Goal", "Witness", "Time"
     for goal in WITNESSES:
         yield f"`{goal}`", *_searched(goal)
+
+
+def theorems(_: Bench) -> Rows:
+    """The built-in ones that state no bounds of their own, without the test for vacuity."""
+    from spade_logic.rulebook.rule_files import open_rulebook
+
+    yield "Theorem", "Counterexample", "Time"
+    for theorem in open_rulebook().theorems:
+        if not theorem.counterexample and not theorem.bounds:
+            yield theorem.name, *_searched(theorem.never)
 
 
 def _searched(goal: str) -> tuple[str, str]:

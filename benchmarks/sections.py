@@ -12,7 +12,7 @@ from pathlib import Path
 
 import shapes
 from editing import editing
-from search import witnesses
+from search import theorems, witnesses
 from timing import (
     INVALID,
     VALID,
@@ -152,5 +152,6 @@ def python(bench: Bench) -> Rows:
 
 # Memory is measured first, while this process is still small.
 SECTIONS = {
-    each.__name__: each for each in (check, growth, commands, witnesses, editor, python, others)
+    each.__name__: each
+    for each in (check, growth, commands, witnesses, theorems, editor, python, others)
 }

@@ -155,18 +155,16 @@ def run_facts(parser: Parser) -> int:
         raise UsageError("name a pipeline or a folder, or pass --schema")
     if stored != bool(parsed.output):
         raise UsageError("--output goes with --format csv or sqlite; the others go to stdout")
-    subjects = pipelines.each(load_for_questions)
     if parsed.format == "clingo":
         if pipelines.several or parsed.relation:
             raise UsageError("--format clingo takes one pipeline, and exports every input relation")
-        lines, exact = clingo_facts(next(subjects))
+        lines, exact = clingo_facts(next(pipelines.each(load_for_questions)))
         if not exact:
             note('Note: clingo cannot aggregate fractions and large numbers; they are real("...")')
         write_data("".join(line + "\n" for line in lines))
         return 0
     export = Export(names(parsed.relation), with_file=stored or pipelines.several)
-    for subject in subjects:
-        export.add(subject)
+    list(pipelines.each(export.start))
     for name in sorted(export.left_out):
         limit = f"{MOST_BLOCKS_FOR_CLOSURES} blocks"
         note(f"Note: {name} is left out for pipelines of over {limit}; ask with --relation {name}")

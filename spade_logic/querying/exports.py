@@ -3,13 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from spade_logic.checking.batches import Deferred
+from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.syntax import Test, show_expression
 from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+from spade_logic.documents.reader import Document
+from spade_logic.querying.answers import load_for_questions
 from spade_logic.querying.goals import is_public
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
@@ -43,9 +47,15 @@ class Export:
     def __init__(self, wanted: Sequence[str], with_file: bool) -> None:
         self._wanted = wanted
         self._with_file = with_file
+        self._names = cache(self._names_in)
         self._types_done: list[object] = []
         self.tables: dict[str, Table] = {}
         self.left_out: set[str] = set()
+
+    def start(self, project: Project, document: Document) -> Deferred[object]:
+        """Load a pipeline. It is added once its relations are solved, perhaps in a batch."""
+        subject = load_for_questions(project, document)
+        return Deferred(subject, self._names(project.book), lambda: self.add(subject))
 
     def add(self, subject: PipelineSubject) -> None:
         book = subject.project.book
@@ -66,7 +76,7 @@ class Export:
                 rows = in_order(masked_rows(subject, name))
                 table.rows.update({file + row: None for row in rows})
 
-    def _names(self, book: Rulebook) -> Sequence[str]:
+    def _names_in(self, book: Rulebook) -> Sequence[str]:
         for name in self._wanted:
             if name not in book.relations:
                 raise UsageError(f"unknown relation {name}{did_you_mean(name, book.relations)}")
