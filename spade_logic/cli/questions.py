@@ -164,7 +164,9 @@ def run_facts(parser: Parser) -> int:
         write_data("".join(line + "\n" for line in lines))
         return 0
     export = Export(names(parsed.relation), with_file=stored or pipelines.several)
-    list(pipelines.each(export.start))
+    subjects: Iterable[PipelineSubject] = pipelines.each(export.load)
+    for subject in subjects:
+        export.add(subject)
     for name in sorted(export.left_out):
         limit = f"{MOST_BLOCKS_FOR_CLOSURES} blocks"
         note(f"Note: {name} is left out for pipelines of over {limit}; ask with --relation {name}")

@@ -52,10 +52,10 @@ class Export:
         self.tables: dict[str, Table] = {}
         self.left_out: set[str] = set()
 
-    def start(self, project: Project, document: Document) -> Deferred[object]:
-        """Load a pipeline. It is added once its relations are solved, perhaps in a batch."""
+    def load(self, project: Project, document: Document) -> Deferred[PipelineSubject]:
+        """Load a pipeline, and have its relations solved in a batch before it is added."""
         subject = load_for_questions(project, document)
-        return Deferred(subject, self._names(project.book), lambda: self.add(subject))
+        return Deferred(subject, self._names(project.book), lambda: subject)
 
     def add(self, subject: PipelineSubject) -> None:
         book = subject.project.book
