@@ -94,7 +94,7 @@ def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
     theirs = project.book.data_flow.intersection(wanted)
     if theirs and project.options.engine == "compiled":
         with (
-            suppress(SpadeLogicError),
+            suppress(SpadeLogicError, OSError),  # The verdict then works out the rest alone.
             in_background(lambda: {name: list(model[name]) for name in theirs}) as outcome,
         ):
             model.update({name: model[name] for name in wanted if name not in theirs})
