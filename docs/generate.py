@@ -37,9 +37,14 @@ def rules():
             yield f"### {rule.name}\n\n{rule.level.capitalize()}, in [{path}](../{path}).\n"
             yield prose(rule.explanation) + "\n"
             yield "```text\n" + "\n".join(dict.fromkeys(record["messages"])) + "\n```\n"
-            examples = (each for each in record["examples"] if each["fails"])
-            failing = min(examples, key=lambda each: len(each["text"]))
-            yield f"Fails: {failing['title']}\n\n```yaml\n{failing['text']}```\n"
+            # The other example types make sense only beside their facts.
+            examples = [
+                each
+                for each in record["examples"]
+                if each["fails"] and not re.search(r"name: (known|table)\.", each["text"])
+            ]
+            for failing in sorted(examples, key=lambda each: len(each["text"]))[:1]:
+                yield f"Fails: {failing['title']}\n\n```yaml\n{failing['text']}```\n"
 
 
 def schema():

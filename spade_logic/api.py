@@ -199,7 +199,7 @@ def find(
     timeout: float = Effort().seconds,
     **setup: Unpack[Setup],
 ) -> str | None:
-    """A smallest pipeline in which the goal holds, as YAML; None if none is within the bounds.
+    """A small pipeline in which the goal holds, as YAML; None if none is within the bounds.
 
     Raises UndecidedError at the timeout, or if the goal depends on what the search leaves out.
     """

@@ -99,7 +99,7 @@ def comparison_lines(record: Record) -> Iterator[str]:
     elif search["result"] == "undecided":
         yield f"A search could not decide: {search['reason']}."
     for each in differences[:_MOST_SHOWN]:
-        first, *more = each["inputs"] or ["this pipeline, which is as small as any"]
+        first, *more = each["inputs"] or ["this pipeline, which the search found"]
         yield from ("", f"Differ on {first}" + (f" and {len(more)} more" if more else ""))
         lines = each["example"].splitlines()
         yield from (

@@ -1,4 +1,4 @@
-"""A smallest pipeline on which two rule sets differ, found as a goal whose clauses compare them.
+"""A small pipeline on which two rule sets differ, found as a goal whose clauses compare them.
 
 The other set's clauses are copied only from the edits up to the next relations that are compared.
 Above those, the copy reads our own rows: if they were not the same, that is a difference already.

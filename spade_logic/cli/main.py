@@ -23,7 +23,7 @@ COMMANDS = {
     "blocks": ("blocks", "list, search or show block types, or save a snapshot of them"),
     "rules": ("rules", "list, show, copy or export the rules"),
     "explain": ("questions", "prove a pipeline's findings, or say why a goal holds or fails"),
-    "find": ("questions", "search for a smallest pipeline in which a goal holds"),
+    "find": ("questions", "search for a small pipeline in which a goal holds"),
     "audit": ("audit", "test the rules: examples, coverage, engines and mutants"),
     "lsp": ("editing", "run the language server on stdin and stdout"),
 }

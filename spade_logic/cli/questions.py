@@ -179,7 +179,7 @@ def run_facts(parser: Parser) -> int:
 
 
 def run_find(parser: Parser) -> int:
-    """Print a smallest pipeline in which a goal holds. Exits 1 if there is none within the
+    """Print a small pipeline in which a goal holds. Exits 1 if there is none within the
     bounds."""
     from spade_logic.searching.finding import find, none_within
 

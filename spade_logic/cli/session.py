@@ -22,7 +22,7 @@ COMMANDS = {
     ":help": "this list; :help NAME describes a relation",
     ":schema": "the public relations; :schema all has the rest",
     ":explain": "prove the findings; :explain GOAL proves a goal, or says why it fails",
-    ":find": "a smallest pipeline that meets a goal: :find [BLOCKS [REFERENCES]] GOAL",
+    ":find": "a small pipeline that meets a goal: :find [BLOCKS [REFERENCES]] GOAL",
     ":reload": "read the pipelines, their blocks and the rules again",
     ":reset": "forget the clauses entered here",
     ":quit": "leave; so does Ctrl-D",

@@ -26,7 +26,7 @@ _MOST_GIBIBYTES = 4
 
 
 def find(project: Project, question: Question, effort: Effort) -> str | None:
-    """A smallest pipeline in which the goal holds, or None if there is none within the bounds."""
+    """A small pipeline in which the goal holds, or None if there is none within the bounds."""
     check_names(project, question)
     return search_within(project, goal_of(question), effort)
 

@@ -1,4 +1,4 @@
-"""The smallest pipeline that meets a goal, or a proof that there is none within the bounds.
+"""A small pipeline that meets a goal, or a proof that there is none within the bounds.
 
 A number of blocks is closed only if the abstraction has no model. That a sample has none shows
 nothing.
