@@ -7,8 +7,6 @@ ordering text against a number or dividing by zero, has no result, and its condi
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from itertools import count
-from typing import Any
 
 from spade_logic.datalog.language import text_functions
 from spade_logic.support.errors import LimitError
@@ -126,13 +124,12 @@ def fold(function: str, rows: Rows, grouped: int, kept: int) -> Rows:
     return [(*group, total) for group, total in totals.items() if total is not None]
 
 
-def _columns(start: int, end: int) -> Callable[[Row], object]:
-    """Picks these columns of a row. One column gives a bare value."""
-    return operator.itemgetter(*range(start, end)) if start < end else lambda row: None
+def _group_of(grouped: int) -> Callable[[Row], object]:
+    return operator.itemgetter(*range(grouped)) if grouped else lambda row: None
 
 
 def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
-    if len(rows) > 1 and len(set(map(group_of := _columns(0, grouped), rows))) < len(rows):
+    if len(rows) > 1 and len(set(map(group_of := _group_of(grouped), rows))) < len(rows):
         ordered = in_order(rows)[:: 1 if greatest else -1]
         rows = dict(zip(map(group_of, ordered), ordered, strict=True)).values()
     if len(next(iter(rows), ())) == grouped + 1:
@@ -142,25 +139,21 @@ def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
 
 def _sets(rows: Rows, grouped: int) -> Rows:
     """Gives groups with equal sets of rows one number. Only passes/equal_sets.py asks for this."""
-    members: defaultdict[object, list[int]] = defaultdict(list)
-    numbers: defaultdict[object, int] = defaultdict(count().__next__)
-    width = len(next(iter(rows), ()))
-    if not width:
-        return []
-    groups, parts = (map(_columns(*span), rows) for span in ((0, grouped), (grouped, width)))
-    for group, part in zip(groups, parts, strict=True):
-        members[group].append(numbers[part])
-    sets: defaultdict[object, int] = defaultdict(count().__next__)
-    keys: Iterable[Any] = members if grouped > 1 else zip(members)
-    numbered = map(sets.__getitem__, map(tuple, map(sorted, members.values())))
-    return list(map(operator.add, keys, zip(numbered)))
+    members: defaultdict[Row, list[int]] = defaultdict(list)
+    numbers: dict[Row, int] = {}
+    for row in rows:
+        members[row[:grouped]].append(numbers.setdefault(row[grouped:], len(numbers)))
+    sets: dict[Row, int] = {}
+    return [
+        (*group, sets.setdefault(tuple(sorted(own)), len(sets))) for group, own in members.items()
+    ]
 
 
 def _ranked(rows: Rows, grouped: int, kept: int) -> Rows:
     ranked = []
     ordered = in_order(rows)
     previous, rank = object(), 0
-    for group, row in zip(map(_columns(0, grouped), ordered), ordered, strict=True):
+    for group, row in zip(map(_group_of(grouped), ordered), ordered, strict=True):
         rank = rank + 1 if group == previous else 0
         previous = group
         ranked.append(row[-kept:] + (rank,))  # noqa: RUF005 (faster than unpacking)
