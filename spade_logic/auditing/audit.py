@@ -10,8 +10,7 @@ from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
 from spade_logic.auditing.mutation import Score, mutate
 from spade_logic.auditing.scope import Scope, figures
 from spade_logic.auditing.trials import Bench
-from spade_logic.datalog.language.syntax import Clause, show, shown_name
-from spade_logic.support.errors import Place
+from spade_logic.datalog.language.syntax import show, shown_name
 from spade_logic.support.workers import spread, with_progress
 
 Record = dict[str, Any]
@@ -37,7 +36,7 @@ class Audit:
             {
                 "head": show(clause.head),
                 "fired": sum(trial.clauses[number] for trial in trials),
-                **_at(clause.place),
+                **clause.place.start(),
             }
             for number, clause in enumerate(scope.written)
         ]
@@ -80,22 +79,19 @@ def mutation_record(score: Score, threshold: float) -> Record:
         "percent": round(score.percent, 2),
         "threshold": threshold,
         "survivors": [
-            {"kind": kind, "message": change, "head": _head(clause), **_at(place)}
+            {
+                "kind": kind,
+                "message": change,
+                "head": shown_name(clause.head.relation),
+                **place.start(),
+            }
             for clause, _, kind, change, place in score.survivors
         ],
     }
 
 
-def _head(clause: Clause) -> str:
-    return shown_name(clause.head.relation.partition("#")[0])
-
-
-def _at(place: Place) -> Record:
-    return {"path": place.path, "line": place.line, "column": place.column}
-
-
 def _listed(faults: Sequence[Fault]) -> list[Record]:
     return [
-        {"kind": each.kind, "message": each.message, "details": each.details, **_at(each.place)}
+        {"kind": each.kind, "message": each.message, "details": each.details, **each.place.start()}
         for each in faults
     ]

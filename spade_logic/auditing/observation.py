@@ -1,7 +1,6 @@
 """All that a user can see of one pipeline or collection, as lines that name no folder."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
@@ -24,7 +23,6 @@ Seen = tuple[str, str]
 SPADE = "Spade's output"
 LOCKFILE = "the lockfile"
 _LONGEST_QUOTE = 32
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}")
 
 
 class Observation:
@@ -111,7 +109,7 @@ class Observation:
         return {uuids.provisional(code): f"<{code}>" for code in unbound}
 
     def _portable(self, text: str) -> str:
-        return printable(_UUID.sub(lambda m: self._stand_ins.get(m[0], m[0]), text))
+        return printable(uuids.CANONICAL.sub(lambda m: self._stand_ins.get(m[0], m[0]), text))
 
 
 def row_text(row: Row) -> str:

@@ -7,7 +7,8 @@ from spade_logic.authoring.block_types import BlockType
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Model, Reader
-from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+from spade_logic.datalog.language.dependencies import reached
+from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
 from spade_logic.support.text import quote
@@ -72,14 +73,11 @@ class Fits:
         return in_order(row for row in rows if row[0] in self._sources)
 
 
-def _with_ancestors(blocks: Iterable[Value], references: Rows) -> set[Value]:
-    sources: dict[Value, list[Value]] = {}
+def _with_ancestors(blocks: Iterable[str], references: Rows) -> set[str]:
+    sources: dict[str, set[str]] = {}
     for block, _, source in references:
-        sources.setdefault(block, []).append(source)
-    found = list(blocks)
-    for block in found:
-        found += sources.pop(block, ())
-    return set(found)
+        sources.setdefault(str(block), set()).add(str(source))
+    return reached(blocks, sources)
 
 
 def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Iterator[str]:

@@ -32,13 +32,14 @@ from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.comparing.comparison import compare
 from spade_logic.comparing.results import FileDiff
 from spade_logic.comparing.revisions import Revision
+from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.recognition import is_yaml
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.git import repository_root
 
-_UUID = re.compile(rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = re.compile(uuids.CANONICAL.pattern.encode())
 
 
 def compare_files(workspace: Workspace, old: str, new: str) -> list[FileDiff]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from spade_logic.support.text import quote
 
 NIL = "00000000-0000-0000-0000-000000000000"
-is_canonical = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}").fullmatch
+CANONICAL = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")
+is_canonical = CANONICAL.fullmatch
 
 
 def canonical(text: str) -> str:

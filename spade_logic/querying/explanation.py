@@ -11,7 +11,7 @@ from spade_logic.checking.verdict import judge
 from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import Atom, Bindings, Clause, Condition, evaluate, show
+from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, evaluate, show
 from spade_logic.datalog.language.values import Value, in_order
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
@@ -162,12 +162,12 @@ def explanation_record(explanation: Explanation) -> Record:
             pairs = zip(way.clause.body, used, strict=True)
             premises = [premise(*pair, bindings) for pair in pairs]
             solutions.append({"bindings": named(bindings), "premises": premises})
-        return {**record, "clause": _place_of(way.clause), "solutions": solutions}
+        return {**record, "clause": way.clause.place.start(), "solutions": solutions}
 
     def why_not(reason: Reason) -> Record:
         clause, condition, attempts, rows, _ = reason.obstacle
         return {
-            "clause": _place_of(clause),
+            "clause": clause.place.start(),
             "fails": show(condition) if condition else None,
             "bindings": [*map(named, attempts)],
             "rows": [*map(masked, rows)],
@@ -188,7 +188,3 @@ def explanation_record(explanation: Explanation) -> Record:
         "steps": [step(fact) for fact in facts],  # Each step appends its premises to `facts`.
         "why_not": [*map(why_not, explanation.reasons)],
     }
-
-
-def _place_of(clause: Clause) -> Record:
-    return {"path": clause.place.path, "line": clause.place.line, "column": clause.place.column}

@@ -15,6 +15,10 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}:{self.line}:{self.column}"
 
+    def start(self) -> dict[str, str | int]:
+        """Where the stretch begins, for a JSON record."""
+        return {"path": self.path, "line": self.line, "column": self.column}
+
 
 def with_urls_masked(message: str) -> str:
     """A path or a setting that an error names may be a URL with a credential in it."""
