@@ -13,7 +13,7 @@ from spade_logic.querying.exports import beyond_clingo
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, Rule, Template
 from spade_logic.rulebook.interface import FINDING, HIDDEN, IGNORED
-from spade_logic.support.resources import BUILT_IN_RULES, shown_path
+from spade_logic.support.resources import is_built_in, shown_path
 
 
 def rule_summary(rule: Rule) -> dict[str, Any]:
@@ -180,7 +180,7 @@ def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
         if clause.head.relation != FINDING or clause.head.terms[0] not in ignored
     ]
     public = [each for each in book.relations.values() if each.role == "public"]
-    own = [each.name for each in public if not each.place.path.startswith(BUILT_IN_RULES)]
+    own = [each.name for each in public if not is_built_in(each.place.path)]
     wanted = [*reported, *own, *(each.name for each in public if each.name not in book.closures)]
     needed = underlying(wanted, clauses)
     yield "% Run with the output of: spade-logic facts --format clingo PIPELINE"

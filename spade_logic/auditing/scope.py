@@ -1,6 +1,5 @@
 """Which rule files an audit is about, and how large they are."""
 
-import os
 from collections import Counter
 from functools import cached_property
 from typing import Any
@@ -10,7 +9,7 @@ from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause, Var
 from spade_logic.support.errors import Place
-from spade_logic.support.resources import BUILT_IN_RULES
+from spade_logic.support.resources import is_built_in
 
 
 class Scope:
@@ -62,7 +61,7 @@ class Scope:
 
 
 def _is_own(place: Place) -> bool:
-    return not place.path.startswith((BUILT_IN_RULES + os.sep, "<generated>"))
+    return not is_built_in(place.path) and not place.path.startswith("<generated>")
 
 
 def figures(scope: Scope) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.kinds import check_kinds, inferred_relations
 from spade_logic.support.errors import Place, RuleError
-from spade_logic.support.resources import BUILT_IN_RULES
+from spade_logic.support.resources import is_built_in
 
 ANSWER = "#answer"
 
@@ -187,7 +187,7 @@ def _keys_by_name(relations: Iterable[Relation]) -> dict[str, str]:
     """A query may read any relation. Of those with one name, it means the user's or the shared."""
 
     def precedence(relation: Relation) -> tuple[bool, bool, bool]:
-        own, shared = not relation.place.path.startswith(BUILT_IN_RULES), not relation.private
+        own, shared = not is_built_in(relation.place.path), not relation.private
         return shared and (own or is_public(relation)), own, shared
 
     return {

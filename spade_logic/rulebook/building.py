@@ -24,7 +24,7 @@ from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
 from spade_logic.rulebook.interface import IGNORED, INTERFACE, WITHHOLDS_LOCKFILE
 from spade_logic.support.errors import Place, RuleError
-from spade_logic.support.resources import BUILT_IN_RULES, BUILT_IN_SCHEMA
+from spade_logic.support.resources import BUILT_IN_SCHEMA, is_built_in
 
 # For the join planner: how many values a column of an input has.
 _TYPES = 1e5
@@ -254,7 +254,8 @@ def _seeing_unused_types(
     read = (name for name, relation in relations.items() if relation.from_manifests)
     of_manifests = resting_on(read, clauses) & static
     # The shipped rules are written, and tested, to find the same whatever other types are known.
-    findings = (r.name for r in relations.values() if r.role == "finding" and _shipped(r.place))
+    shipped = (r for r in relations.values() if is_built_in(r.place.path))
+    findings = (r.name for r in shipped if r.role == "finding")
     trusted = underlying(findings, clauses) | static
 
     def types_in(atom: Atom) -> list[Term]:
@@ -267,9 +268,5 @@ def _seeing_unused_types(
         asked = (types_in(atom) for atom in clause.atoms if atom.relation in of_manifests)
         return any(not types or not in_use.issuperset(types) for types in asked)
 
-    doubted = (c for c in clauses if not (_shipped(c.place) and c.head.relation in trusted))
+    doubted = (c for c in clauses if not (is_built_in(c.place.path) and c.head.relation in trusted))
     return frozenset(resting_on((c.head.relation for c in doubted if looks_further(c)), clauses))
-
-
-def _shipped(place: Place) -> bool:
-    return place.path.startswith(BUILT_IN_RULES)

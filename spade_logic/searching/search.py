@@ -21,7 +21,7 @@ from spade_logic.searching.witnesses.drafts import drafts, loaded
 from spade_logic.searching.witnesses.sample import Sample
 from spade_logic.searching.witnesses.values import Values
 from spade_logic.support.errors import UndecidedError
-from spade_logic.support.resources import BUILT_IN_RULES
+from spade_logic.support.resources import is_built_in
 
 _MOST_UNCONFIRMED = 12
 _CONFLICTS = 2500
@@ -123,7 +123,7 @@ class Search:
         """What the abstraction leaves open, in the words of the user's own clauses."""
         program, solver = self._program, self._abstraction
         guessed = solver.grounding.guessed()
-        own = [c for c in program.clauses if not c.place.path.startswith(BUILT_IN_RULES)]
+        own = [c for c in program.clauses if not is_built_in(c.place.path)]
         conditions = (x for c in own if helper_role(c.head.relation) != "split" for x in c.body)
         tests = dict.fromkeys(
             show(each)

@@ -18,6 +18,10 @@ def built_in_path(*steps: str) -> str:
     return os.path.join(BUILT_IN_RULES, *steps)
 
 
+def is_built_in(path: str) -> bool:
+    return path.startswith(BUILT_IN_RULES + os.sep)
+
+
 def grammar(name: str) -> str:
     with open(os.path.join(_ROOT, "grammar", name), encoding="utf-8") as stream:
         return stream.read()

@@ -71,3 +71,8 @@ def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(reques
     assert rows_in_examples(book) == rows_in_examples(cached)
     made_from[-1] += b"\n"
     assert resources.prebuilt(PREBUILT_RULES, made_from) is None
+
+
+def test_a_folder_whose_name_extends_that_of_the_built_in_rules_is_not_built_in():
+    assert resources.is_built_in(resources.BUILT_IN_SCHEMA)
+    assert not resources.is_built_in(str(Path(BUILT_IN_RULES + "-team", "mine.dl")))

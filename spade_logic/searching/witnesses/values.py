@@ -28,7 +28,7 @@ from spade_logic.searching.deciding.programs import Program
 from spade_logic.searching.deciding.solving import Solution
 from spade_logic.searching.deciding.unknowns import Unknown
 from spade_logic.support.errors import InputError
-from spade_logic.support.resources import BUILT_IN_RULES
+from spade_logic.support.resources import is_built_in
 
 # Values of each kind that the reader tells apart.
 _KINDS = {
@@ -56,7 +56,7 @@ class Values:
     def __init__(self, program: Program) -> None:
         self._program = program
         book = program.project.book
-        own = (c for c in book.clauses if not c.place.path.startswith(BUILT_IN_RULES))
+        own = (c for c in book.clauses if not is_built_in(c.place.path))
         self._clauses = [*program.goal.clauses, *own]
 
     @cached_property
