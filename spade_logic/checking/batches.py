@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.engines.model import Limits, solve_together
+from spade_logic.datalog.engines.model import JointModel, Limits
 from spade_logic.support.errors import SpadeLogicError
 
 Result = TypeVar("Result")
@@ -73,29 +73,32 @@ def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
             key = subject.project, id(subject.model.parent), id(wanted)
             batches.setdefault(key, (wanted, []))[1].append(subject)
     for wanted, subjects in batches.values():
-        project = subjects[0].project
-        if len(subjects) >= FEWEST_FILES and project.options.engine != "pydatalog":
+        if len(subjects) >= FEWEST_FILES and subjects[0].project.options.engine != "pydatalog":
             # After an error, each file is evaluated alone, and only the one at fault fails.
             with suppress(SpadeLogicError):
-                names = {block[2] for subject in subjects for block in subject.pipeline.blocks}
-                types = project.types_for_batch(names, wanted)
-                models = [subject.model for subject in subjects]
-                further = project.relations_about_hits * (wanted is project.verdict_relations)
-                solve_together(models, wanted, project.book.batch_solvers, types, _LIMITS, further)
+                _evaluate_together(subjects, wanted)
+
+
+def _evaluate_together(subjects: Sequence[PipelineSubject], wanted: Sequence[str]) -> None:
+    project, models = subjects[0].project, [subject.model for subject in subjects]
+    used = {block[2] for subject in subjects for block in subject.pipeline.blocks}
+    types, solvers = project.types_for_batch(used, wanted), project.book.batch_solvers
+    joint = JointModel(models, solvers, types, _LIMITS)
+    project.add_quotient(joint, sum(len(subject.pipeline.blocks) for subject in subjects))
+    names = [name for name in wanted if name in solvers and name not in models[-1]]
+    if wanted is project.verdict_relations and any(joint[name] for name in names):
+        names += filter(solvers.__contains__, project.relations_about_hits)
+    joint.hand_out(names)
 
 
 def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
-    """A second process derives the findings about data flow, which are half of the work."""
     project, model = subject.project, subject.model
-    if wanted is not project.verdict_relations or _size(subject) < _WORTH_TWO_CORES:
+    large = _size(subject) >= _WORTH_TWO_CORES and project.options.engine == "compiled"
+    if not large or wanted is not project.verdict_relations:
         return
-    from spade_logic.support.workers import in_background
+    from spade_logic.support.workers import from_both_ends
 
-    theirs = project.book.data_flow.intersection(wanted)
-    if theirs and project.options.engine == "compiled":
-        with (
-            suppress(SpadeLogicError, OSError),  # The verdict then works out the rest alone.
-            in_background(lambda: {name: list(model[name]) for name in theirs}) as outcome,
-        ):
-            model.update({name: model[name] for name in wanted if name not in theirs})
-            model.update(outcome() or {})
+    # The findings about args rest on the same relations, so one process should get them all.
+    ordered = sorted(wanted, key=project.book.quotient.worth_trying.__contains__)
+    with suppress(SpadeLogicError, OSError):  # The verdict then works out the rest alone.
+        model.update(from_both_ends(lambda name: list(model[name]), ordered))

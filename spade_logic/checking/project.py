@@ -26,6 +26,8 @@ from spade_logic.rulebook.definitions import Rule
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.errors import UsageError
 
+_BLOCKS_WORTH_A_QUOTIENT = 300
+
 
 class Project:
     def __init__(
@@ -151,6 +153,13 @@ class Project:
             return read(relation)
 
         return Model(self._dynamic, read_input, types)
+
+    def add_quotient(self, model: Model, blocks: int) -> None:
+        """Let a model of many blocks skip the relations that its quotient proves empty."""
+        if blocks >= _BLOCKS_WORTH_A_QUOTIENT and self.options.engine != "pydatalog":
+            from spade_logic.datalog.engines.quotient import Quotient
+
+            model.upper_bound = Quotient(self.book.quotient, model).rows_if_quick
 
     def _exact_faults(self, read: Reader, types: Model) -> Rows:
         """Evaluates the rules again, without the inputs that carry facts over to a new version."""

@@ -10,6 +10,7 @@ from spade_logic.rulebook.definitions import Example, Relation, Rule
 from spade_logic.support.errors import Place, UsageError
 
 if TYPE_CHECKING:
+    from spade_logic.datalog.engines.quotient import QuotientProgram
     from spade_logic.datalog.language.syntax import Clause
     from spade_logic.datalog.language.values import Row
     from spade_logic.datalog.passes.sizes import Sizes
@@ -28,7 +29,6 @@ class Rulebook:
         static: frozenset[str],
         seeing_unused_types: frozenset[str],
         selective: frozenset[str],
-        data_flow: frozenset[str],
         closures: dict[str, str],
         parts: dict[str, object],
     ) -> None:
@@ -40,8 +40,6 @@ class Rulebook:
         """The relations that need the manifests of every known type."""
         self.selective = selective
         """The relations that depend on which rules are selected."""
-        self.data_flow = data_flow
-        """The findings that rest on rows which travel along the wires, such as traits."""
         self.closures = closures
         self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
         """What a check does not need."""
@@ -98,6 +96,11 @@ class Rulebook:
     def batch_solvers(self) -> dict[str, Solver]:
         """The solvers of the relations that are not static, compiled with a file column."""
         return dict(self._part("batch_solvers"))
+
+    @cached_property
+    def quotient(self) -> "QuotientProgram":
+        program: QuotientProgram = self._part("quotient")
+        return program
 
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """The solvers of the static relations, and those of the rest."""

@@ -9,20 +9,30 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from math import prod
 
 from spade_logic.datalog.engines.model import Solver
+from spade_logic.datalog.engines.quotient import QuotientProgram
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
+from spade_logic.datalog.passes.locality import columns_with_many_values
+from spade_logic.datalog.passes.quotient import over_approximate
 from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
-from spade_logic.datalog.passes.strata import Stratum, stratum_of
+from spade_logic.datalog.passes.strata import Stratum, beneath, stratum_of
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations, parse_rule_file
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.rulebook.finding_clauses import finding_clauses
-from spade_logic.rulebook.interface import IGNORED, INTERFACE, WITHHOLDS_LOCKFILE
+from spade_logic.rulebook.interface import (
+    ARGUMENT,
+    ARGUMENT_VALUE,
+    HAS_TYPE,
+    IGNORED,
+    INTERFACE,
+    WITHHOLDS_LOCKFILE,
+)
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import BUILT_IN_SCHEMA, is_built_in
 
@@ -97,14 +107,15 @@ def build(
         outdated = base.compiled.keys() - names
         still = {name: each for name, each in base.batch_solvers.items() if name not in outdated}
         batch_solvers = still | batch_solvers
-    travelling = {name for name, size in sizes.items() if size.partition is not None}
+        quotient = base.quotient._replace(worth_trying=base.quotient.worth_trying - outdated)
+    else:
+        quotient = quotient_program(strata, static)
     return Rulebook(
         declared.rules,
         compiled,
         static,
         _seeing_unused_types(clauses, declared.relations, static),
         _resting_on({IGNORED}, strata),
-        _resting_on(travelling, strata) & findings,
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {
             "files": files,
@@ -121,10 +132,24 @@ def build(
             "clauses": declared.clauses,
             "generated": generated,
             "strata": strata,
+            "quotient": quotient,
             "batch_solvers": batch_solvers,
             "sizes": {name: sizes[name] for name in declared.relations if name in sizes},
         },
     )
+
+
+def quotient_program(strata: Sequence[Stratum], static: Set[str]) -> QuotientProgram:
+    sizes = {name: size for stratum in strata for name, size in (stratum.sizes or {}).items()}
+    columns = columns_with_many_values(strata, sizes, MANY)
+    merged = {name: each for name, each in columns.items() if name not in static}
+    derivable = over_approximate(strata, merged, static)
+    # Blocks repeat the same few args, so it is the rules about those that merging makes quick.
+    args = {ARGUMENT, ARGUMENT_VALUE}
+    worth_trying = _resting_on(args, derivable) - args
+    needed = beneath(worth_trying, derivable)
+    used = [stratum for stratum in derivable if stratum.relations[0] in needed]
+    return QuotientProgram(solvers(used, "compiled"), merged, HAS_TYPE, worth_trying)
 
 
 def build_program(sources: Sequence[Source], engine: str) -> dict[str, Solver]:

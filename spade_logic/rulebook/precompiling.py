@@ -15,7 +15,7 @@ from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.strata import beneath
 from spade_logic.documents import short_codes
 from spade_logic.documents.source import Source
-from spade_logic.rulebook.building import build
+from spade_logic.rulebook.building import build, quotient_program
 from spade_logic.rulebook.interface import HIDDEN, UNCONFIRMED
 from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, rule_files
 from spade_logic.support import resources
@@ -36,9 +36,9 @@ def precompile(folder: str) -> None:
     # Only hints, queries and Spade's layout read these.
     rarely_needed = book.compiled.keys() - beneath([*findings, HIDDEN, UNCONFIRMED], strata)
     batch_solvers = solvers([*with_file_column(strata, book.static)], "compiled")
-    book.pickled_parts["batch_solvers"] = _SourcePickler("batch", rarely_needed).write(
-        batch_solvers, folder
-    )
+    variants = {"batch_solvers": batch_solvers, "quotient": quotient_program(strata, book.static)}
+    for name, variant in variants.items():
+        book.pickled_parts[name] = _SourcePickler(name, rarely_needed).write(variant, folder)
     for name, part in book.pickled_parts.items():
         Path(folder, name).write_bytes(part)
     book.pickled_parts = resources.PrebuiltParts()

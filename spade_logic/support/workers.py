@@ -4,13 +4,15 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _work: list[Any] = []
 _SIGKILL = 9
+_PIPE_BYTES = 4096
 
 
 def cores() -> int:
@@ -44,39 +46,41 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job], worth: int) -> It
         pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None]]:
-    """Starts `work` in a forked process, and yields a function that waits for its result.
+def from_both_ends(work: Callable[[Job], Result], jobs: Sequence[Job]) -> dict[Job, Result]:
+    """Works through the jobs from the front, while a forked process does so from the back.
 
-    The result is None if the work failed, or if there is no second core for it. A pool would take
-    a tenth of a large check's time to import and start.
+    If that process fails, its jobs are missing from the results. A pool would take a tenth of a
+    large check's time to import and start.
     """
-    if cores() < 2 or not hasattr(os, "fork"):
-        yield lambda: None
-        return
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-        try:
-            os.close(reading)
-            with open(writing, "wb") as stream:
-                pickle.dump(work(), stream)
-        finally:
-            os._exit(0)
-    os.close(writing)
+    if cores() < 2 or not hasattr(os, "fork") or len(jobs) > _PIPE_BYTES:
+        return {}
+    # Each job costs one byte from this pipe, so the two processes stop where they meet.
+    tickets, filling = os.pipe()
+    with open(tickets, "rb", buffering=0) as ticket:
+        with open(filling, "wb") as stream:
+            stream.write(bytes(len(jobs)))
 
-    def outcome() -> Result | None:
-        try:
-            result: Result = pickle.load(received)
-        except (EOFError, pickle.UnpicklingError):
-            return None
-        return result
+        def share(ordered: Iterable[Job]) -> dict[Job, Result]:
+            return {job: work(job) for job in takewhile(lambda _: ticket.read(1), ordered)}
 
-    with open(reading, "rb") as received:
+        reading, writing = os.pipe()
+        if not (child := os.fork()):
+            try:
+                os.close(reading)
+                with open(writing, "wb") as stream:
+                    pickle.dump(share(reversed(jobs)), stream)
+            finally:
+                os._exit(0)
+        os.close(writing)
         try:
-            yield outcome
+            with open(reading, "rb") as received:
+                results = share(jobs)
+                with suppress(EOFError, pickle.UnpicklingError):
+                    results |= pickle.load(received)
         finally:
             os.kill(child, _SIGKILL)
             os.waitpid(child, 0)
+    return results
 
 
 def become_worker() -> None:

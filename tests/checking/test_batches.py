@@ -1,14 +1,22 @@
-"""Files that are checked in one model, or on two cores, get the results that they get alone."""
+"""A batch, a second core and a quotient change no result."""
 
+import os
 import random
 import sys
-from contextlib import contextmanager
+import time
+from pathlib import Path
 
 import pytest
 from kit import DEMO, FILE, STEP, chain, pipeline, write
 
+from spade_logic.auditing.cases import Examples
 from spade_logic.checking import batches
+from spade_logic.checking.checker import check_pipeline
+from spade_logic.checking.project import Project
+from spade_logic.checking.settings import Options
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import model as models
+from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support import workers
 
@@ -20,11 +28,12 @@ def solved(monkeypatch):
     """The number of files in each batch that was solved without an error."""
     sizes = []
 
-    def solve(files, *rest):
-        models.solve_together(files, *rest)
-        sizes.append(len(files))
+    def evaluate(subjects, wanted):
+        real(subjects, wanted)
+        sizes.append(len(subjects))
 
-    monkeypatch.setattr(batches, "solve_together", solve)
+    real = batches._evaluate_together
+    monkeypatch.setattr(batches, "_evaluate_together", evaluate)
     return sizes
 
 
@@ -65,20 +74,28 @@ def test_a_pipeline_gets_the_same_findings_on_two_cores(run, monkeypatch, child_
     write("p.yaml", blocks)
     known = [f"--blocks={path}" for path in (DEMO.parent / "knowledge").glob("*.blocks.yaml")]
     arguments = "check", "p.yaml", "--no-write", "--format=json", *known
-    expected, outcomes = run(*arguments), []
+    expected, parent, missing = run(*arguments), os.getpid(), []
 
-    @contextmanager
-    def in_background(work):
-        with real(sys.exit if child_fails else work) as outcome:
-            yield lambda: outcomes.append(outcome()) or outcomes[-1]
+    def from_both_ends(work, jobs):
+        def slow_in_the_parent(job):
+            if os.getpid() != parent:
+                Path("started").touch()
+                return sys.exit() if child_fails else work(job)
+            while not Path("started").exists():
+                time.sleep(0.01)
+            return work(job)
 
-    real = workers.in_background
-    monkeypatch.setattr(workers, "in_background", in_background)
+        results = real(slow_in_the_parent, jobs)
+        missing.append(len(jobs) - len(results))
+        return results
+
+    real = workers.from_both_ends
+    monkeypatch.setattr(workers, "from_both_ends", from_both_ends)
     monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(batches, "_WORTH_TWO_CORES", 0)
     assert run(*arguments) == expected
     assert '"crs-units"' in expected.out and '"unknown-key"' in expected.out
-    assert [bool(each and each["wrong_scale"]) for each in outcomes] == [not child_fails]
+    assert missing == [1 if child_fails else 0]
 
 
 def test_one_file_past_a_limit_fails_alone(run, monkeypatch, solved):
@@ -114,28 +131,57 @@ def test_batches_are_bounded(run, monkeypatch, solved):
     assert solved == [9, 10]
 
 
-@pytest.mark.slow
-def test_every_relation_of_every_example():
-    from spade_logic.auditing.cases import Examples
-    from spade_logic.checking.project import Project
-    from spade_logic.checking.settings import Options
-    from spade_logic.checking.subject import PipelineSubject
+def example_subjects(project):
+    examples = Examples(project)
+    subjects = (examples.case(example).subject for example in project.book.examples)
+    return [each for each in subjects if isinstance(each, PipelineSubject)]
 
-    book = open_rulebook()
-    examples = Examples(Project(Options(), book))
-    by_types = {}
-    for example in book.examples:
-        subject = examples.case(example).subject
-        if isinstance(subject, PipelineSubject):
-            by_types.setdefault(id(subject.model.parent), []).append(subject.model)
+
+def assert_same_rows(one, other, relations):
+    for name in relations:
+        assert sorted(map(repr, one[name])) == sorted(map(repr, other[name])), name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("files", "blocks"), [(50, 0), (50, 10**6), (3, 10**6)])
+def test_every_relation_of_every_example(files, blocks):
+    project, by_types = Project(Options(), open_rulebook()), {}
+    for subject in example_subjects(project):
+        by_types.setdefault(id(subject.model.parent), []).append(subject.model)
     assert max(map(len, by_types.values())) > 100
-    for singles in (
-        own[at : at + 50] for own in by_types.values() for at in range(0, len(own), 50)
-    ):
-        filled = [models.Model({}, each.read, each.parent) for each in singles]
-        models.solve_together(
-            filled, book.batch_solvers, book.batch_solvers, singles[0].parent, models.Limits()
-        )
-        for name in book.relations.keys() & book.batch_solvers.keys():
+    solvers = project.book.batch_solvers
+    relations = [name for name in reversed(project.book.relations) if name in solvers]
+    for own in by_types.values():
+        for singles in (own[at : at + files] for at in range(0, len(own), files)):
+            filled = [models.Model({}, each.read, each.parent) for each in singles]
+            joint = models.JointModel(filled, solvers, singles[0].parent, models.Limits())
+            project.add_quotient(joint, blocks)
+            joint.hand_out(relations)
             for one, other in zip(singles, filled, strict=True):
-                assert sorted(map(repr, one[name])) == sorted(map(repr, other[name])), name
+                assert_same_rows(one, other, relations)
+
+
+@pytest.mark.slow
+def test_the_quotient_changes_no_relation_of_any_example():
+    project = Project(Options(), open_rulebook())
+    relations = sorted(project.book.quotient.worth_trying)
+    for subject in example_subjects(project):
+        model = project.model(subject.model.read, subject.model.parent)
+        project.add_quotient(model, 10**6)
+        assert_same_rows(subject.model, model, relations)
+
+
+def known_blocks(*blocks):
+    write("p.yaml", pipeline(*blocks))
+    folders = [DEMO, *(DEMO.parent / "knowledge").glob("*.blocks.yaml")]
+    project = Project(Options(blocks=tuple(map(str, folders))), open_rulebook())
+    return check_pipeline(project, Source.read("p.yaml"))
+
+
+@pytest.mark.parametrize(("source", "wrong"), [("metres", 0), ("degrees", 400)])
+def test_a_large_pipeline_follows_traits_only_if_its_quotient_has_a_finding(source, wrong):
+    shade = '{{id: "@b{}", name: known.shade, inputs: ["@a"], args: {{scale: 1, z_factor: 1}}}}'
+    read = f'{{id: "@a", name: known.read, args: {{uri: memory:///{source}.tif, label: x}}}}'
+    verdict = known_blocks(read, *map(shade.format, range(400)))
+    assert [hit.form.relation for hit in verdict.hits] == ["wrong_scale"] * wrong
+    assert ("height_scale" in verdict.subject.model) == bool(wrong)

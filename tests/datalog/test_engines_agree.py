@@ -5,12 +5,16 @@ import pytest
 from kit import ENGINES, program, seeds
 
 from spade_logic.datalog.engines import clingo as export
+from spade_logic.datalog.engines import quotient
 from spade_logic.datalog.engines.model import Limits, Model
+from spade_logic.datalog.engines.quotient import Quotient, QuotientProgram
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.values import FILES, in_order
 from spade_logic.datalog.passes import sharing
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.file_column import with_file_column
+from spade_logic.datalog.passes.locality import columns_with_many_values
+from spade_logic.datalog.passes.quotient import over_approximate
 from spade_logic.datalog.passes.sizes import MANY, Size
 from spade_logic.datalog.passes.strata import stratify
 
@@ -304,6 +308,31 @@ def test_partitions_equal_the_whole(seed):
     found = {(name, row) for name in relations for row in model.rows(name)}
     assert found == {each for each in on_clingo(clauses) if each[0] in relations}, text
     assert_files_stay_apart(strata, files, relations, "compiled")
+
+
+@pytest.mark.parametrize("seed", seeds(20, 200))
+@pytest.mark.parametrize("generate", [local_program, spreading_program])
+def test_the_quotient_has_the_image_of_every_row(generate, seed, monkeypatch):
+    monkeypatch.setattr(sharing, "_COST_OF_READING", MANY)
+    monkeypatch.setattr(quotient, "_MOST_STEPS", 5000 * (seed % 4))
+    rng = random.Random(seed)
+    text, relations = generate(rng)
+    sizes = {name: Size(MANY, distinct) for name, distinct in KEYED.items()}
+    clauses = program("+ t(0, 0); + tag(0, 0); + link(0, 0, 0)\n" + text)[3:]
+    strata, inputs = arrange(clauses, sizes=sizes), keyed_rows(rng)
+    every, static = solvers(strata, "compiled"), {"s"}
+    columns = columns_with_many_values(strata, sizes, MANY)
+    merged = {name: each for name, each in columns.items() if name not in static}
+    derivable = solvers(over_approximate(strata, merged, static), "compiled")
+    tables = Model({name: every[name] for name in static & every.keys()})
+    plain, bounded = Model(every, inputs.get), Model(every, inputs.get, tables)
+    small = Quotient(QuotientProgram(derivable, merged, "t", derivable.keys()), bounded)
+    bounded.upper_bound, class_of = small.rows_if_quick, dict(inputs["t"])
+    for name in reversed(relations):
+        assert in_order(bounded.rows(name)) == in_order(plain.rows(name)), text
+        for row in plain.rows(name):
+            image = (class_of.get(v, "") if at in merged[name] else v for at, v in enumerate(row))
+            assert tuple(image) in small.rows(name), text
 
 
 def test_a_thousand_alike_keys_are_solved_as_one():

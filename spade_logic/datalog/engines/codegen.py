@@ -5,7 +5,7 @@ from types import CodeType
 
 from spade_logic.datalog.engines.loops import Loops, Source, key_of
 from spade_logic.datalog.engines.runtime import CompiledStratum
-from spade_logic.datalog.language.syntax import Atom, Clause, Condition
+from spade_logic.datalog.language.syntax import Atom, Clause, Condition, variables
 from spade_logic.datalog.passes.joins import emptiness_tests, evaluation_order
 from spade_logic.datalog.passes.strata import Gate, Stratum
 
@@ -30,6 +30,9 @@ def compile_stratum(stratum: Stratum) -> CompiledStratum:
 
 def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:
     """Write a clause's loops. Returns the expression for its rows."""
+    if _copies_a_relation(clause):
+        source.emit(f"found = {source.table(clause.atoms[0].relation)}")
+        return _folded(clause, source)
     declaration = len(source.lines)
     source.emit("found = ")
     loops = Loops(source, clause.collected, "found")
@@ -37,6 +40,12 @@ def _solved(clause: Clause, stratum: Stratum, source: Source) -> str:
     source.lines[declaration] += "{}" if loops.may_repeat else "[]"
     loops.finish("found[{}] = None" if loops.may_repeat else "found.append({})")
     return _folded(clause, source)
+
+
+def _copies_a_relation(clause: Clause) -> bool:
+    atom, distinct = clause.body[0], tuple(dict.fromkeys(variables(*clause.body)))
+    alone = len(clause.body) == 1 and not atom.negated
+    return alone and isinstance(atom, Atom) and atom.terms == distinct == clause.collected
 
 
 def _guarded(clause: Clause, stratum: Stratum) -> list[Condition]:

@@ -1,6 +1,6 @@
 """The rows of every relation, each worked out when it is first asked for."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -55,6 +55,9 @@ class Model(dict[Any, Any]):
     added to the subscript, the index need only have the rows with that value.
     """
 
+    by_file = False
+    """Whether rows start with a file column."""
+
     def __init__(
         self,
         solvers: Mapping[str, Solver],
@@ -67,6 +70,8 @@ class Model(dict[Any, Any]):
         self.parent = parent
         self.limits = limits
         self.steps = 0
+        self.upper_bound: Callable[[str], Rows | None] = _unknown
+        """A relation's rows in the `Quotient`, or None. They can show that it has no row."""
         self.notes: dict[object, Any] = {}
         """What solvers keep from one call to the next."""
         self._large: list[object] = []
@@ -109,7 +114,7 @@ class Model(dict[Any, Any]):
     def __missing__(self, key: Any) -> Any:
         solver = self.solvers.get(key)
         if solver is not None:
-            self.update(solver(self))
+            self.update(self._solve(key, solver))
         elif type(key) is tuple and len(key) == 3:
             self._store(key, self._index(*key))
         elif type(key) is tuple:
@@ -122,6 +127,29 @@ class Model(dict[Any, Any]):
             # Not kept: a model that starts from a copy of this one may have rows for it.
             return ()
         return self[key]
+
+    def _solve(self, relation: str, solver: Solver) -> Mapping[str, Rows]:
+        if not isinstance(solver, Partitioned):
+            bound = self.upper_bound(relation)
+            return solver(self) if bound is None or bound else {relation: ()}
+        values = self._possible_values(relation, solver)
+        if values is None or len(values) > _MOST_PARTITIONS:
+            return solver(self)
+        return {relation: [row for each in values for row in self._part(solver, each)[relation]]}
+
+    def _possible_values(self, relation: str, solver: Partitioned) -> Collection[Value] | None:
+        """The values whose partitions may have a row, if that is known."""
+        bound, column = self.upper_bound(relation), solver.columns[relation] - self.by_file
+        return None if bound is None else dict.fromkeys(map(itemgetter(column), bound))
+
+    def _part(self, solver: Partitioned, value: Value) -> Mapping[str, Rows]:
+        solved: dict[Value, Mapping[str, Rows]] = self.notes.setdefault(solver, {})
+        if value not in solved:
+            model = Model({}, parent=self, limits=self.limits)
+            model[PARTITION] = [(value,)]
+            solved[value] = solver.one(model)
+            self.spend(model.steps, ())
+        return solved[value]
 
     def _index(self, relation: str, columns: tuple[int, ...], grouped: bool) -> Any:
         rows = self[relation]
@@ -143,58 +171,57 @@ class Model(dict[Any, Any]):
             return self.parent[relation, columns, grouped, column, value]
         if not isinstance(solver, Partitioned) or solver.columns[relation] != column:
             return self[relation, columns, grouped]
-        solved = self.notes.setdefault(solver, {})
-        if value not in solved:
-            if len(solved) == _MOST_PARTITIONS:
-                return self[relation, columns, grouped]
-            model = Model({}, parent=self, limits=self.limits)
-            model[PARTITION] = [(value,)]
-            solved[value] = solver.one(model)
-            self.spend(model.steps, ())
-        return _index(solved[value][relation], columns, grouped)
+        possible = self._possible_values(relation, solver)
+        if possible is not None and value not in possible:
+            return {}
+        if len(self.notes.get(solver, ())) >= _MOST_PARTITIONS:
+            return self[relation, columns, grouped]
+        return _index(self._part(solver, value)[relation], columns, grouped)
 
 
-def solve_together(
-    models: Sequence[Model],
-    wanted: Iterable[str],
-    solvers: Mapping[str, Solver],
-    static: Model,
-    limits: Limits,
-    further: Iterable[str] = (),
-) -> None:
-    """Give each model its rows of the wanted relations, from one model of all their inputs.
+def _unknown(_relation: str) -> None:
+    return None
 
-    `solvers` are their own, compiled with a file column. `static` has what all files share.
-    The `further` relations are solved too if a wanted one has a row.
+
+class JointModel(Model):
+    """One model of the inputs of many models, in which each row starts with its model's number.
+
+    `solvers` are compiled with that file column. `static` has what all the models share.
     """
-    files = [(number,) for number in range(len(models))]
 
-    def read(relation: str) -> Rows | None:
-        if relation == FILES:
-            return files
-        if relation in static.solvers:
-            return None
-        rows: list[Row] | None = None
-        for file, model in zip(files, models, strict=True):
-            if model.read and (own := model.read(relation)) is not None:
-                rows = rows or []
-                rows += map(file.__add__, own)
-                limits.check(len(rows), 0)
-        return rows
+    by_file = True
 
-    whole = Model(solvers, read, static, limits)
-    names = [name for name in wanted if name in solvers and name not in models[-1]]
-    if any(whole[name] for name in names):
-        names += filter(solvers.__contains__, further)
-    solved = {name: whole[name] for name in names}
-    found: list[dict[str, list[Row]]] = [{} for _ in models]
-    for name, rows in solved.items():
-        for row in rows:
-            found[row[0]].setdefault(name, []).append(row[1:])
-    none = dict.fromkeys(solved, ())
-    for model, own in zip(models, found, strict=True):
-        model.update(none)
-        model.update(own)
+    def __init__(
+        self, models: Sequence[Model], solvers: Mapping[str, Solver], static: Model, limits: Limits
+    ) -> None:
+        files = [(number,) for number in range(len(models))]
+
+        def read(relation: str) -> Rows | None:
+            if relation in static.solvers:
+                return None
+            rows: list[Row] | None = None
+            for file, model in zip(files, models, strict=True):
+                if model.read and (own := model.read(relation)) is not None:
+                    rows = rows or []
+                    rows += map(file.__add__, own)
+                    limits.check(len(rows), 0)
+            return rows
+
+        super().__init__(solvers, read, static, limits)
+        self[FILES] = files
+        self._models = models
+
+    def hand_out(self, relations: Iterable[str]) -> None:
+        """Give each model its own rows of these relations."""
+        solved = {name: self[name] for name in relations}
+        found: list[dict[str, list[Row]]] = [{} for _ in self._models]
+        for name, rows in solved.items():
+            for row in rows:
+                found[row[0]].setdefault(name, []).append(row[1:])
+        none = dict.fromkeys(solved, ())
+        for model, own in zip(self._models, found, strict=True):
+            model.update(none)
+            model.update(own)
 
 
 def _index(rows: Rows, columns: tuple[int, ...], grouped: bool) -> Sized:

@@ -16,8 +16,9 @@ from spade_logic.datalog.language.syntax import (
 from spade_logic.datalog.passes.closures import narrow_closures
 from spade_logic.datalog.passes.equal_sets import with_sets_grouped
 from spade_logic.datalog.passes.joins import START, Joins
+from spade_logic.datalog.passes.partitions import push_down
 from spade_logic.datalog.passes.program import Program, shared_variables
-from spade_logic.datalog.passes.sharing import share
+from spade_logic.datalog.passes.sharing import choose_sharings
 from spade_logic.datalog.passes.sizes import GROWTH, Sizes
 from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
 from spade_logic.datalog.passes.transitivity import find_closures, with_plain_edges
@@ -41,7 +42,12 @@ def arrange(
     for stratum in written:
         program.add(stratum, growth=10 * GROWTH if stratum.relations[0] in closures else 1)
     refuse_deep_chains(program.strata)
-    return share(program)
+    push_down(program.strata, program.sizes)
+    sharings = choose_sharings(program)
+    return [
+        each._replace(sizes=program.sizes_for(each), sharing=sharings.get(each.relations[0]))
+        for each in program.strata
+    ]
 
 
 def limit_text(clause: Clause, stratum: Stratum, _: Program) -> Clause:

@@ -48,11 +48,11 @@ def _grouped(clause: Clause, only_clause: Mapping[str, Clause]) -> list[list[Cla
 
     body = {each._replace(place=place) for each in clause.body}
     about_key = {atom(differs, *pair, negated=True) for pair in ((key, other), (other, key))}
-    about_key.add(atom(member, key))
+    about_key |= {atom(member, key), atom(member, other)}
     rest = [each for each in clause.body if each._replace(place=place) not in about_key]
     if (
         clause.head.terms != (key, TOTAL)
-        or not body >= {*about_key, atom(member, other)}
+        or not body >= about_key
         or not isinstance(key, Var)
         or key in (other, *aggregate.by, *variables(*rest))
     ):

@@ -9,7 +9,7 @@ read only static relations, rows of the head's key and rows of that key's neighb
 or match opaque values.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spade_logic.datalog.language.syntax import (
@@ -22,7 +22,7 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.passes.descent import head_terms
-from spade_logic.datalog.passes.sizes import GROWTH, RARE, Sizes
+from spade_logic.datalog.passes.sizes import GROWTH, RARE, SELECTED, Sizes
 from spade_logic.datalog.passes.strata import Stratum
 
 
@@ -38,6 +38,30 @@ ReadSet = frozenset[Cell]
 """The cells that a local relation depends on. They belong to relations that are not local."""
 
 
+Columns = Mapping[str, set[int]]
+"""Some columns of each relation."""
+
+
+def columns_with_many_values(strata: Sequence[Stratum], sizes: Sizes, least: float) -> Columns:
+    """The inputs' columns that have at least this many values, and those that copy from them."""
+    columns = {
+        name: {at for at, values in enumerate(size.distinct) if values >= least}
+        for name, size in sizes.items()
+    }
+    for stratum in strata:
+        columns.update({name: {0, 1} if stratum.search else set() for name in stratum.relations})
+        for _ in range(len(stratum.relations) + stratum.recursive):
+            for clause in stratum.clauses:
+                names = variables_of_columns((a for a in clause.atoms if not a.negated), columns)
+                terms = enumerate(head_terms(clause))
+                columns[clause.head.relation] |= {at for at, term in terms if term in names}
+    return columns
+
+
+def variables_of_columns(atoms: Iterable[Atom], columns: Columns) -> set[Term]:
+    return set(variables_in(a.terms[at] for a in atoms for at in columns.get(a.relation, ())))
+
+
 class _NotLocal(Exception):
     pass
 
@@ -45,15 +69,9 @@ class _NotLocal(Exception):
 class Locality:
     def __init__(self, strata: Sequence[Stratum], sizes: Sizes) -> None:
         self._sizes = sizes
-        derived = {name for stratum in strata for name in stratum.relations}
-        self.opaque: dict[str, set[int]] = {
-            name: {at for at, values in enumerate(size.distinct) if values >= GROWTH}
-            for name, size in sizes.items()
-            if name not in derived
-        }
+        self.opaque = columns_with_many_values(strata, sizes, GROWTH)
         self.read_sets: dict[str, ReadSet] = {}
         for stratum in strata:
-            self._note_opaque_columns(stratum)
             try:
                 self.read_sets.update(dict.fromkeys(stratum.relations, self._of_stratum(stratum)))
             except _NotLocal:
@@ -62,20 +80,6 @@ class Locality:
     def links(self, read_set: ReadSet) -> list[Cell]:
         """The cells that name neighbours."""
         return [c for c in read_set if c.column and c.column in self.opaque[c.relation]]
-
-    def _note_opaque_columns(self, stratum: Stratum) -> None:
-        self.opaque.update(
-            {name: {0, 1} if stratum.search else set() for name in stratum.relations}
-        )
-        for _ in range(len(stratum.relations) + stratum.recursive):
-            for clause in stratum.clauses:
-                names = self._in_opaque_columns(a for a in clause.atoms if not a.negated)
-                terms = enumerate(head_terms(clause))
-                self.opaque[clause.head.relation] |= {at for at, term in terms if term in names}
-
-    def _in_opaque_columns(self, atoms: Iterable[Atom]) -> set[Term]:
-        cells = (atom.terms[at] for atom in atoms for at in self.opaque.get(atom.relation, ()))
-        return set(variables_in(cells))
 
     def _of_stratum(self, stratum: Stratum) -> ReadSet:
         _require(not stratum.search and not (stratum.descent and stratum.descent.edge))
@@ -96,7 +100,8 @@ class Locality:
         own = [atom for atom in keyed if atom.terms[0] == key and not atom.negated]
         # A clause that starts from a usually empty relation costs nothing as it is.
         _require(bool(own) and all(self._sizes[atom.relation].share > RARE for atom in own))
-        names = self._in_opaque_columns(own)
+        _require(self._sizes[clause.head.relation].share != SELECTED)
+        names = variables_of_columns(own, self.opaque)
         self._require_only_matching(clause, keyed, names)
         occurrences = [*variables(*clause.body), *variables_in(clause.collected)]
         for atom in keyed:

@@ -69,7 +69,7 @@ class Program:
             self.sizes[name] = self.sizes[name]._replace(
                 partition=columns.get(name), depth=depth, slow=slow, guards=guards
             )
-        self._keep(stratum)
+        self.strata.append(stratum)
 
     def new_name(self) -> str:
         self._named += 1
@@ -87,7 +87,7 @@ class Program:
     def search(self, name: str, search: GraphSearch, size: Size) -> None:
         self.sizes[name] = size._replace(guards=())
         reads = frozenset(filter(None, [search.edge, search.pairs, search.targets]))
-        self._keep(Stratum((name,), (), reads, recursive=False, search=search))
+        self.strata.append(Stratum((name,), (), reads, recursive=False, search=search))
 
     def is_static(self, atom: Atom) -> bool:
         return atom.relation in self.sizes and self.sizes[atom.relation].static
@@ -108,10 +108,9 @@ class Program:
         own = (clause for clause in stratum.clauses if clause.head.relation == relation)
         return tuple(sorted(set.intersection(*map(of, own))))
 
-    def _keep(self, stratum: Stratum) -> None:
+    def sizes_for(self, stratum: Stratum) -> Sizes:
         names = (*stratum.relations, *stratum.reads)
-        sizes = {name: self.sizes[name] for name in names if name in self.sizes}
-        self.strata.append(stratum._replace(sizes=sizes))
+        return {name: self.sizes[name] for name in names if name in self.sizes}
 
     def _rewritten(self, clause: Clause, stratum: Stratum) -> Clause:
         for rewrite in self._passes if clause.body else ():

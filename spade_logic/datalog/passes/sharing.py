@@ -19,8 +19,8 @@ _COST_OF_READING = 3
 _LEAST_WORK = 0.25
 
 
-def share(program: Program) -> list[Stratum]:
-    """The program's strata, marked with their `sharing` wherever it is likely to pay."""
+def choose_sharings(program: Program) -> dict[str, Sharing]:
+    """The sharing of each relation that it is likely to pay for."""
     strata = program.strata
     locality = Locality(strata, program.sizes)
     read_sets = locality.read_sets
@@ -44,7 +44,7 @@ def share(program: Program) -> list[Stratum]:
         copied = frozenset(name for name in within if locality.opaque[name] == {0})
         sharing = Sharing(readings[read_set], tuple(within), copied)
         sharings = dict.fromkeys(solvable[read_set], sharing) | sharings
-    return [stratum._replace(sharing=sharings.get(stratum.relations[0])) for stratum in strata]
+    return sharings
 
 
 def _solvable(read_set: ReadSet, order: Mapping[str, int], locality: Locality) -> set[str]:
