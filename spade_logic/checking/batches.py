@@ -15,7 +15,7 @@ from spade_logic.support.errors import SpadeLogicError
 
 Result = TypeVar("Result")
 
-MOST_FILES = 125
+MOST_FILES = 250
 FEWEST_FILES = 8
 # Sizes are in bytes of YAML. A larger pipeline gains nothing from a batch.
 _LARGEST_PIPELINE = 50_000
@@ -84,7 +84,7 @@ def _evaluate_together(subjects: Sequence[PipelineSubject], wanted: Sequence[str
     used = {block[2] for subject in subjects for block in subject.pipeline.blocks}
     types, solvers = project.types_for_batch(used, wanted), project.book.batch_solvers
     joint = JointModel(models, solvers, types, _LIMITS)
-    project.add_quotient(joint, sum(len(subject.pipeline.blocks) for subject in subjects))
+    project.tune(joint, sum(len(subject.pipeline.blocks) for subject in subjects))
     names = [name for name in wanted if name in solvers and name not in models[-1]]
     if wanted is project.verdict_relations and any(joint[name] for name in names):
         names += filter(solvers.__contains__, project.relations_about_hits)
@@ -96,9 +96,12 @@ def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
     large = _size(subject) >= _WORTH_TWO_CORES and project.options.engine == "compiled"
     if not large or wanted is not project.verdict_relations:
         return
-    from spade_logic.support.workers import from_both_ends
+    from spade_logic.support.workers import spread
 
-    # The findings about args rest on the same relations, so one process should get them all.
-    ordered = sorted(wanted, key=project.book.quotient.worth_trying.__contains__)
+    # The findings about args rest on the same relations, so one process gets them all.
+    about_args = project.book.quotient.worth_trying
+    jobs = [[], [name for name in wanted if name in about_args]]
+    jobs += ([name] for name in wanted if name not in about_args)
     with suppress(SpadeLogicError, OSError):  # The verdict then works out the rest alone.
-        model.update(from_both_ends(lambda name: list(model[name]), ordered))
+        for solved in spread(lambda names: {n: [*model[n]] for n in names}, jobs, 1, most=2):
+            model.update(solved)

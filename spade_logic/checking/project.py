@@ -26,6 +26,7 @@ from spade_logic.rulebook.definitions import Rule
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.errors import UsageError
 
+_BLOCKS_WORTH_PARTITIONS = 30
 _BLOCKS_WORTH_A_QUOTIENT = 300
 
 
@@ -154,8 +155,10 @@ class Project:
 
         return Model(self._dynamic, read_input, types)
 
-    def add_quotient(self, model: Model, blocks: int) -> None:
-        """Let a model of many blocks skip the relations that its quotient proves empty."""
+    def tune(self, model: Model, blocks: int) -> None:
+        """Choose the shortcuts that pay for a model of this many blocks. None changes a row."""
+        if blocks < _BLOCKS_WORTH_PARTITIONS:
+            model.most_partitions = 0
         if blocks >= _BLOCKS_WORTH_A_QUOTIENT and self.options.engine != "pydatalog":
             from spade_logic.datalog.engines.quotient import Quotient
 

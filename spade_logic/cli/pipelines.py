@@ -104,16 +104,15 @@ def for_each(
     outcomes = in_batches(map(attempt, entries), may_fork=bool(files_worth_a_worker))
     piped = any(isinstance(entry, Candidate) and entry.piped for entry in entries)
     if files_worth_a_worker and len(entries) >= files_worth_a_worker and not piped:
-        from spade_logic.support.workers import cores, spread, with_progress
+        from spade_logic.support.workers import cores, spread
 
         # The first few files run before the workers start, and load what all of them need.
         size = min(MOST_FILES, len(entries) // (2 * cores()) + 1)
         starts = [0, *range(FEWEST_FILES, len(entries), size), len(entries)]
         shares = [entries[start:end] for start, end in pairwise(starts)]
         worth = max(1, round(files_worth_a_worker * len(shares) / len(entries)))
-        done = spread(lambda share: list(in_batches(map(attempt, share))), shares, worth)
-        # On a terminal the bar comes first, and the results after it.
-        outcomes = list(with_progress(chain.from_iterable(done), len(entries), "file"))
+        done = spread(lambda share: list(in_batches(map(attempt, share))), shares, worth, "batch")
+        outcomes = chain.from_iterable(done)
     for outcome in outcomes:
         if not isinstance(outcome, Skipped):
             yield outcome

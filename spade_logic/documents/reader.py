@@ -23,6 +23,9 @@ _TYPED_TAGS = {
     "!",
     *(STANDARD_TAG + name for name in ("int", "float", "bool", "null", "timestamp", "merge")),
 }
+# Files repeat the same few keys and values, so what each plain scalar resolves to is remembered.
+_resolved: dict[str, str] = {}
+_MOST_RESOLVED = 4096
 
 Notation = tuple[int, int, str, str, str]
 """A way of writing YAML that leaves no trace in the values: start, end, what, field and detail."""
@@ -68,7 +71,6 @@ class _Reader:
         self.source = source
         # Each open collection's start event, with the items of the collection around it.
         self.open: list[tuple[Any, list[Any]]] = []
-        self.plain: dict[str, str] = {}
         self.anchors: dict[str, tuple[Any, int] | None] = {}
         self.expansion = 0
         self.expansion_before: dict[int, int] = {}
@@ -82,7 +84,7 @@ class _Reader:
     def read(self, events: Events) -> Document:
         """Builds the document. Every check spends its time here, so common cases are inline."""
         items: list[Any] = []
-        stack, plain, deepest = self.open, self.plain, limits.NESTING
+        stack, plain, deepest = self.open, _resolved, limits.NESTING
         sequence_start = yaml.SequenceStartEvent
         starts, grandchildren = array("I"), array("I")
         note_start = starts.append
@@ -147,7 +149,9 @@ class _Reader:
             return text  # Shaped like a UUID: common, no number, and seldom worth remembering.
         value = resolve(text)
         if text and "?" not in text and text[0] != "@":
-            self.plain[text] = value
+            if len(_resolved) > _MOST_RESOLVED:
+                _resolved.clear()
+            _resolved[text] = value
         elif text.startswith("@") or (self.open and self.open[-1][0].flow_style):
             self.elaborate = True
         return value

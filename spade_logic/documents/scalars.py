@@ -1,7 +1,6 @@
 """What Spade's YAML library makes of an unquoted scalar."""
 
 import re
-from functools import lru_cache
 
 from spade_logic.support.text import quote
 
@@ -32,7 +31,6 @@ class Typed(str):
     """null, boolean, number, octal, timestamp or merge."""
 
 
-@lru_cache(maxsize=1024, typed=True)  # The files of a batch repeat the same keys and values.
 def resolve(text: str) -> str:
     kind = _WORDS.get(text)
     if kind is None:

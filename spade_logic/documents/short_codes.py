@@ -28,12 +28,11 @@ def terminal() -> bytes:
 @functools.cache
 def recogniser() -> Callable[[str], object]:
     """The terminal, compiled: good codes pass without importing lark."""
-    text = grammar(GRAMMAR)
-    pattern = prebuilt(GRAMMAR, [text.encode()])
+    pattern = prebuilt(GRAMMAR)
     if pattern is None:
         from spade_logic.support.cache import cached
 
-        pattern = cached(GRAMMAR, text, terminal)
+        pattern = cached(GRAMMAR, grammar(GRAMMAR), terminal)
     return re.compile(pattern.decode()).fullmatch
 
 

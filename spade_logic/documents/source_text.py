@@ -57,7 +57,7 @@ class SourceText:
     @classmethod
     def read_regular(cls, path: str) -> Self:
         """Reads a file that the user did not name. Refuses a pipe or device, which may block."""
-        if os.path.exists(path) and not os.path.isfile(path):
+        if not os.path.isfile(path) and os.path.exists(path):
             raise InputError("it is not a regular file", Place(path))
         return cls.read(path)
 

@@ -77,6 +77,7 @@ def _uris(args: _Args) -> list[tuple[str, str, str, str, str]]:
     return [(text, *_uri_parts(text)) for text in texts]
 
 
+@lru_cache(maxsize=1024)
 def _uri_parts(text: str) -> tuple[str, str, str, str]:
     scheme, host, path = "file", "", text
     if text[0] != "/":

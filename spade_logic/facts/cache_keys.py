@@ -19,16 +19,20 @@ _TIMESTAMP = r"(\d+)-(\d+)-(\d+)(?:\D+(\d+):(\d+):(\d+)(?:[.,](\d+))?(.*))?"
 
 @fact
 def canonical_arg(loaded: LoadedPipeline) -> Rows:
-    pipeline = loaded.pipeline
     try:
         return [
-            (block, name, value if type(value) is str and value[:2] != "!!" else _canonical(value))
-            for position, block in loaded.names.at.items()
-            for name, value in pipeline.args[position].items()
+            (block, name, (_canonical_arg if isinstance(value, str) else _canonical)(value))
+            for block, args in loaded.block_args()
+            for name, value in args.items()
         ]
     except RecursionError:
         reason = "aliases nest an arg's value past the limit"
-        raise InputError(reason, Place(pipeline.source.path)) from None
+        raise InputError(reason, Place(loaded.pipeline.source.path)) from None
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _canonical_arg(scalar: str) -> str:
+    return scalar if type(scalar) is str and scalar[:2] != "!!" else _canonical(scalar)
 
 
 def _canonical(value: Any) -> str:
@@ -42,7 +46,6 @@ def _canonical(value: Any) -> str:
     return f"!!{kind} {quote(value) if kind == 'string' else _scalar(kind, value)}"
 
 
-@lru_cache(maxsize=1024)
 def _scalar(kind: str, text: str) -> str:
     if kind == "number" and (number := to_number(text)) is not None:
         return str(number).removesuffix(".0") if abs(number) < _FIRST_WITH_EXPONENT else str(number)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.rulebook.definitions import Example, Relation, Rule
 from spade_logic.support.errors import Place, UsageError
+from spade_logic.support.resources import prebuilt
 
 if TYPE_CHECKING:
     from spade_logic.datalog.engines.quotient import QuotientProgram
@@ -42,13 +43,13 @@ class Rulebook:
         """The relations that depend on which rules are selected."""
         self.closures = closures
         self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
-        """What a check does not need."""
+        """What a check does not need. The wheel's rulebook keeps each in a file instead."""
         self.built_in_only = True
         self.example_blocks: list[str] = []
         """The snapshots that supply block types to the examples."""
 
     def _part(self, name: str) -> Any:
-        return pickle.loads(self.pickled_parts[name])
+        return pickle.loads(self.pickled_parts.get(name) or prebuilt(name) or b"")
 
     @property
     def files(self) -> "list[RuleFile]":

@@ -17,9 +17,9 @@ from spade_logic.documents import short_codes
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.building import build, quotient_program
 from spade_logic.rulebook.interface import HIDDEN, UNCONFIRMED
-from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, rule_files
+from spade_logic.rulebook.rule_files import PREBUILT_RULES, rule_files
 from spade_logic.support import resources
-from spade_logic.support.resources import BUILT_IN_RULES, built_in_path, grammar
+from spade_logic.support.resources import BUILT_IN_RULES, built_in_path
 
 _PACKAGE = f"spade_logic._data.{resources.PREBUILT}."
 _HEADING = "# Generated from rules/ when the wheel was built.\nSOLVERS = []\n"
@@ -27,7 +27,8 @@ _HEADING = "# Generated from rules/ when the wheel was built.\nSOLVERS = []\n"
 
 def precompile(folder: str) -> None:
     """Write what becomes the package's `_data/prebuilt`."""
-    files = [_Movable(file) for file in rule_files(BUILT_IN_RULES) if file.endswith(".dl")]
+    listed = rule_files(BUILT_IN_RULES)
+    files = [_Movable(file) for file in listed if file.endswith(".dl")]
     sources = [Source.read(file) for file in files]
     book = build(sources, set(files))
     # Asking a copy keeps the unpickled strata out of the book.
@@ -39,13 +40,12 @@ def precompile(folder: str) -> None:
     variants = {"batch_solvers": batch_solvers, "quotient": quotient_program(strata, book.static)}
     for name, variant in variants.items():
         book.pickled_parts[name] = _SourcePickler(name, rarely_needed).write(variant, folder)
-    for name, part in book.pickled_parts.items():
+    book.example_blocks = [_Movable(file) for file in listed if file not in files]
+    parts, book.pickled_parts = book.pickled_parts, {}
+    parts[PREBUILT_RULES] = _SourcePickler("single", rarely_needed).write(book, folder)
+    parts[short_codes.GRAMMAR] = short_codes.terminal()
+    for name, part in parts.items():
         Path(folder, name).write_bytes(part)
-    book.pickled_parts = resources.PrebuiltParts()
-    pickled = _SourcePickler("single", rarely_needed).write(book, folder)
-    resources.write_prebuilt(folder, PREBUILT_RULES, ingredients(sources), pickled)
-    made_from = [grammar(short_codes.GRAMMAR).encode()]
-    resources.write_prebuilt(folder, short_codes.GRAMMAR, made_from, short_codes.terminal())
 
 
 class _Movable(str):

@@ -23,6 +23,10 @@ _COMPILER = (
 
 def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
     """The built-in rules and those at `paths`. A folder with a schema.dl replaces the built-in."""
+    book: Rulebook
+    if not paths and (pickled := prebuilt(PREBUILT_RULES)):
+        book = pickle.loads(pickled)
+        return book
     copies = (path for path in paths if os.path.isfile(os.path.join(path, SCHEMA)))
     roots = list(dict.fromkeys([next(copies, BUILT_IN_RULES), *paths]))
     undeclared = undeclared and bool(paths)
@@ -37,14 +41,13 @@ def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebo
         sources = [Source.read(file) for file in files if not file.endswith(".blocks.yaml")]
     except InputError as error:
         raise RuleError(error.reason, error.place) from None
-    pickled = None if paths else prebuilt(PREBUILT_RULES, ingredients(sources))
-    book: Rulebook = pickle.loads(pickled or _compiled(sources, roots, set(built_in), undeclared))
+    book = pickle.loads(_compiled(sources, roots, set(built_in), undeclared))
     book.built_in_only = not paths
     book.example_blocks = [file for file in files if file.endswith(".blocks.yaml")]
     return book
 
 
-def ingredients(sources: Sequence[Source]) -> list[bytes]:
+def _ingredients(sources: Sequence[Source]) -> list[bytes]:
     return [grammar("rules.lark").encode(), *(source.data for source in sources)]
 
 
@@ -60,7 +63,7 @@ def _compiled(
         base = open_rulebook() if adds_to_built_in else None
         return pickle.dumps(build(sources, built_in, undeclared, base))
 
-    inputs = [source.path for source in sources], ingredients(sources), _compiler_stamp()
+    inputs = [source.path for source in sources], _ingredients(sources), _compiler_stamp()
     slot = repr(([os.path.abspath(root) for root in roots], undeclared))
     return cached(slot, inputs, compile_rules)
 
@@ -79,7 +82,7 @@ def open_program(name: str, engine: str) -> dict[str, Solver]:
 
     if engine != "compiled":
         return solvers()
-    inputs = ingredients(sources), _compiler_stamp()
+    inputs = _ingredients(sources), _compiler_stamp()
     return dict(pickle.loads(cached(name, inputs, lambda: pickle.dumps(solvers()))))
 
 

@@ -1,8 +1,6 @@
 """The files that ship with the package: rules, grammars, and their prebuilt forms."""
 
 import os
-import zlib
-from collections.abc import Iterable
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 BUNDLED = os.path.join(PACKAGE, "_data")
@@ -38,30 +36,10 @@ def shown_path(path: str) -> str:
     return path.replace(BUILT_IN_RULES + os.sep, "rules" + os.sep, 1)
 
 
-def prebuilt(name: str, ingredients: Iterable[bytes]) -> bytes | None:
-    """A file made when the wheel was built; None in a checkout, or if its sources have changed."""
+def prebuilt(name: str) -> bytes | None:
+    """A file that was compiled when the wheel was built. A checkout has none."""
     try:
         with open(os.path.join(BUNDLED, PREBUILT, name), "rb", buffering=0) as stream:
-            return stream.readall() if stream.read(4) == _stamp(ingredients) else None
+            return stream.readall()
     except FileNotFoundError:
         return None
-
-
-class PrebuiltParts(dict[str, bytes]):
-    """More prebuilt files, each read when it is asked for. `prebuilt` has checked their sources."""
-
-    def __missing__(self, name: str) -> bytes:
-        with open(os.path.join(BUNDLED, PREBUILT, name), "rb") as stream:
-            return stream.read()
-
-
-def write_prebuilt(folder: str, name: str, ingredients: Iterable[bytes], product: bytes) -> None:
-    with open(os.path.join(folder, name), "wb") as stream:
-        stream.write(_stamp(ingredients) + product)
-
-
-def _stamp(ingredients: Iterable[bytes]) -> bytes:
-    checksum = 0
-    for each in ingredients:
-        checksum = zlib.crc32(each, checksum + 1)
-    return checksum.to_bytes(4)

@@ -1,86 +1,109 @@
-"""Spreading independent jobs over the cores, with results in order."""
+"""Spreading independent jobs over the cores.
+
+A process pool would take a twentieth of a large check's time to import and start, so the workers
+are plain forks. They inherit the jobs and all that is loaded, and only results are pickled.
+"""
 
 import os
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import takewhile
+from contextlib import ExitStack, contextmanager
+from io import BufferedReader
 from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-_work: list[Any] = []
 _SIGKILL = 9
-_PIPE_BYTES = 4096
+# The tickets, of two bytes each, must all fit into a pipe.
+_MOST_TICKETS = 2000
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(work: Callable[[Job], Result], jobs: Sequence[Job], worth: int) -> Iterator[Result]:
+def spread(
+    work: Callable[[Job], Result], jobs: Sequence[Job], worth: int, unit: str = "", most: int = 0
+) -> list[Result]:
     """`work` for each job, with one process for every `worth` jobs and at most one a core.
 
-    Workers are forked, so they inherit `work`, the jobs and all that is loaded; only results are
-    pickled. The first job runs here, which loads what the others share.
+    The first job runs before the others start, and so loads what they share. With a `unit`, a
+    terminal shows a progress bar. `most` limits the processes further.
     """
-    count = min(cores(), len(jobs) // worth)
-    if count < 2 or not hasattr(os, "fork"):
-        yield from map(work, jobs)
-        return
-    import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    yield work(jobs[0])
-    sys.stdout.flush()
-    _work[:] = work, jobs
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), become_worker)
-    try:
-        yield from pool.map(_do, range(1, len(jobs)), chunksize=max(1, min(32, worth // 2)))
-    except BrokenExecutor:
-        raise OSError("a worker process was killed, perhaps for want of memory") from None
-    finally:
-        for worker in multiprocessing.active_children():
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
-
-
-def from_both_ends(work: Callable[[Job], Result], jobs: Sequence[Job]) -> dict[Job, Result]:
-    """Works through the jobs from the front, while a forked process does so from the back.
-
-    If that process fails, its jobs are missing from the results. A pool would take a tenth of a
-    large check's time to import and start.
-    """
-    if cores() < 2 or not hasattr(os, "fork") or len(jobs) > _PIPE_BYTES:
-        return {}
-    # Each job costs one byte from this pipe, so the two processes stop where they meet.
-    tickets, filling = os.pipe()
-    with open(tickets, "rb", buffering=0) as ticket:
-        with open(filling, "wb") as stream:
-            stream.write(bytes(len(jobs)))
-
-        def share(ordered: Iterable[Job]) -> dict[Job, Result]:
-            return {job: work(job) for job in takewhile(lambda _: ticket.read(1), ordered)}
-
+    count = min(cores(), len(jobs) // worth, most or len(jobs)) if hasattr(os, "fork") else 1
+    with ExitStack() as stack:
+        show = stack.enter_context(_progress(len(jobs), unit))
+        results = [work(job) for job in jobs[:1]]
+        size = max(min(32, worth // 2), len(jobs) // _MOST_TICKETS + 1)
+        starts = range(1, len(jobs), size)
+        # A process takes its next chunk of jobs by reading a ticket from a pipe that all share.
         reading, writing = os.pipe()
-        if not (child := os.fork()):
-            try:
-                os.close(reading)
-                with open(writing, "wb") as stream:
-                    pickle.dump(share(reversed(jobs)), stream)
-            finally:
-                os._exit(0)
-        os.close(writing)
+        tickets = stack.enter_context(open(reading, "rb", buffering=0))
+        with open(writing, "wb") as stream:
+            stream.writelines(number.to_bytes(2) for number in range(len(starts)))
+
+        def take_turns(before_each: Callable[[int], object]) -> dict[int, Any]:
+            outcomes: dict[int, Any] = {}
+            while ticket := tickets.read(2):
+                before_each(start := starts[int.from_bytes(ticket)])
+                try:
+                    outcomes[start] = [work(job) for job in jobs[start : start + size]]
+                except Exception as error:
+                    outcomes[start] = error
+                    tickets.readall()
+            return outcomes
+
+        workers = [stack.enter_context(_forked(take_turns)) for _ in range(count - 1)]
+        outcomes = take_turns(show)
         try:
-            with open(reading, "rb") as received:
-                results = share(jobs)
-                with suppress(EOFError, pickle.UnpicklingError):
-                    results |= pickle.load(received)
-        finally:
-            os.kill(child, _SIGKILL)
-            os.waitpid(child, 0)
+            for worker in workers:
+                outcomes |= pickle.load(worker)
+        except (EOFError, pickle.UnpicklingError):
+            raise OSError("a worker process was killed, perhaps for want of memory") from None
+    for start in starts:
+        if isinstance(outcomes[start], Exception):
+            raise outcomes[start]
+        results += outcomes[start]
     return results
+
+
+@contextmanager
+def _forked(work: Callable[[Callable[[int], None]], object]) -> Iterator[BufferedReader]:
+    """Runs `work` in a new process, and yields the stream of its pickled result."""
+    parent, (reading, writing) = os.getpid(), os.pipe()
+
+    def stop_if_orphaned(_done: int) -> None:
+        if os.getppid() != parent:
+            os._exit(1)
+
+    if not (child := os.fork()):
+        try:
+            os.close(reading)
+            with open(writing, "wb") as stream:
+                pickle.dump(work(stop_if_orphaned), stream)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    try:
+        with open(reading, "rb") as received:
+            yield received
+    finally:
+        os.kill(child, _SIGKILL)
+        os.waitpid(child, 0)
+
+
+@contextmanager
+def _progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yields a function that is told how many jobs are done. The bar appears after a moment."""
+    if not (unit and sys.stderr.isatty()):
+        yield lambda _done: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread must not be running when workers are forked.
+    with tqdm(total=total, unit=unit, leave=False, delay=0.2) as bar:
+        yield lambda done: bar.update(done - bar.n)
 
 
 def become_worker() -> None:
@@ -96,11 +119,6 @@ def become_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _do(index: int) -> Any:
-    work, jobs = _work
-    return work(jobs[index])
 
 
 def with_progress(results: Iterable[Result], total: int, unit: str) -> Iterable[Result]:

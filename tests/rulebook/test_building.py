@@ -1,6 +1,5 @@
 """Rules built on top of the built-in ones, or for the wheel, equal those built from scratch."""
 
-import pickle
 import sys
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from spade_logic.checking.settings import Options
 from spade_logic.documents.source import Source
 from spade_logic.rulebook import precompiling
 from spade_logic.rulebook.building import build
-from spade_logic.rulebook.rule_files import PREBUILT_RULES, ingredients, open_rulebook
+from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support import resources
 from spade_logic.support.resources import BUILT_IN_RULES
 
@@ -54,23 +53,20 @@ def wheel_data(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / resources.PREBUILT)
     precompiling.precompile(str(tmp_path / resources.PREBUILT))
     yield
-    for module in "single_usual", "single_other", "batch_usual", "batch_other":
-        sys.modules.pop(module, None)
+    for module in (tmp_path / resources.PREBUILT).glob("*.py"):
+        sys.modules.pop(module.stem, None)
 
 
 @pytest.mark.slow
-def test_the_wheels_rules_equal_the_cached_ones_until_a_rule_file_changes(request):
+def test_the_wheels_rules_equal_the_cached_ones(request):
     cached = open_rulebook()
     request.getfixturevalue("wheel_data")
-    made_from = ingredients(sources_of(cached))
-    stored = resources.prebuilt(PREBUILT_RULES, made_from)
     for file in Path(resources.BUNDLED, resources.PREBUILT).glob("*"):
         assert BUILT_IN_RULES.encode() not in file.read_bytes()
-    book = pickle.loads(stored)
-    assert book.rules == cached.rules
+    book = open_rulebook()
+    assert not book.pickled_parts
+    assert (book.rules, book.example_blocks) == (cached.rules, cached.example_blocks)
     assert rows_in_examples(book) == rows_in_examples(cached)
-    made_from[-1] += b"\n"
-    assert resources.prebuilt(PREBUILT_RULES, made_from) is None
 
 
 def test_a_folder_whose_name_extends_that_of_the_built_in_rules_is_not_built_in():

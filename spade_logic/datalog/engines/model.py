@@ -31,8 +31,6 @@ DEFAULT_LIMITS = Limits()
 # few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
-# After this many partitions of one stratum, the whole of it is solved.
-_MOST_PARTITIONS = 30
 _SAMPLE_ROWS = 100
 
 
@@ -57,6 +55,8 @@ class Model(dict[Any, Any]):
 
     by_file = False
     """Whether rows start with a file column."""
+    most_partitions = 30
+    """After this many partitions of one stratum, the whole of it is solved."""
 
     def __init__(
         self,
@@ -133,7 +133,7 @@ class Model(dict[Any, Any]):
             bound = self.upper_bound(relation)
             return solver(self) if bound is None or bound else {relation: ()}
         values = self._possible_values(relation, solver)
-        if values is None or len(values) > _MOST_PARTITIONS:
+        if values is None or len(values) > self.most_partitions:
             return solver(self)
         return {relation: [row for each in values for row in self._part(solver, each)[relation]]}
 
@@ -174,7 +174,7 @@ class Model(dict[Any, Any]):
         possible = self._possible_values(relation, solver)
         if possible is not None and value not in possible:
             return {}
-        if len(self.notes.get(solver, ())) >= _MOST_PARTITIONS:
+        if len(self.notes.get(solver, ())) >= self.most_partitions:
             return self[relation, columns, grouped]
         return _index(self._part(solver, value)[relation], columns, grouped)
 
@@ -199,13 +199,15 @@ class JointModel(Model):
         def read(relation: str) -> Rows | None:
             if relation in static.solvers:
                 return None
-            rows: list[Row] | None = None
+            rows: list[Row] = []
+            supplied = False
             for file, model in zip(files, models, strict=True):
-                if model.read and (own := model.read(relation)) is not None:
-                    rows = rows or []
+                own = model.read and model.read(relation)
+                supplied |= own is not None
+                if own:
                     rows += map(file.__add__, own)
                     limits.check(len(rows), 0)
-            return rows
+            return rows if supplied else None
 
         super().__init__(solvers, read, static, limits)
         self[FILES] = files

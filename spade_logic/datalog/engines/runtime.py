@@ -4,6 +4,7 @@ It is apart from the compiler, so that a check with compiled rules imports none 
 """
 
 import marshal
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from importlib import import_module
@@ -140,4 +141,5 @@ class ImportedStratum(CompiledStratum):
 
     def _thawed(self) -> tuple[CodeType, tuple[object, ...]]:
         module, number, constants = self._stored
-        return import_module(module).SOLVERS[number].__code__, marshal.loads(constants)
+        solvers = (sys.modules.get(module) or import_module(module)).SOLVERS
+        return solvers[number].__code__, marshal.loads(constants)

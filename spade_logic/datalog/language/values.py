@@ -5,9 +5,8 @@ ordering text against a number or dividing by zero, has no result, and its condi
 """
 
 import operator
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from itertools import count
 
 from spade_logic.datalog.language import text_functions
 from spade_logic.support.errors import LimitError
@@ -140,12 +139,14 @@ def _extremes(rows: Rows, grouped: int, greatest: bool) -> Rows:
 
 def _sets(rows: Rows, grouped: int) -> Rows:
     """Gives groups with equal sets of rows one number. Only passes/equal_sets.py asks for this."""
-    members: defaultdict[object, list[Row]] = defaultdict(list)
-    groups = map(members.__getitem__, map(_group_of(grouped), rows))
-    deque(map(list.append, groups, map(operator.itemgetter(slice(grouped, None)), rows)), 0)
-    numbers: defaultdict[frozenset[Row], int] = defaultdict(count().__next__)
-    numbered = map(numbers.__getitem__, map(frozenset, members.values()))
-    return list(map(operator.add, members if grouped > 1 else zip(members), zip(numbered)))
+    members: defaultdict[Row, list[int]] = defaultdict(list)
+    numbers: dict[Row, int] = {}
+    for row in rows:
+        members[row[:grouped]].append(numbers.setdefault(row[grouped:], len(numbers)))
+    sets: dict[Row, int] = {}
+    return [
+        (*group, sets.setdefault(tuple(sorted(own)), len(sets))) for group, own in members.items()
+    ]
 
 
 def _ranked(rows: Rows, grouped: int, kept: int) -> Rows:
