@@ -27,7 +27,7 @@ _LIMITS = Limits(rows=200_000, steps=1_000_000)
 
 
 class Deferred(NamedTuple, Generic[Result]):
-    """Work on a loaded pipeline. `finish` does it, and will read the `wanted` relations."""
+    """A job on a loaded pipeline that can wait for a batch. `finish` reads `wanted` relations."""
 
     subject: PipelineSubject | None
     wanted: Sequence[str]

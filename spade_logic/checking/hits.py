@@ -20,7 +20,7 @@ class Hit(NamedTuple):
     rows: Sequence[Values]
     """One row, or those that differ only in the form's `each` columns."""
     editions: Sequence[str] = ()
-    """If it rests on facts about other manifests than the installed ones, their editions."""
+    """The block versions whose facts it rests on, where the installed manifests differ."""
 
     @property
     def key(self) -> Row:

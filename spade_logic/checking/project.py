@@ -26,7 +26,7 @@ from spade_logic.rulebook.definitions import Rule
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.support.errors import UsageError
 
-_BLOCKS_WORTH_PARTITIONS = 30
+_BLOCKS_OF_A_SMALL_MODEL = 30
 _BLOCKS_WORTH_A_QUOTIENT = 300
 
 
@@ -71,19 +71,19 @@ class Project:
 
     @property
     def relations_about_hits(self) -> list[str]:
-        """Those that it also reads there if a finding has a row."""
+        """The further relations that a verdict reads once some finding has a row."""
         selects_all = len(self.rules) == len(self.book.rules)
         return [interface.UNCONFIRMED, *[interface.HIDDEN, interface.BATCH_LINE] * selects_all]
 
     @property
     def has_blocks(self) -> bool:
-        """Whether anything says where manifests come from."""
+        """Whether there is a source of manifests: an option, a collection or Spade's registry."""
         named = self._catalog or self.options.blocks or self._own_blocks
         return bool(named) or os.path.exists(registry_path())
 
     @property
     def _own_blocks(self) -> str:
-        """Spade itself sees only the blocks that are installed."""
+        """The surrounding collection's blocks/ folder. Spade ignores it, so --select spade does."""
         return "" if self.only_spade else self.options.own_blocks
 
     @cached_property
@@ -123,6 +123,7 @@ class Project:
         return model
 
     def _editions(self) -> set[str]:
+        """The versions of block types that facts describe, such as "gdal.slope@0.1.0"."""
         return {str(name) for name, _ in Model(self._static).rows(interface.BLOCK_SIGNATURE)}
 
     def deferred_types(self) -> Model:
@@ -130,7 +131,7 @@ class Project:
         return Model(self._static, lambda relation: self.all_types.rows(relation))
 
     def types_for(self, names: Iterable[str], whole: bool) -> Model:
-        """A model that covers these types, which come in file order, or with `whole` every type."""
+        """The static model for these types, given in file order. With `whole`, for all types."""
         found: dict[str, Manifest] = {}
         unknown = False
         for name in names:
@@ -157,8 +158,7 @@ class Project:
 
     def tune(self, model: Model, blocks: int) -> None:
         """Choose the shortcuts that pay for a model of this many blocks. None changes a row."""
-        if blocks < _BLOCKS_WORTH_PARTITIONS:
-            model.most_partitions = 0
+        model.small = blocks <= _BLOCKS_OF_A_SMALL_MODEL
         if blocks >= _BLOCKS_WORTH_A_QUOTIENT and self.options.engine != "pydatalog":
             from spade_logic.datalog.engines.quotient import Quotient
 
@@ -180,7 +180,7 @@ class Project:
         return exact
 
     def with_selection(self, model: Model) -> Model:
-        """The model under select and ignore, where a rule that is left out hides no finding."""
+        """The model as select and ignore change it: a rule that is left out hides no finding."""
         if len(self.rules) == len(self.book.rules):
             return model
         selective = self.book.selective & model.solvers.keys()

@@ -36,7 +36,7 @@ class Verdict:
         self.wrote: str | None = None
         """The lockfile, if this check wrote it."""
         self.notes: list[str] = []
-        """Advice on the new bindings that it wrote."""
+        """Advice on the new bindings in that lockfile."""
         self.fixed = 0
         self.guesses: list[str] = []
         """The place of each guess among those fixes, and what it changed."""

@@ -4,13 +4,13 @@
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from spade_logic.datalog.graphs import node_in
-from spade_logic.datalog.language.values import Row, Rows
+from spade_logic.datalog.language.values import Rows
 
 
 class Reading(NamedTuple):
@@ -23,10 +23,6 @@ class Reading(NamedTuple):
     """The relation and column that name a key's neighbours, if they play a part."""
     by_file: bool = False
     """Whether rows start with a file column. A key is then a pair: a file and a name in it."""
-
-    @property
-    def key_of(self) -> Callable[[Row], Any]:
-        return node_in(int(self.by_file), self.by_file)
 
 
 class Sharing(NamedTuple):
@@ -43,22 +39,11 @@ Signatures = dict[Any, int]
 """Keys with the same number have the same rows, but for the names of their neighbours."""
 
 
-class Numbering:
-    """Gives each signature a number. Models that share one agree on the numbers."""
-
-    def __init__(self) -> None:
-        fresh = count().__next__
-        self.by_reading: dict[Reading, dict[object, int]] = defaultdict(lambda: defaultdict(fresh))
-
-    def __len__(self) -> int:
-        return sum(map(len, self.by_reading.values()))
-
-
 class Signer:
     """Works out the signatures of one model's keys."""
 
-    def __init__(self, numbering: Numbering) -> None:
-        self._numbering = numbering
+    def __init__(self) -> None:
+        self._fresh = count().__next__
         self._made: dict[tuple[Reading, ...], Signatures] = {(): {}}
 
     def signatures(self, model: Mapping[str, Rows], readings: tuple[Reading, ...]) -> Signatures:
@@ -84,7 +69,7 @@ class Signer:
         """
         of_neighbour, relation, columns, link, by_file = reading
         rows = model[link[0] if link else relation]
-        keys = list(map(reading.key_of, rows))
+        keys = list(map(node_in(by_file, by_file), rows))
         content: list[Iterator[object]] = [map(signatures.get, keys)]
         if link and of_neighbour:
             theirs = self.signatures(model, (reading._replace(of_neighbour=False, link=None),))
@@ -97,5 +82,6 @@ class Signer:
             first_named: dict[object, int | None] = {}
             pairs = zip(keys, map(itemgetter(link[1]), rows), strict=True)
             content.append(map(first_named.setdefault, pairs, map(signatures.get, keys)))
-        numbers = map(self._numbering.by_reading[reading].__getitem__, zip(*content, strict=True))
+        numbering: dict[object, int] = defaultdict(self._fresh)
+        numbers = map(numbering.__getitem__, zip(*content, strict=True))
         signatures.update(zip(keys, numbers, strict=True))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Rulebook:
-    """A check needs only the rules and the compiled strata. The rest stays pickled until used."""
+    """The rules and their solvers. The parts that a check does not need stay pickled until used."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Rulebook:
 
     @cached_property
     def generated(self) -> "list[Clause]":
-        """The clauses that headers stand for: for hints, and to gather the findings."""
+        """The clauses that are generated from headers: for hints, and to gather the findings."""
         return list(self._part("generated"))
 
     @cached_property

@@ -18,7 +18,7 @@ from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.locality import columns_with_many_values
 from spade_logic.datalog.passes.quotient import over_approximate
 from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
-from spade_logic.datalog.passes.strata import Stratum, beneath, stratum_of
+from spade_logic.datalog.passes.strata import Stratum, above, beneath, stratum_of
 from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
@@ -55,7 +55,7 @@ _VALUES_BY_COLUMN = {
     "Digest": _TEXTS,
     "Place": SOME,
 }
-# The same for a program of its own, by the column's name. Any other grows with the pipeline.
+# The same for rules/comparison, by the column's name. Any other column grows with the pipeline.
 _FEW_VALUES = {"Side": 2.0, "Index": 4.0, "Output": 4.0, "Input": 4.0, "Depth": 4.0, "Part": 4.0}
 _FEW_VALUES |= {"Type": 1000.0, "Name": 30.0, "Value": 30.0, "Version": 30.0}
 
@@ -89,7 +89,7 @@ def build(
         (c.head.relation for c in of_user if c.body or c.head.relation not in tables), clauses
     )
     facts = [each for each in of_user if each.head.relation not in changed]
-    # Findings that are built apart from the rest would share less work with it.
+    # If the user's clauses change a built-in finding, all is planned again, to share more work.
     if base and changed.isdisjoint(findings & base.relations.keys()):
         kept, added = _on_top(base, clauses, changed, findings)
         kept, refilled = _with_facts(kept, facts)
@@ -115,7 +115,7 @@ def build(
         compiled,
         static,
         _seeing_unused_types(clauses, declared.relations, static),
-        _resting_on({IGNORED}, strata),
+        above({IGNORED}, strata),
         {name: edge for name, edge in find_closures(strata).items() if edge in declared.relations},
         {
             "files": files,
@@ -146,7 +146,7 @@ def quotient_program(strata: Sequence[Stratum], static: Set[str]) -> QuotientPro
     derivable = over_approximate(strata, merged, static)
     # Blocks repeat the same few args, so it is the rules about those that merging makes quick.
     args = {ARGUMENT, ARGUMENT_VALUE}
-    worth_trying = _resting_on(args, derivable) - args
+    worth_trying = above(args, derivable) - args
     needed = beneath(worth_trying, derivable)
     used = [stratum for stratum in derivable if stratum.relations[0] in needed]
     return QuotientProgram(solvers(used, "compiled"), merged, HAS_TYPE, worth_trying)
@@ -170,14 +170,8 @@ def _on_top(
     own = [clause for clause in clauses if clause.head.relation in changed]
     sizes = {name: size for name, size in base.sizes.items() if name not in changed}
     added = arrange(own, base.closures, sizes, {*findings, WITHHOLDS_LOCKFILE})
-    outdated = {name for stratum in added for name in stratum.relations}
-    kept = []
-    for stratum in base.strata:
-        if outdated.isdisjoint([*stratum.relations, *stratum.reads]):
-            kept.append(stratum)
-        else:
-            outdated.update(stratum.relations)
-    return kept, added
+    outdated = above({name for stratum in added for name in stratum.relations}, base.strata)
+    return [each for each in base.strata if outdated.isdisjoint(each.relations)], added
 
 
 def _with_facts(
@@ -197,29 +191,13 @@ def _with_facts(
     return [*new, *every], [*new, *changed]
 
 
-def _resting_on(relations: Set[str], strata: Iterable[Stratum]) -> frozenset[str]:
-    """These relations, and all that the strata derive from them."""
-    found = set(relations)
-    for stratum in strata:
-        if not found.isdisjoint(stratum.reads):
-            found.update(stratum.relations)
-    return frozenset(found)
-
-
 def _static_relations(
     strata: Sequence[Stratum], relations: Mapping[str, Relation]
 ) -> frozenset[str]:
     """The relations that are the same for every pipeline, which includes unfilled tables."""
     derived = {name for stratum in strata for name in stratum.relations}
-    static = {
-        name
-        for name, relation in relations.items()
-        if relation.from_manifests or not (relation.role == "input" or name in derived)
-    }
-    for stratum in strata:
-        if stratum.reads <= static:
-            static.update(stratum.relations)
-    return frozenset(static)
+    varying = (r.name for r in relations.values() if r.role == "input" and not r.from_manifests)
+    return frozenset({*relations, *derived}) - above(varying, strata)
 
 
 def _check_inputs(declared: Mapping[str, Relation], supplied: Mapping[str, Relation]) -> None:
@@ -272,9 +250,9 @@ def _size(relation: Relation) -> Size:
 def _seeing_unused_types(
     clauses: Sequence[Clause], relations: Mapping[str, Relation], static: Set[str]
 ) -> frozenset[str]:
-    """The relations that can tell of block types which the pipeline does not use.
+    """The relations whose rows can depend on block types that the pipeline does not use.
 
-    All others come out the same from the manifests of the pipeline's own types.
+    For all other relations, it is enough to read the manifests of the pipeline's own types.
     """
     read = (name for name, relation in relations.items() if relation.from_manifests)
     of_manifests = resting_on(read, clauses) & static

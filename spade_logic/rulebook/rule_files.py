@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.documents.source import Source
@@ -23,10 +24,8 @@ _COMPILER = (
 
 def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebook:
     """The built-in rules and those at `paths`. A folder with a schema.dl replaces the built-in."""
-    book: Rulebook
     if not paths and (pickled := prebuilt(PREBUILT_RULES)):
-        book = pickle.loads(pickled)
-        return book
+        return cast(Rulebook, pickle.loads(pickled))
     copies = (path for path in paths if os.path.isfile(os.path.join(path, SCHEMA)))
     roots = list(dict.fromkeys([next(copies, BUILT_IN_RULES), *paths]))
     undeclared = undeclared and bool(paths)
@@ -41,7 +40,7 @@ def open_rulebook(paths: Sequence[str] = (), undeclared: bool = False) -> Rulebo
         sources = [Source.read(file) for file in files if not file.endswith(".blocks.yaml")]
     except InputError as error:
         raise RuleError(error.reason, error.place) from None
-    book = pickle.loads(_compiled(sources, roots, set(built_in), undeclared))
+    book: Rulebook = pickle.loads(_compiled(sources, roots, set(built_in), undeclared))
     book.built_in_only = not paths
     book.example_blocks = [file for file in files if file.endswith(".blocks.yaml")]
     return book

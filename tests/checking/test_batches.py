@@ -2,7 +2,6 @@
 
 import os
 import random
-import sys
 import time
 from pathlib import Path
 
@@ -74,28 +73,51 @@ def test_a_pipeline_gets_the_same_findings_on_two_cores(run, monkeypatch, child_
     write("p.yaml", blocks)
     known = [f"--blocks={path}" for path in (DEMO.parent / "knowledge").glob("*.blocks.yaml")]
     arguments = "check", "p.yaml", "--no-write", "--format=json", *known
-    expected, parent, missing = run(*arguments), os.getpid(), []
+    expected, real = run(*arguments), workers.spread
 
-    def from_both_ends(work, jobs):
-        def slow_in_the_parent(job):
-            if os.getpid() != parent:
-                Path("started").touch()
-                return sys.exit() if child_fails else work(job)
-            while not Path("started").exists():
-                time.sleep(0.01)
-            return work(job)
+    def spread(work, jobs, *rest, **options):
+        in_child = (lambda _: os._exit(9)) if child_fails else work
+        return real(taking_turns(jobs[0], work, in_child), jobs, *rest, **options)
 
-        results = real(slow_in_the_parent, jobs)
-        missing.append(len(jobs) - len(results))
-        return results
-
-    real = workers.from_both_ends
-    monkeypatch.setattr(workers, "from_both_ends", from_both_ends)
+    monkeypatch.setattr(workers, "spread", spread)
     monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(batches, "_WORTH_TWO_CORES", 0)
     assert run(*arguments) == expected
     assert '"crs-units"' in expected.out and '"unknown-key"' in expected.out
-    assert missing == [1 if child_fails else 0]
+    assert Path("started").exists()
+
+
+def taking_turns(first, in_parent, in_child):
+    """Work in which the parent waits, after the first job, until a child has taken one."""
+    parent = os.getpid()
+
+    def work(job):
+        if os.getpid() != parent:
+            Path("started").touch()
+            return in_child(job)
+        while job is not first and not Path("started").exists():
+            time.sleep(0.01)
+        return in_parent(job)
+
+    return work
+
+
+@pytest.mark.parametrize("jobs", [7, 5000])
+def test_workers_give_results_in_order(monkeypatch, jobs):
+    monkeypatch.setattr(workers, "cores", lambda: 3)
+    assert workers.spread(taking_turns(0, str, str), range(jobs), 1) == [*map(str, range(jobs))]
+
+
+def test_the_first_error_among_the_jobs_is_raised(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 3)
+    with pytest.raises(ValueError, match="'b'"):
+        workers.spread(taking_turns("1", int, int), [*"123b5cdef"], 1)
+
+
+def test_a_killed_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    with pytest.raises(OSError, match="a worker process was killed"):
+        workers.spread(taking_turns(0, str, os._exit), range(9), 1)
 
 
 def test_one_file_past_a_limit_fails_alone(run, monkeypatch, solved):

@@ -190,6 +190,7 @@ def assert_files_stay_apart(strata, files, relations, engine):
         for name, rows in inputs.items():
             tables.setdefault(name, []).extend((file, *row) for row in rows)
     together = Model(solvers([*with_file_column(strata, static)], engine), tables.get, shared)
+    together.by_file = True
     models = [Model(alone, inputs.get) for inputs in files]
     for name in set(relations) - static:
         expected = {(file, *row) for file, model in enumerate(models) for row in model.rows(name)}

@@ -31,6 +31,8 @@ DEFAULT_LIMITS = Limits()
 # few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
 _LARGE_ONES_KEPT = 3
+# After this many partitions of one stratum, the whole of it is solved.
+_MOST_PARTITIONS = 30
 _SAMPLE_ROWS = 100
 
 
@@ -45,7 +47,7 @@ class Partitioned:
 
 
 class Model(dict[Any, Any]):
-    """A relation comes from its solver, else from `read`, else from `parent`, else is empty.
+    """The rows of each relation: from its solver, else from `read`, else from `parent`, else none.
 
     Generated code subscripts a model directly: `model[name]` is a relation's rows,
     `model[name, columns, True]` groups them by those columns, and `model[name, columns, False]`
@@ -55,8 +57,8 @@ class Model(dict[Any, Any]):
 
     by_file = False
     """Whether rows start with a file column."""
-    most_partitions = 30
-    """After this many partitions of one stratum, the whole of it is solved."""
+    small = False
+    """Whether it has so few rows that partitions and memoising would only cost time."""
 
     def __init__(
         self,
@@ -73,7 +75,7 @@ class Model(dict[Any, Any]):
         self.upper_bound: Callable[[str], Rows | None] = _unknown
         """A relation's rows in the `Quotient`, or None. They can show that it has no row."""
         self.notes: dict[object, Any] = {}
-        """What solvers keep from one call to the next."""
+        """Where solvers keep partial results, such as partitions, from one call to the next."""
         self._large: list[object] = []
         """The keys of the large inputs and indexes, in the order in which they were first made."""
         self._graphs: dict[object, Digraph[Any]] = {}
@@ -133,7 +135,7 @@ class Model(dict[Any, Any]):
             bound = self.upper_bound(relation)
             return solver(self) if bound is None or bound else {relation: ()}
         values = self._possible_values(relation, solver)
-        if values is None or len(values) > self.most_partitions:
+        if values is None or len(values) > _MOST_PARTITIONS:
             return solver(self)
         return {relation: [row for each in values for row in self._part(solver, each)[relation]]}
 
@@ -161,7 +163,7 @@ class Model(dict[Any, Any]):
         self, relation: str, columns: tuple[int, ...], grouped: bool, column: int, value: Value
     ) -> Any:
         solver = self.solvers.get(relation)
-        if relation in self:
+        if relation in self or self.small:
             return self[relation, columns, grouped]
         if (
             solver is None
@@ -174,7 +176,7 @@ class Model(dict[Any, Any]):
         possible = self._possible_values(relation, solver)
         if possible is not None and value not in possible:
             return {}
-        if len(self.notes.get(solver, ())) >= self.most_partitions:
+        if len(self.notes.get(solver, ())) >= _MOST_PARTITIONS:
             return self[relation, columns, grouped]
         return _index(self._part(solver, value)[relation], columns, grouped)
 

@@ -1,6 +1,6 @@
 """What solvers need while they run: gates, graph searches, and the loading of generated code.
 
-It is apart from the compiler, so that a check with compiled rules imports none of that.
+This is kept apart from the compiler, so that a check with compiled rules need not import it.
 """
 
 import marshal
@@ -17,7 +17,7 @@ from spade_logic.datalog.language.values import ARITHMETIC, TESTS, Row, Rows, fo
 
 
 class Waiting:
-    """Holds the candidate rows of a descending recursion until their step's turn comes.
+    """Holds the candidate rows of a descending recursion until earlier steps are complete.
 
     `edge` has the fields of the `Edge` that orders the steps, or is None for the order of `<`.
     """
@@ -40,7 +40,7 @@ class Waiting:
             heappush(self._turns, turn)
 
     def releases(self) -> Iterator[tuple[int, Rows]]:
-        """Each gate with its candidates. Take the next only when all else has been derived."""
+        """Each gate with its candidates, in order. Derive all that follows between two of them."""
         while self._turns:
             turn = heappop(self._turns)
             yield turn[1], self._candidates.pop(turn)
@@ -107,7 +107,7 @@ class CompiledStratum:
 
     def __init__(self, frozen: bytes, text: str = "", relation: str = "") -> None:
         self.text, self.relation = text, relation
-        """Until it is pickled: its source, and one of the relations that it solves."""
+        """Its source code, and one relation that it solves. Pickling drops both."""
         self._frozen = frozen
         self._solve: Callable[[Model], Mapping[str, Rows]] | None = None
 

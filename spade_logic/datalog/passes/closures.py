@@ -103,9 +103,10 @@ class _Use:
         return Clause(clause.head, (*without(clause.body, far), folded), clause.place)
 
     def _least(self) -> Clause | None:
-        """`min_` over one end, which a single atom supplies by a key, needs no pairs of ends.
+        """Answers "the least node with my key that I do (or do not) reach" by one graph search.
 
-        N blocks that share a key with N others then cost N rows, and N * N bits.
+        That applies to `min_` over one end, where a single atom ties that end to a key. N blocks
+        that share a key with N others then cost N rows and N * N bits, and not N * N rows.
         """
         aggregate, clause = self.clause.aggregate, self.clause
         if self.file or not aggregate or aggregate.function != "min_" or aggregate.by:
@@ -145,8 +146,9 @@ class _Use:
         return clause._replace(body=(least, *rest))
 
     def _one_walk(self) -> Clause | None:
-        """If nothing needs the value of one end, it does not matter where a walk began. The walk
-        then carries only what the conditions on that end yield, provided that is little.
+        """One walk from all origins at once, if the clause never uses the origin's value.
+
+        The walk carries the other values that the conditions on the origin yield, if they are few.
         """
         for origin, far in () if self.atom.negated else (self.ends, self.ends[::-1]):
             choosing = linked(variables_in([origin]), self.others)

@@ -45,7 +45,7 @@ _PASSING = {"==": 0.3, "!=": 0.8, "<": 0.5, "<=": 0.5, ">": 0.5, ">=": 0.5}
 _PASSING_TEXT_TEST = 0.3
 _PASSING_NEGATION = 0.4
 _PASSING_CONSTANT = 0.3
-# Guesses multiply, and must not make an everyday relation look rare.
+# Guessed shares multiply. This floor keeps a usual relation from looking rare.
 _LEAST_USUAL_SHARE = 2 * RARE
 
 
@@ -165,7 +165,7 @@ class Joins:
         # However small it looks, a cross product may be large on some input.
         matches = max(matches, FEW if unrelated and not size.static else 1) if distinct else 1
         distinct = {each: min(values, partial.rows * matches) for each, values in distinct.items()}
-        # The further a guess is passed on, the less it counts.
+        # The root weakens a guess each time that it passes from one relation to the next.
         passing = max(passing * sqrt(size.share), _LEAST_USUAL_SHARE)
         # Static rows may select a few of all keys, as a table does the blocks of a few types.
         if partial.static and size.rows >= MANY and partial.rows * matches * SOME < size.rows:
@@ -196,11 +196,12 @@ class Joins:
 
 
 def _least(*shares: float) -> float | None:
-    """The least share, if it is one that no guess changes: RARE or SELECTED."""
+    """The least share if it is RARE or SELECTED. Those are known, so guesses do not scale them."""
     return min(shares) if min(shares) <= SELECTED else None
 
 
 def _opening(step: _Step) -> float:
+    """The chance that a body gets past its first condition on the input. Lower is better."""
     assert step.size
     share = min(step.size.share, step.passing)
     if step.condition.negated:

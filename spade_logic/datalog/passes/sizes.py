@@ -21,7 +21,7 @@ SELECTED = 0.03
 OFTEN_EMPTY = 0.5
 """A relation that keeps no more than this share of what it reads is often empty."""
 GROWTH = 1e10
-"""Rows multiplied by this much have outgrown the input."""
+"""A relation with this many times more rows than its input grows faster than linearly."""
 
 
 class Size(NamedTuple):
@@ -40,11 +40,11 @@ class Size(NamedTuple):
     slow: bool = False
     """Whether it rests on a function that is slow to load, such as the parser of SQL."""
     guards: tuple[tuple[int, str], ...] = ()
-    """The depth and name of each cheap, often empty relation without whose rows it has none."""
+    """The depth and name of each guard: a cheap relation that, if empty, makes this one empty."""
 
     @property
     def costly(self) -> bool:
-        """Whether the first look at it costs so much that other conditions should come first."""
+        """Whether it is so slow to evaluate that a body should try its other conditions first."""
         return self.slow or self.partition is not None
 
     @property

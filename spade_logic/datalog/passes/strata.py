@@ -35,7 +35,7 @@ class GraphSearch(NamedTuple):
 class Gate(NamedTuple):
     """A clause that negates or aggregates rows of its own recursion.
 
-    Its other conditions make candidates, which wait until their step's turn has come.
+    Its other conditions yield candidate rows. Those wait until all earlier steps are complete.
     """
 
     clause: Clause
@@ -116,6 +116,15 @@ def beneath(relations: Iterable[str], strata: Sequence[Stratum]) -> set[str]:
     return needed
 
 
+def above(relations: Iterable[str], strata: Iterable[Stratum]) -> frozenset[str]:
+    """These relations and all that rest on them."""
+    found = set(relations)
+    for stratum in strata:
+        if not found.isdisjoint([*stratum.relations, *stratum.reads]):
+            found.update(stratum.relations)
+    return frozenset(found)
+
+
 def refuse_deep_chains(strata: Iterable[Stratum]) -> None:
     depths: dict[str, int] = {}
     for stratum in strata:
@@ -127,7 +136,7 @@ def refuse_deep_chains(strata: Iterable[Stratum]) -> None:
 
 
 def _awaited(clause: Clause, own: Sequence[str]) -> list[Atom]:
-    """The atoms of the clause's own recursion whose rows it needs in full."""
+    """The recursive atoms that the clause negates or aggregates, and so needs to be complete."""
     return [a for a in clause.atoms if a.relation in own and (a.negated or clause.aggregate)]
 
 

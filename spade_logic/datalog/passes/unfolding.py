@@ -57,7 +57,7 @@ def _body(use: Atom, user: Clause, program: Program) -> list[Condition] | None:
 
 
 def _asked_rows(use: Atom, body: list[Condition], user: Clause, program: Program) -> Atom:
-    """A body cannot be negated in place. It becomes a helper with just the rows asked for."""
+    """Inlines a negated use, as a helper relation with only the rows that the clause asks about."""
     asking = [each for each in user.body if not (isinstance(each, Atom) and each.negated)]
     columns = list(dict.fromkeys(variables(use)))
     whole = [*linked(columns, plan(asking)), *body]
@@ -67,7 +67,7 @@ def _asked_rows(use: Atom, body: list[Condition], user: Clause, program: Program
 
 
 def specialise(clause: Clause, stratum: Stratum, program: Program) -> Clause:
-    # A clause that a usual input never reaches can afford the whole of a relation that is rare.
+    # Where both the clause and the relation are seldom needed, a copy is not worth its code.
     everyday = clause.head.relation in program.usage.everyday
     rare = (a for a in clause.atoms if size_of(a.relation, 0, program.sizes).share <= RARE)
     whole = [] if everyday else list(rare)
