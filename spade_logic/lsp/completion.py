@@ -1,4 +1,4 @@
-"""What may be written at the cursor."""
+"""Completion: the keys, block types, ids, ports and values that may be written at the cursor."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -138,7 +138,7 @@ class Completer:
         listed = [_source_of(each) for each in items_at(block, "inputs")]
         for target, wires in self._types_after(listed or self._ids_above()[-1:]):
             added = self._adding_args(block, target)
-            # An additional edit may not touch the main one.
+            # The protocol forbids an additional edit that touches the main one, so they are joined.
             joined = "".join(edit.text for edit in added if edit.start == self._end)
             item = self._type_item(target, wires, self._spelled(target.name) + joined)
             apart = [self._page.edit(edit) for edit in added if edit.start != self._end]
@@ -153,7 +153,7 @@ class Completer:
         return item
 
     def _adding_args(self, block: Node, target: BlockType) -> list[Edit]:
-        """New args go right after the type, or first in `args`: what follows may be half typed."""
+        """Edits that add a type's missing args, ahead of any text that may be half typed."""
         missing = _defaults(target, _missing_args(block, target))
         _, args = block.entry("args") or (None, None)
         # Args that come through an alias or a merge belong to other blocks too.
@@ -170,7 +170,7 @@ class Completer:
         return [Edit(original(start), original(end), text) for start, end, text in edits]
 
     def _ids(self, block: Node, own: BlockType | None) -> Items:
-        """The blocks that fit come first, and among equals the nearest."""
+        """The ids to refer to. Blocks that fit come first, and among those the nearest."""
         nearest_first = dict.fromkeys([*reversed(self._ids_above()), *self._others])
         left_out, masked = ("", NIL, _HERE, text_at(block, "id")), self._page.source.mask.text
         names = [name for name in nearest_first if name not in left_out and masked(name) == name]
@@ -229,7 +229,7 @@ class Completer:
             source, named = _source_of(reference), text_at(reference, "output")
             for output in [named] if named else [port.name for port in outputs_of(rest, source)]:
                 sources = dict.fromkeys(carried.columns(source, output), source) | sources
-        # A quote that the rest of the line closes has more text in it than this name.
+        # If the quote is closed later on the line, the name is part of a longer text.
         mark, after = self._word.quote, self._page.source.text[self._end :].partition("\n")[0]
         goes_on = mark and not self._word.closed and after.count(mark) % 2
         for name, source in sources.items():
@@ -297,7 +297,7 @@ class Completer:
         return "" if self._page.source.text.startswith(":", self._end) else ": "
 
     def _spelled(self, name: str) -> str:
-        """The opening quote stays as typed, so that editors filter by the name alone."""
+        """A name as YAML. A quote that is already typed is left out, or editors filter by it."""
         mark = self._word.quote
         inner = name.replace("'", "''") if mark == "'" else quote(name)[1:-1]
         return inner + mark if mark else spelled(name)
@@ -336,7 +336,7 @@ def _source_of(reference: Node) -> str:
 
 
 def _defaults(target: BlockType, args: Iterable[str]) -> dict[str, Scalar]:
-    """An arg with no default is left empty, for the user to fill in."""
+    """The default of each arg. One with no default is left empty, for the user to fill in."""
     return {name: target.facts(name).default or Scalar("", "null") for name in args}
 
 
@@ -345,5 +345,5 @@ def _missing_args(block: Node, target: BlockType) -> list[str]:
 
 
 def _rank(wires: list[Wire]) -> int:
-    """For sorting: 0 if a wire has the very format that its input declares, 2 if none fits."""
+    """For sorting: 0 if a wire has its input's declared format, 1 if it merely fits, else 2."""
     return min((int(not wire.exact) for wire in wires), default=2)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spade_logic.documents.edits import Edit, Splice
 from spade_logic.documents.outline import Node
 from spade_logic.documents.source import Source
+from spade_logic.support.text import spliced
 
 _CLOSERS = {"[": "]", "{": "}"}
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
@@ -23,13 +24,14 @@ _STAND_IN = "x"
 
 
 class Spot(NamedTuple):
+    """A scalar or an alias, and the keys and positions that lead to it."""
+
     path: tuple[str | int, ...]
     node: Node
     is_key: bool
 
 
 def spot_at(root: Node, offset: int) -> Spot | None:
-    """The scalar or alias that touches the offset."""
     path: list[str | int] = []
     node, is_key = root, False
     while node.kind in ("mapping", "list"):
@@ -101,22 +103,18 @@ class Mended:
         text, end = source.text, source.line_end
         if only:
             text = "blocks:".ljust(only.start - len(end)) + end + text[only]
-        self._filled = word.end, _STAND_IN + ("" if word.closed else word.quote)
-        text = _inserted(text, [self._filled])
+        self._stand_in = Edit(word.end, word.end, _STAND_IN + ("" if word.closed else word.quote))
+        text = spliced(text, [self._stand_in])
         self._closings = _Scanner(Source.of_text(source.path, text), word.end).scan()
-        self.source = Source.of_text(source.path, _inserted(text, self._closings))
-        self.cursor = word.end + sum(len(each) for at, each in self._closings if at <= word.end)
+        self.source = Source.of_text(source.path, spliced(text, self._closings))
+        self.cursor = Splice(self._closings).moved(word.end)
 
     def original(self, offset: int) -> int:
         """Where an offset of the mended text lies in the text as typed."""
-        for at, inserted in *self._closings, self._filled:
+        for at, _, inserted in *self._closings, self._stand_in:
             if offset > at:
                 offset = max(at, offset - len(inserted))
         return offset
-
-
-def _inserted(text: str, insertions: list[tuple[int, str]]) -> str:
-    return Splice(Edit(at, at, inserted) for at, inserted in insertions).on(text)
 
 
 class _Scanner:
@@ -128,14 +126,14 @@ class _Scanner:
     def __init__(self, source: Source, cursor: int) -> None:
         self._source = source
         self._cursor_line = source.position(cursor)[0]
-        self._insertions: list[tuple[int, str]] = []
-        self._awaited: list[str] = []
-        self._owner_column = -1
-        self._in_text = False
+        self._insertions: list[Edit] = []
+        self._awaited: list[str] = []  # The closer of each open quote and bracket.
+        self._owner_column = -1  # That of the key or dash whose value is being read.
+        self._in_text = False  # Inside an unquoted scalar, which may go on over more lines.
         self._value_is_due = True
         self._last_end = 0
 
-    def scan(self) -> list[tuple[int, str]]:
+    def scan(self) -> list[Edit]:
         for number, start in enumerate(self._source.line_starts, 1):
             line = self._source.line(number)
             content = line.lstrip()
@@ -156,7 +154,7 @@ class _Scanner:
         dashes, value = lead["dashes"], line[lead.end() :]
         lone = None if lead["key"] or "-" in dashes else _LONE_WORD.match(line, lead.end())
         if lone and (has_cursor or not self._value_is_due):
-            self._insertions.append((start + lone.end(), ":"))
+            self._insertions.append(Edit(start + lone.end(), start + lone.end(), ":"))
             self._owner_column, self._in_text = len(dashes), False
             return
         if lead["key"] or "-" in dashes:
@@ -188,5 +186,6 @@ class _Scanner:
 
     def _close(self, depth: int) -> None:
         if self._awaited[depth:]:
-            self._insertions.append((self._last_end, "".join(reversed(self._awaited[depth:]))))
+            closers = "".join(reversed(self._awaited[depth:]))
+            self._insertions.append(Edit(self._last_end, self._last_end, closers))
             del self._awaited[depth:]

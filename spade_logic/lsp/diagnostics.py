@@ -10,12 +10,13 @@ from typing import Any
 from lsprotocol import converters, types
 
 from spade_logic.checking.findings import Finding, Fix, Related, with_missing_args_together
+from spade_logic.checking.subject import CollectionSubject
 from spade_logic.codes.renaming import moved_bindings
 from spade_logic.codes.sharing import Links
-from spade_logic.documents.edits import Edit
+from spade_logic.documents.edits import Edit, Rewrite
 from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import vetted
-from spade_logic.lsp.pages import Page, workspace_edit
+from spade_logic.lsp.pages import Page
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.resources import shown_path
@@ -26,17 +27,43 @@ _CONVERTER = converters.get_converter()
 
 
 class Presenter:
+    """Presents the findings of one check to the editor."""
+
     def __init__(self, session: Session, checked: Checked) -> None:
         self._session = session
         self._checked = checked
         self._page = checked.page
-        read = checked.subject.sources() if checked.subject else [checked.page.source]
-        self._pages = {source.path: session.page_of(source) for source in read}
+        self._pages = {self._page.source.path: self._page}
 
     def diagnostics(self) -> list[dict[str, Any]]:
-        return [self.diagnostic(finding) for finding in self._checked.findings]
+        verdict = self._checked.verdict
+        findings = with_missing_args_together(verdict.hinted_findings)
+        if isinstance(verdict.subject, CollectionSubject):  # Each manifest shows only its own.
+            findings = [each for each in findings if each.place.path == self._page.source.path]
+        return list(map(self._diagnostic, findings))
 
-    def diagnostic(self, finding: Finding) -> dict[str, Any]:
+    def quick_fixes(self, asked: types.Range) -> Iterator[types.CodeAction]:
+        subject, links = self._checked.subject, Links()
+        if subject is None:
+            return
+        for fix, findings in _passing_fixes(
+            self._checked, asked.start.line + 1, asked.end.line + 1
+        ):
+            try:
+                moved = moved_bindings(subject.pipeline, subject.lockfile, dict(fix.renames), links)
+            except InputError:  # The fix renames a code whose binding cannot move with it.
+                continue
+            rewrites = Rewrite.of(subject.source, fix.edits), *moved
+            diagnostics = map(self._diagnostic, findings)
+            yield types.CodeAction(
+                title=printable(fix.title),
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[_CONVERTER.structure(each, types.Diagnostic) for each in diagnostics],
+                is_preferred=fix.safe,
+                edit=self._session.workspace_edit(rewrites, self._page),
+            )
+
+    def _diagnostic(self, finding: Finding) -> dict[str, Any]:
         message, related, place = finding.readable, finding.related, finding.place
         if place.path != self._page.source.path:
             message = f"{place._replace(path=shown_path(place.path))}: {message}"
@@ -69,41 +96,16 @@ class Presenter:
 
     def _other_page(self, path: str) -> Page:
         try:
-            source = Source.read_regular(path)
+            source = self._session.unsaved(path) or Source.read_regular(path)
         except InputError:
             source = Source(path, b"")
-        return self._session.unsaved(path) or self._session.page_of(source)
-
-
-def quick_fixes(
-    session: Session, checked: Checked, asked: types.Range, versioned: bool
-) -> Iterator[types.CodeAction]:
-    if checked.subject is None:
-        return
-    standing = _standing(checked, asked.start.line + 1, asked.end.line + 1)
-    subject, presenter, links = checked.subject, Presenter(session, checked), Links()
-    for fix, findings in standing:
-        try:
-            moved = moved_bindings(subject.pipeline, subject.lockfile, dict(fix.renames), links)
-        except InputError:  # A binding cannot move with its code.
-            continue
-        changes = [(session.page_of(e.before), s.edits) for e in moved for s in e.splices]
-        diagnostics = map(presenter.diagnostic, findings)
-        yield types.CodeAction(
-            title=printable(fix.title),
-            kind=types.CodeActionKind.QuickFix,
-            diagnostics=[_CONVERTER.structure(each, types.Diagnostic) for each in diagnostics],
-            is_preferred=fix.safe,
-            edit=workspace_edit([(checked.page, fix.edits), *changes], versioned),
-        )
+        return self._session.page_of(source, self._page)
 
 
 @functools.lru_cache(maxsize=1)  # Editors ask again at each move of the cursor.
-def _standing(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[Finding]]]:
+def _passing_fixes(checked: Checked, first: int, last: int) -> list[tuple[Fix, list[Finding]]]:
     """Each fix on these lines that passes the guard, with the findings that offer it."""
     near = checked.verdict.findings_on_lines(first, last)
-    if not any(finding.fixes for finding in near):
-        return []
     mask = checked.page.source.mask
     by_edits: dict[tuple[Edit, ...], tuple[Fix, list[Finding]]] = {}
     for finding in with_missing_args_together(vetted(checked.verdict, near)):

@@ -11,7 +11,7 @@ from spade_logic.codes.renaming import renamed
 from spade_logic.datalog.language.values import Value
 from spade_logic.documents.outline import Node, written_ids
 from spade_logic.lsp.cursor import spot_at, text_at
-from spade_logic.lsp.pages import Changes, Page, as_markup
+from spade_logic.lsp.pages import as_markup
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
@@ -20,22 +20,77 @@ from spade_logic.support.errors import InputError
 _MOST_COLUMNS = 60
 
 
-def hover(checked: Checked, offset: int, markdown: bool) -> types.Hover | None:
-    root, project = checked.page.source.outline, checked.project
-    spot = spot_at(root, offset)
-    if spot is None or project is None:
-        return None
-    own = known_type(project, text_at(root, *spot.path[:2], "name"))
-    lines = []
-    match spot.path:
-        case ("blocks", int(), "id" | "name") if own:
-            lines = [*own.lines()]
-        case ("blocks", int(), "args", str(name)) if own and name in own.args:
-            lines = own.arg_lines(name)
-        case ("blocks", int(position), "inputs", int(index), *_) if checked.subject:
-            lines = _wires(checked.subject, position, index)
-    span = checked.page.range(spot.node.start, spot.node.end)
-    return types.Hover(as_markup(lines, markdown), span) if lines else None
+class Refusal(JsonRpcException):
+    CODE = types.LSPErrorCodes.RequestFailed.value
+
+
+class Navigator:
+    """Answers the requests about one position in an open pipeline."""
+
+    def __init__(self, checked: Checked, position: types.Position) -> None:
+        self._page, self._project, self._subject = checked.page, checked.project, checked.subject
+        self._offset = checked.page.offset(position)
+        self._root = checked.page.source.outline
+
+    def hover(self, markdown: bool) -> types.Hover | None:
+        spot = spot_at(self._root, self._offset)
+        if spot is None or self._project is None:
+            return None
+        own = known_type(self._project, text_at(self._root, *spot.path[:2], "name"))
+        lines = []
+        match spot.path:
+            case ("blocks", int(), "id" | "name") if own:
+                lines = [*own.lines()]
+            case ("blocks", int(), "args", str(name)) if own and name in own.args:
+                lines = own.arg_lines(name)
+            case ("blocks", int(position), "inputs", int(index), *_) if self._subject:
+                lines = _wires(self._subject, position, index)
+        span = self._page.range(spot.node.start, spot.node.end)
+        return types.Hover(as_markup(lines, markdown), span) if lines else None
+
+    def locations(self, ids: bool = True, references: bool = True) -> list[types.Location]:
+        """Where the block at the cursor is written as an id or a reference, by code or UUID."""
+        name, identity = self._mention.text, self._subject.uuid if self._subject else str
+        # Several aliases may lead to one node, and then its first use counts.
+        mentions = dict(reversed([*written_ids(self._root, through_aliases=True)]))
+        return [
+            types.Location(self._page.uri, self._inside_quotes(node))
+            for node in sorted(mentions, key=lambda node: node.start)
+            if name and identity(node.text) == identity(name)
+            if (ids if mentions[node] else references)
+        ]
+
+    def prepare_rename(self) -> types.PrepareRenamePlaceholder | None:
+        code = self._mention
+        if not code.text.startswith("@"):
+            return None
+        return types.PrepareRenamePlaceholder(self._inside_quotes(code), code.text)
+
+    def rename(self, session: Session, new: str) -> types.WorkspaceEdit:
+        code, subject = self._mention.text, self._subject
+        if not code.startswith("@"):
+            raise Refusal("only a short code can be renamed")
+        if subject is None:
+            raise Refusal(
+                "the pipeline does not load; fix that first, so that no mention is missed"
+            )
+        try:
+            plan = renamed(subject.pipeline, subject.lockfile, code, new)
+        except InputError as error:
+            raise Refusal(error.reason) from None
+        return session.workspace_edit((plan.pipeline, *plan.lockfiles), self._page)
+
+    @property
+    def _mention(self) -> Node:
+        """The id or the reference's target at the cursor, or else an empty node."""
+        for node, _ in written_ids(self._root, through_aliases=True):
+            if node.text and node.start <= self._offset <= node.end:
+                return node
+        return Node("scalar", 0, 0)
+
+    def _inside_quotes(self, node: Node) -> types.Range:
+        quoted = self._page.source.text.startswith(("'", '"'), node.start)
+        return self._page.range(node.start + quoted, node.end - quoted)
 
 
 def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
@@ -57,66 +112,3 @@ def _wires(subject: PipelineSubject, position: int, index: int) -> list[str]:
         known = known_type(subject.project, str(type_name))
         lines += ["", *known.lines()] if known else []
     return lines
-
-
-def locations(
-    checked: Checked, offset: int, ids: bool = True, references: bool = True
-) -> list[types.Location]:
-    """Where the block at this offset is written as an id or a reference, by code or UUID."""
-    page, chosen = checked.page, _mention_at(checked, offset)
-    identity = checked.subject.uuid if checked.subject else str
-    # Several aliases may lead to one node, and then its first use counts.
-    mentions = dict(reversed([*written_ids(page.source.outline, through_aliases=True)]))
-    spans = (
-        _inside_quotes(page, node)
-        for node, is_id in mentions.items()
-        if chosen
-        and identity(node.text) == identity(chosen.text)
-        and (ids if is_id else references)
-    )
-    return [page.location(*span) for span in sorted(spans)]
-
-
-class Refusal(JsonRpcException):
-    CODE = types.LSPErrorCodes.RequestFailed.value
-
-
-def prepare_rename(checked: Checked, offset: int) -> types.PrepareRenamePlaceholder | None:
-    page, code = checked.page, _code_at(checked, offset)
-    if code is None:
-        return None
-    return types.PrepareRenamePlaceholder(page.range(*_inside_quotes(page, code)), code.text)
-
-
-def rename(session: Session, checked: Checked, offset: int, new: str) -> Changes:
-    code, subject = _code_at(checked, offset), checked.subject
-    if code is None:
-        raise Refusal("only a short code can be renamed")
-    if subject is None:
-        raise Refusal("the pipeline does not load; fix that first, so that no mention is missed")
-    try:
-        plan = renamed(subject.pipeline, subject.lockfile, code.text, new)
-    except InputError as error:
-        raise Refusal(error.reason) from None
-    return [
-        (session.page_of(rewrite.before), splice.edits)
-        for rewrite in (plan.pipeline, *plan.lockfiles)
-        for splice in rewrite.splices
-    ]
-
-
-def _code_at(checked: Checked, offset: int) -> Node | None:
-    node = _mention_at(checked, offset)
-    return node if node and node.text.startswith("@") else None
-
-
-def _mention_at(checked: Checked, offset: int) -> Node | None:
-    mentions = written_ids(checked.page.source.outline, through_aliases=True)
-    return next(
-        (node for node, _ in mentions if node.text and node.start <= offset <= node.end), None
-    )
-
-
-def _inside_quotes(page: Page, node: Node) -> tuple[int, int]:
-    quoted = page.source.text[node.start : node.start + 1] in ("'", '"')
-    return node.start + quoted, node.end - quoted

@@ -1,13 +1,11 @@
 """A file as the editor sees it: its URI, and positions in the units that the editor counts."""
 
 import codecs
-import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lsprotocol import types
-from pygls.uris import from_fs_path
 
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
@@ -25,16 +23,9 @@ class Page(NamedTuple):
     version: int | None = None
     """None for a file that is not open in the editor."""
 
-    @classmethod
-    def on_disk(cls, source: Source, encoding: str) -> "Page":
-        return cls(from_fs_path(os.path.abspath(source.path)) or source.path, source, encoding)
-
-    def position(self, offset: int) -> types.Position:
-        return types.Position(**self._position_as_json(*self.source.position(offset)))
-
     def _position_as_json(self, line: int, column: int) -> dict[str, int]:
-        mark = self._mark(line) if line == 1 else ""
-        if self.source.text.isascii() and not mark:  # JSON can be one long line.
+        mark = self._byte_order_mark(line)
+        if self.source.text.isascii() and not mark:  # Encoding is slow on a very long line.
             return {"line": line - 1, "character": column - 1}
         codec, size = _UNITS[self.encoding]
         start = self.source.offset(line, 1)
@@ -46,13 +37,14 @@ class Page(NamedTuple):
         if line > len(self.source.line_starts):
             return len(self.source.text)
         codec, size = _UNITS[self.encoding]
-        mark = self._mark(line)
+        mark = self._byte_order_mark(line)
         units = (mark + self.source.line(line)).encode(codec)[: position.character * size]
         before = units.decode(codec, "ignore").removeprefix(mark)
         return self.source.offset(line, len(before) + 1)
 
     def range(self, start: int, end: int) -> types.Range:
-        return types.Range(self.position(start), self.position(end))
+        ends = (self._position_as_json(*self.source.position(at)) for at in (start, end))
+        return types.Range(*(types.Position(**each) for each in ends))
 
     def range_as_json(self, place: Place) -> dict[str, dict[str, int]]:
         return {
@@ -60,37 +52,17 @@ class Page(NamedTuple):
             "end": self._position_as_json(place.end_line, place.end_column),
         }
 
-    def location(self, start: int, end: int) -> types.Location:
-        return types.Location(self.uri, self.range(start, end))
-
     def edit(self, edit: Edit) -> types.TextEdit:
         return types.TextEdit(self.range(edit.start, edit.end), edit.text)
 
-    def _mark(self, line: int) -> str:
+    def _byte_order_mark(self, line: int) -> str:
         """A BOM takes up a position only where the editor sent it as part of the text."""
         sent = self.version is not None and self.source.data.startswith(codecs.BOM_UTF8)
         return "\ufeff" if sent and line == 1 else ""
 
 
-Changes = Iterable[tuple[Page, Iterable[Edit]]]
-
-
-def workspace_edit(changes: Changes, versioned: bool) -> types.WorkspaceEdit:
-    """With versions, an editor refuses edits to text that has changed meanwhile."""
-    edited = [(page, [*map(page.edit, edits)]) for page, edits in changes if edits]
-    if not versioned:
-        return types.WorkspaceEdit(changes={page.uri: edits for page, edits in edited})
-    identifier = types.OptionalVersionedTextDocumentIdentifier
-    return types.WorkspaceEdit(
-        document_changes=[
-            types.TextDocumentEdit(identifier(uri=page.uri, version=page.version), edits)
-            for page, edits in edited
-        ]
-    )
-
-
 def as_markup(lines: Iterable[str], markdown: bool) -> types.MarkupContent:
-    """Some editors render even plain text as Markdown, so it goes in a fence where it may."""
+    """The lines as literal text. Some editors take any text for Markdown, so a fence is safer."""
     text = "\n".join(map(printable, lines))
     if not markdown:
         return types.MarkupContent(types.MarkupKind.PlainText, text)

@@ -1,4 +1,4 @@
-"""The error answers that the protocol demands for a wrong message, and that pygls leaves out."""
+"""Answers a malformed or untimely request with the protocol's error, where pygls stays silent."""
 
 from json import JSONDecodeError
 from typing import Any

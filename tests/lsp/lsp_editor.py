@@ -34,12 +34,7 @@ class Editor:
     def __init__(self, client):
         self.client = client
         self.texts = {}
-        self.registrations = []
         self._versions = itertools.count(1)
-
-        @client.feature(types.CLIENT_REGISTER_CAPABILITY)
-        def register(params):
-            self.registrations += params.registrations
 
     def send(self, path: Path, text: str) -> int:
         uri, version = path.as_uri(), next(self._versions)

@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 from lsp_editor import placed, started
-from lsprotocol import types
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -38,15 +37,12 @@ async def test_a_new_manifest_is_seen_at_the_next_edit(editor, folder, terrain):
     assert await editor.show(terrain, text) == []
 
 
-async def test_file_events_are_asked_for_and_heeded(editor, folder, terrain):
+async def test_manifests_in_a_folder_that_was_empty_are_seen(editor, folder, terrain):
     (folder / "spade-logic.toml").write_text('blocks = "all"')
     (folder / "all/geo/blocks").mkdir(parents=True)
     assert placed(await editor.show(terrain)) == ON_FIRST_LINE
     shutil.copytree(folder / "collection/blocks", folder / "all/geo/blocks", dirs_exist_ok=True)
-    event = types.FileEvent((folder / "all/geo/blocks").as_uri(), types.FileChangeType.Created)
-    editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
     assert await editor.next_diagnostics(terrain) == []
-    assert [each.method for each in editor.registrations] == ["workspace/didChangeWatchedFiles"]
 
 
 async def test_own_rules_are_added_broken_and_mended(editor, folder, terrain):

@@ -1,5 +1,5 @@
 import pytest
-from lsp_editor import CURSOR, corners, marked
+from lsp_editor import CURSOR, corners, marked, started
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
@@ -58,6 +58,17 @@ async def test_rename_leaves_args_alone_and_needs_no_lockfile(editor, folder):
     edit = await rename(editor, folder / "new.yaml", SHARING, "@x")
     expected = SHARING.replace('&dem "@dem"', '&dem "@x"').replace("@d‸em", "@x")
     assert editor.edited(edit) == {"new.yaml": expected.replace("units: *dem", 'units: "@dem"')}
+
+
+async def test_rename_edits_the_untitled_file_that_asked(folder):
+    text, at = 'blocks: [{id: "@a", name: geo.each}]', types.Position(0, 16)
+    async with started("--blocks", str(folder / "collection")) as editor:
+        for uri in "untitled:1", "untitled:2":
+            item = types.TextDocumentItem(uri, "yaml", 1, text)
+            editor.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+            params = types.RenameParams(types.TextDocumentIdentifier(uri), at, "@b")
+            edit = await editor.client.text_document_rename_async(params)
+            assert [each.text_document.uri for each in edit.document_changes] == [uri]
 
 
 @pytest.mark.parametrize("unsaved", [False, True])
