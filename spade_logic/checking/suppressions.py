@@ -1,4 +1,4 @@
-"""`# spade-logic: ignore[rule, rule]` comments."""
+"""Silences the findings that a `# spade-logic: ignore[rule, rule]` comment covers."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,9 @@ from typing import NamedTuple
 from spade_logic.checking.findings import UNUSED_SUPPRESSION, Finding
 from spade_logic.checking.hits import Hit
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.documents.comments import comments, outline_near
 from spade_logic.documents.outline import Node
+from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
@@ -26,7 +28,7 @@ class _Suppression(NamedTuple):
 def suppress(hits: list[Hit], subject: PipelineSubject) -> tuple[list[Hit], list[Finding]]:
     """The hits that no comment silences, and a finding for each comment that silences none."""
     source = subject.source
-    suppressions = list(_suppressions(source, len(subject.pipeline.blocks)))
+    suppressions = list(_suppressions(subject.pipeline))
     covering: dict[tuple[str, int], list[_Suppression]] = {}
     for each in suppressions:
         for line in each.lines:
@@ -58,49 +60,26 @@ def _why_unused(name: str, subject: PipelineSubject) -> str:
     return f"unused suppression: {name} finds nothing here; remove it" if selected else ""
 
 
-def _surroundings(
-    source: Source, comments: list[int], blocks: int
-) -> tuple[list[Node], list[tuple[Node, Node]]]:
-    """The nodes near these comments, and the first and last node of each item and entry there.
-
-    If every comment lies between the first block and the last, only the blocks around them are
-    outlined, which halves the time of a large check.
-    """
-    positions = {source.offsets.block_before(at) if source.offsets else 0 for at in comments}
-    if positions.isdisjoint((0, blocks)):
-        near = sorted({each for position in positions for each in (position, position + 1)})
-        outlines = (source.outline_around(("blocks", position)) for position in near)
-        roots = [outline.locate(rest, False) for outline, rest in outlines]
-        parts, listed = [(root, root) for root in roots], None
-    else:
-        roots, parts = [source.outline], []
-        listed = source.outline.entries.get("blocks", (None, None))[1]
-    nodes = [node for root in roots for node in root.walk()]
-    for node in nodes:
-        items = [(item, item) for item in node.children] if node.kind == "list" else []
-        parts += (part for part in items or node.entries.values() if part[1] is not listed)
-    return nodes, parts
-
-
-def _suppressions(source: Source, blocks: int) -> Iterator[_Suppression]:
-    comments = list(_COMMENT.finditer(source.text))
-    nodes, parts = _surroundings(source, [comment.start() for comment in comments], blocks)
-    scalars = [node for node in nodes if node.kind == "scalar"]
-    starts = [node.start for node in scalars]
-    # The last line of the largest entry or item that starts on each line.
+def _extents(source: Source, outline: Node) -> dict[int, int]:
+    """For each line on which keys or list items start, the last line of the largest of them."""
     extents: dict[int, int] = {}
-    for first, last in parts:
-        line = source.position(first.start)[0]
-        extents[line] = max(extents.get(line, line), source.position(last.end - 1)[0])
+    all_blocks = outline.entries.get("blocks")
+    for node in outline.walk():
+        items = [(item, item) for item in node.children] if node.kind == "list" else []
+        for first, last in (part for part in items or node.entries.values() if part != all_blocks):
+            line = source.position(first.start)[0]
+            extents[line] = max(extents.get(line, line), source.position(last.end - 1)[0])
+    return extents
+
+
+def _suppressions(pipeline: Pipeline) -> Iterator[_Suppression]:
+    source = pipeline.source
+    outline = outline_near(pipeline, (each.start() for each in _COMMENT.finditer(source.text)))
+    extents = _extents(source, outline)
     lines = sorted(extents)
-    for comment in comments:
-        before = bisect_right(starts, comment.start())
+    spans = ((at, at + len(text)) for at, text in comments(source, outline))
+    for comment in (each for span in spans for each in _COMMENT.finditer(source.text, *span)):
         line, column = source.position(comment.start())
-        if before and comment.start() < scalars[before - 1].end:
-            # Text in a value is no comment, except on the header line of a block scalar.
-            opening = scalars[before - 1].start
-            if source.text[opening] not in "|>" or source.position(opening)[0] != line:
-                continue
         preceding = source.line(line)[: column - 1].lstrip(" \t-")
         if preceding.startswith("#"):
             continue  # The line is commented out, and its suppression with it.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 
+from spade_logic.documents.comments import comments
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.lockfile_text import read_back, with_entries, with_uuids, without
@@ -125,8 +126,8 @@ def _side(source: Source, lines: list[tuple[str, str]], side: str) -> Lockfile:
 def _their_entries(ours: Lockfile, theirs: Lockfile, codes: Set[str]) -> dict[str, Scalar]:
     """These bindings of theirs, each with the comments above and beside it that we do not have."""
     source = theirs.source
-    known = {text for _, text in ours.source.comments()}
-    by_line = {source.position(at)[0]: text for at, text in source.comments() if text not in known}
+    known = {text for _, text in comments(ours.source)}
+    by_line = {source.position(at)[0]: text for at, text in comments(source) if text not in known}
     entries = {}
     for code, uuid in theirs.bindings.items():
         if code in codes:
@@ -161,8 +162,8 @@ def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
 def _with_comments(merged: Lockfile, theirs: Lockfile) -> Lockfile:
     """Append each comment of theirs that did not come over with a binding."""
     source = merged.source
-    known = {text for _, text in source.comments()}
-    lost = [text + source.line_end for _, text in theirs.source.comments() if text not in known]
+    known = {text for _, text in comments(source)}
+    lost = [text + source.line_end for _, text in comments(theirs.source) if text not in known]
     if not lost:
         return merged
     start = "" if source.text[-1:] in "\r\n" else source.line_end

@@ -1,4 +1,4 @@
-"""The one test that every fix passes before it is made or offered.
+"""The guard: the test that every fix must pass before it is made or offered.
 
 A fix passes only if its finding is gone, it brings no new fault and every comment survives. A safe
 one also leaves the wiring, the bindings and all values as they were, though it may add required
@@ -14,7 +14,7 @@ from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.edits import Edit
-from spade_logic.fixing.trial import Baseline, Harm, Kind, Offer, Trial
+from spade_logic.fixing.trial import Harm, Kind, Offer, Regions, Trial
 
 # Each harmful fix in a block can take a trial of its own, so a larger file gets fewer trials.
 _FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000
@@ -28,12 +28,12 @@ class Guard:
         fixes = [(fix, finding) for finding in findings for fix in finding.fixes]
         if not fixes or not isinstance(subject, PipelineSubject) or subject.source.undecodable:
             return
-        self._baseline = Baseline(subject)
+        self._baseline = Regions(subject, subject.source.block_starts())
         affordable = _BYTES_FOR_TRIALS // len(subject.source.data)
         self._trials_left = min(max(affordable, _FEWEST_TRIALS), _MOST_TRIALS)
         for fix, finding in fixes:
             if fix.edits not in self._offers:
-                self._offers[fix.edits] = Offer(fix, finding, self._baseline.regions)
+                self._offers[fix.edits] = Offer(fix, finding, self._baseline)
 
     def harmless_trials(self, guesses: bool) -> Iterator[Trial]:
         """Trials of fixes that pass together, safe ones first. Each starts from the same text."""

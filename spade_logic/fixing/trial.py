@@ -1,11 +1,11 @@
 """Making some fixes in memory, and checking the result for harm."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 
 from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.findings import Finding, Fix
@@ -13,6 +13,7 @@ from spade_logic.checking.hits import Hit, hits_of
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.datalog.language.values import Row
+from spade_logic.documents.comments import comments, outline_near
 from spade_logic.documents.edits import Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.lockfile_text import rebinding
@@ -30,23 +31,15 @@ class Kind(Enum):
     GUESS = auto()
 
 
-class Offer:
-    """A fix, the finding that it is for, and the regions that either of them lies in."""
+class Regions:
+    """A pipeline cut into regions, by which faults and comments are compared across a fix.
 
-    def __init__(self, fix: Fix, finding: Finding, regions: "Regions") -> None:
-        self.fix = fix
-        self.finding = finding
-        self.kind = Kind.SAFE if fix.safe else Kind.REVEALING if fix.reveals else Kind.GUESS
-        """It starts as the rule states it. A trial may demote a safe fix to a guess."""
-        self.finding_region = regions.of_place(finding.place)
-        self.regions = {self.finding_region, *(regions.of(edit.start) for edit in fix.edits)}
+    Region N runs from the start of block N to the next block. Region 0 comes before the blocks.
+    """
 
-
-class Regions(NamedTuple):
-    """Region N runs from the start of block N to the next block. All else is region 0."""
-
-    subject: PipelineSubject
-    starts: Sequence[int]
+    def __init__(self, subject: PipelineSubject, starts: Sequence[int]) -> None:
+        self.subject = subject
+        self.starts = starts
 
     def of(self, offset: int) -> int:
         return bisect_right(self.starts, offset)
@@ -55,34 +48,17 @@ class Regions(NamedTuple):
         source = self.subject.source
         return self.of(source.offset(place.line, place.column)) if place.path == source.path else 0
 
-    def hits(self) -> Iterator[tuple[int, Hit]]:
-        """Each hit with its region, even one that another finding hides or a comment silences."""
-        for hit in hits_of(self.subject):
-            yield self.of_place(hit.place(self.subject)), hit
-
-    def may_have_comments(self, region: int) -> bool:
-        start, end, *_ = *self.starts[region - 1 : region + 1], None, None
-        return not region or "#" in self.subject.source.text[start:end]
-
-    def comments(self) -> Counter[tuple[int, str]]:
-        return Counter((self.of(at), text) for at, text in self.subject.source.comments())
-
-
-class Baseline:
-    """A pipeline as it is before any fix, to compare trials with."""
-
-    def __init__(self, subject: PipelineSubject) -> None:
-        self.subject = subject
-        self.regions = Regions(subject, subject.source.block_starts())
-
     @cached_property
     def faults(self) -> Counter[tuple[int, str]]:
-        """How many findings each rule has in each region."""
-        return Counter((region, hit.rule.name) for region, hit in self.regions.hits())
+        """How many hits each rule has in each region, even if they are hidden or silenced."""
+        hits = hits_of(self.subject)
+        return Counter((self.of_place(hit.place(self.subject)), hit.rule.name) for hit in hits)
 
-    @cached_property
-    def comments(self) -> Counter[tuple[int, str]]:
-        return self.regions.comments()
+    def comments(self, regions: Container[int]) -> Counter[tuple[int, str]]:
+        source = self.subject.source
+        marks = {m.start() for m in re.finditer("#", source.text) if self.of(m.start()) in regions}
+        found = comments(source, outline_near(self.subject.pipeline, marks)) if marks else ()
+        return Counter((self.of(at), text) for at, text in found if at in marks)
 
     @cached_property
     def sources(self) -> dict[int, set[int]]:
@@ -94,6 +70,18 @@ class Baseline:
             if target in positions:
                 sources.setdefault(position, set()).add(positions[target])
         return sources
+
+
+class Offer:
+    """A fix, the finding that it is for, and the regions that either of them lies in."""
+
+    def __init__(self, fix: Fix, finding: Finding, regions: Regions) -> None:
+        self.fix = fix
+        self.finding = finding
+        self.kind = Kind.SAFE if fix.safe else Kind.REVEALING if fix.reveals else Kind.GUESS
+        """It starts as the rule states it. A trial may demote a safe fix to a guess."""
+        self.finding_region = regions.of_place(finding.place)
+        self.regions = {self.finding_region, *(regions.of(edit.start) for edit in fix.edits)}
 
 
 class Harm(Enum):
@@ -110,7 +98,7 @@ class Trial:
 
     verdict: Verdict
 
-    def __init__(self, baseline: Baseline, offers: Sequence[Offer]) -> None:
+    def __init__(self, baseline: Regions, offers: Sequence[Offer]) -> None:
         self.offers = offers
         self.by_region: dict[int, list[Offer]] = {}
         for offer in offers:
@@ -131,33 +119,33 @@ class Trial:
         baseline, before = self._baseline, self._baseline.subject
         moved = rebinding(before.lockfile, self.renames)
         lockfile = Lockfile(moved.after) if moved.changes else before.lockfile
-        source = self.source
-        self.verdict = check_pipeline(before.project, source, lockfile=lockfile)
+        self.verdict = check_pipeline(before.project, self.source, lockfile=lockfile)
         after, failure = self.verdict.subject, self.verdict.failure
-        regions = Regions(before, [self.splice.moved(at) for at in baseline.regions.starts])
+        starts = [self.splice.moved(at) for at in baseline.starts]
         if failure or not isinstance(after, PipelineSubject):
             at = failure and failure.place
-            yield regions.of(source.offset(at.line, at.column)) if at else -1, Harm.DAMAGE
+            region = bisect_right(starts, self.source.offset(at.line, at.column)) if at else -1
+            yield region, Harm.DAMAGE
             return
-        regions = regions._replace(subject=after)
+        regions = Regions(after, starts)
         if self._kind is Kind.SAFE:
             yield from ((at, Harm.MEANING) for at in changed_blocks(before, after, self.renames))
+        # Each fix must end its own finding, so that counts against the baseline too.
         faults = Counter((offer.finding_region, offer.finding.rule) for offer in self.offers)
-        faults.update(
-            (region, hit.rule.name)
-            for region, hit in regions.hits()
-            if self._kind is Kind.SAFE or not self._was_uncovered(region, hit, after)
-        )
+        for hit in self.verdict.every_hit:
+            region = regions.of_place(hit.place(after))
+            if self._kind is Kind.SAFE or not self._was_uncovered(region, hit, after):
+                faults[region, hit.rule.name] += 1
         yield from ((region, Harm.FAULT) for region, _ in faults - baseline.faults)
-        if any(map(baseline.regions.may_have_comments, self.by_region)) and baseline.comments:
-            yield from ((at, Harm.DAMAGE) for at, _ in baseline.comments - regions.comments())
+        lost = baseline.comments(self.by_region) - regions.comments(self.by_region)
+        yield from ((region, Harm.DAMAGE) for region, _ in lost)
 
     def _was_uncovered(self, region: int, hit: Hit, after: PipelineSubject) -> bool:
         """Whether a guess only brought to light a fault that the rules could not see."""
         here = self.by_region.get(region, [])
         mended = [each.finding.readable for each in here if each.finding.rule == hit.rule.name]
         if mended and hit.key in self._shown and hit.message(after, exact=False) in mended:
-            return False
+            return False  # The very finding that the guess was for is still there.
         if self._kind is Kind.REVEALING:
             # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
             around = (0, region, *self._baseline.sources.get(region, ()))
@@ -175,6 +163,7 @@ class Trial:
         place, source = hit.place(after), after.source
         start = source.offset(place.line, place.column)
         end = source.offset(place.end_line, place.end_column)
+        # A finding about the text that the guess wrote is the guess's own fault.
         written = (self.splice.written(edit) for each in here for edit in each.fix.edits)
         return not any(first <= start and end <= last for first, last in written)
 
