@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 MARKER = "spade_logic_snapshot"
 VERSION = 1
+_RARE_VERSIONS = ("own_version", "collection_version")
 
 
 class _SnapshotSource(Source):
     @cached_property
     def outline(self) -> "Node":
         """The outline, for places. JSON's surrogate escapes are changed, as YAML refuses them."""
-        from spade_logic.documents.outline import read_outline
-
-        return read_outline(Source.of_text(self.path, re.sub(r"(?i)(?<=\\u)d", "0", self.text)))
+        return Source.of_text(self.path, re.sub(r"(?i)(?<=\\u)d", "0", self.text)).outline
 
 
 def read_snapshot(path: str) -> dict[str, Callable[[], Manifest]]:
+    """For each block type in the file, a function that loads its manifest."""
     source = _SnapshotSource.read(path)
     root = as_mapping(source, (), _parsed(source))
     if MARKER not in root:
@@ -64,24 +64,20 @@ def _load(source: Source, name: str, value: object) -> Manifest:
     fields = as_mapping(source, path, value)
     listed = (*path, "other_versions")
     others = enumerate(as_list(source, listed, fields.get("other_versions")), 1)
+    own, collection = (as_text(source, (*path, key), fields.get(key)) for key in _RARE_VERSIONS)
     return manifest_at(source, path, value)._replace(
         id=name,
         other_versions=tuple(as_text(source, (*listed, at), each) for at, each in others),
-        own_version=as_text(source, (*path, "own_version"), fields.get("own_version")),
-        collection_version=as_text(
-            source, (*path, "collection_version"), fields.get("collection_version")
-        ),
+        own_version=own,
+        collection_version=collection,
     )
 
 
 def signature(manifest: Manifest) -> dict[str, object]:
-    versions = {
-        "own_version": manifest.own_version,
-        "collection_version": manifest.collection_version,
-    }
+    """A block type as a snapshot stores it."""
     return {
         "version": manifest.version,
-        **{key: version for key, version in versions.items() if version},
+        **{key: getattr(manifest, key) for key in _RARE_VERSIONS if getattr(manifest, key)},
         "other_versions": list(manifest.other_versions),
         "kind": manifest.kind,
         "network": manifest.network,

@@ -8,8 +8,7 @@ from spade_logic.checking.loading import has_folder, sibling_lockfile
 from spade_logic.checking.settings import Path
 from spade_logic.codes.converting import converted
 from spade_logic.codes.locking import locked
-from spade_logic.codes.plans import Plan
-from spade_logic.codes.renaming import renamed
+from spade_logic.codes.renaming import Plan, renamed
 from spade_logic.codes.sharing import Links
 from spade_logic.documents.lockfile import SUFFIX
 from spade_logic.documents.pipeline import Pipeline
@@ -67,7 +66,7 @@ def carried_out(plan: Plan, write: bool = True) -> Change:
 
 
 def pipeline_file(path: str) -> str:
-    """The pipeline at a path, or beside it if it is a lockfile, as Git names in a conflict."""
+    """The pipeline at a path, or beside it if it is a lockfile, which Git names in a conflict."""
     if path == "-" or not has_folder(path):
         raise UsageError("a stream has no lockfile; name the pipeline's file")
     found = pipelines_of(path) if path.endswith(SUFFIX) else [path]

@@ -1,13 +1,13 @@
 """Resolving Git's conflict markers in a lockfile, by a three-way merge of its bindings."""
 
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 
 from spade_logic.documents.comments import comments
 from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile import Lockfile
-from spade_logic.documents.lockfile_text import read_back, with_entries, with_uuids, without
+from spade_logic.documents.lockfile_text import read_back, with_entries, with_uuids
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.support.errors import InputError, Place
@@ -27,12 +27,12 @@ _NEXT_PART = {
 
 
 def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, list[str]]:
-    """The lockfile with any conflict merged, and notes on that. `used` gives the codes in use."""
+    """The lockfile with any conflict merged, and notes to print. `used` gives the codes in use."""
     lines = list(_parts(source))
     if all(part == "both" for part, _ in lines):
         return Lockfile(source), []
     ours, theirs = (_side(source, lines, side) for side in ("ours", "theirs"))
-    base = _base(source, lines) or _guessed_base(ours.bindings, theirs.bindings)
+    base = _base(source, lines)
     wanted = _merged(base, ours.bindings, theirs.bindings, used())
     notes = [f"Resolved the merge conflict in {source.path}, keeping the changes of both sides"]
     notes += [
@@ -41,10 +41,11 @@ def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, li
         if uuid not in (base.get(code), wanted.get(code, uuid))
     ]
     merged = _with_keys(ours, theirs)
-    merged = without(merged, merged.bindings.keys() - wanted.keys())
-    changed = {code: wanted[code] for code, uuid in merged.bindings.items() if uuid != wanted[code]}
-    added = _their_entries(ours, theirs, wanted.keys() - merged.bindings.keys())
-    return _with_comments(with_entries(with_uuids(merged, changed), added), theirs), notes
+    changed = {c: wanted.get(c) for c, uuid in merged.bindings.items() if uuid != wanted.get(c)}
+    added = {c: Scalar(uuid, "yaml") for c, uuid in wanted.items() if c not in merged.bindings}
+    merged = with_entries(with_uuids(merged, changed), added)
+    copied = _copying_comments(merged.source, theirs.source, added)
+    return read_back(merged.source, copied, wanted), notes
 
 
 def _merged(base: _Bindings, ours: _Bindings, theirs: _Bindings, used: Set[str]) -> _Bindings:
@@ -63,27 +64,13 @@ def _merged(base: _Bindings, ours: _Bindings, theirs: _Bindings, used: Set[str])
 
 
 def _base(source: Source, lines: list[tuple[str, str]]) -> _Bindings:
-    """The bindings of the common ancestor, from Git's index or else from diff3's markers."""
+    """The common ancestor's bindings, from Git's index or diff3's markers. Empty if unknown."""
     with suppress(InputError):
         if (staged := stored_file(source.path, ":1")) is not None:
             return Lockfile(Source(source.path, staged)).bindings
         if any(part == "base" for part, _ in lines):
             return _side(source, lines, "base").bindings
     return {}
-
-
-def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
-    """Stands in for an unknown base.
-
-    If one side binds @c to X, and the other has X under a new code and a new @c, then @c was X.
-    """
-    return {
-        code: uuid
-        for one, other in ((theirs, ours), (ours, theirs))
-        for moved in [set(other.values())]
-        for code, uuid in one.items()
-        if uuid in moved and other.get(code, uuid) != uuid
-    }
 
 
 def _parts(source: Source) -> Iterator[tuple[str, str]]:
@@ -109,6 +96,7 @@ def _garbled(source: Source, line: int) -> InputError:
 
 
 def _side(source: Source, lines: list[tuple[str, str]], side: str) -> Lockfile:
+    """The lockfile as one side of the conflict has it."""
     kept = [
         (at, line) for at, (part, line) in enumerate(lines, 1) if part in ("both", side) and line
     ]
@@ -123,25 +111,8 @@ def _side(source: Source, lines: list[tuple[str, str]], side: str) -> Lockfile:
     return lockfile
 
 
-def _their_entries(ours: Lockfile, theirs: Lockfile, codes: Set[str]) -> dict[str, Scalar]:
-    """These bindings of theirs, each with the comments above and beside it that we do not have."""
-    source = theirs.source
-    known = {text for _, text in comments(ours.source)}
-    by_line = {source.position(at)[0]: text for at, text in comments(source) if text not in known}
-    entries = {}
-    for code, uuid in theirs.bindings.items():
-        if code in codes:
-            line = first = source.place(("bindings", code), key=True).line if by_line else 0
-            while first - 1 in by_line and source.line(first - 1).strip() == by_line[first - 1]:
-                first -= 1
-            above = [by_line[each] for each in range(first, line)]
-            beside = "  " + by_line.pop(line) if line in by_line else ""
-            entries[code] = Scalar(uuid, "yaml", above, beside)
-    return entries
-
-
 def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
-    """Ours, with the top-level keys that only they have, such as a header."""
+    """Our lockfile, plus the top-level keys that only theirs has, such as `pipeline`."""
     text = theirs.source.text
     entries = {
         key: Scalar(text[value.start : value.end] or "null", "yaml")
@@ -159,13 +130,19 @@ def _with_keys(ours: Lockfile, theirs: Lockfile) -> Lockfile:
     return read_back(ours.source, edits, ours.bindings)
 
 
-def _with_comments(merged: Lockfile, theirs: Lockfile) -> Lockfile:
-    """Append each comment of theirs that did not come over with a binding."""
-    source = merged.source
-    known = {text for _, text in comments(source)}
-    lost = [text + source.line_end for _, text in comments(theirs.source) if text not in known]
-    if not lost:
-        return merged
-    start = "" if source.text[-1:] in "\r\n" else source.line_end
-    edit = Edit(len(source.text), len(source.text), start + "".join(lost))
-    return read_back(source, [edit], merged.bindings)
+def _copying_comments(merged: Source, theirs: Source, added: Iterable[str]) -> list[Edit]:
+    """Edits that copy the comments that only they have: to an added binding, or else to the end."""
+    known, end = {text for _, text in comments(merged)}, merged.line_end
+    lost = {theirs.position(at)[0]: text for at, text in comments(theirs) if text not in known}
+    edits = []
+    for code in added if lost else ():
+        line, new = (each.place(("bindings", code), key=True).line for each in (theirs, merged))
+        start, text = merged.offset(new, 1), merged.line(new)
+        if line in lost and "#" not in text:
+            edits.append(Edit(start + len(text), start + len(text), "  " + lost.pop(line)))
+        indent = text.removesuffix(text.lstrip())
+        while theirs.line(line := line - 1).strip() == lost.get(line):
+            edits.insert(0, Edit(start, start, indent + lost.pop(line) + end))
+    opening = end if lost and merged.text[-1:] not in "\r\n" else ""
+    rest = "".join(text + end for text in lost.values())
+    return [*edits, Edit(len(merged.text), len(merged.text), opening + rest)]

@@ -1,6 +1,6 @@
-"""A pipeline in its other form: with UUIDs for short codes, or the reverse."""
+"""`convert`: writes a pipeline with UUIDs in place of its short codes, or the reverse."""
 
-from spade_logic.codes.plans import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
+from spade_logic.codes.renaming import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
 from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile
@@ -40,7 +40,7 @@ def _agreeing(lockfile: Lockfile, bindings: dict[str, str], pipeline: Pipeline) 
 
 
 def _with_uuids_for_all(pipeline: Pipeline, lockfile: Lockfile, will_write: bool) -> Lockfile:
-    """The lockfile with every code bound. It is kept, so that converting back gives these codes."""
+    """The lockfile with every code bound, so that converting back gives the same codes."""
     refuse_malformed_codes(pipeline)
     refuse_bad_bindings(lockfile, pipeline.codes)
     for name, path in () if will_write else pipeline.mentions():
@@ -51,7 +51,7 @@ def _with_uuids_for_all(pipeline: Pipeline, lockfile: Lockfile, will_write: bool
 
 
 def _to_codes(pipeline: Pipeline, lockfile: Lockfile) -> tuple[dict[str, str], Lockfile, list[str]]:
-    """A code for each UUID as written, the lockfile with those codes, and notes on the rest."""
+    """A code for each written UUID, the lockfile with those codes, and notes on UUIDs that stay."""
     refuse_bad_bindings(lockfile, lockfile.faults)
     types: dict[str, str] = {}
     for _, name, type_name in pipeline.blocks:

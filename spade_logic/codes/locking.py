@@ -1,4 +1,4 @@
-"""Bringing a lockfile up to date with its pipeline."""
+"""`lock`: brings a lockfile up to date with its pipeline."""
 
 import os
 import shlex
@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from spade_logic.checking.lost_uuids import ways_to_keep
 from spade_logic.codes.conflicts import resolved
-from spade_logic.codes.plans import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
+from spade_logic.codes.renaming import Plan, refuse_bad_bindings, refuse_malformed_codes, respelled
 from spade_logic.codes.sharing import Links
 from spade_logic.documents import uuids
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
-from spade_logic.documents.lockfile_text import with_all_bound, with_uuids, without
+from spade_logic.documents.lockfile_text import with_all_bound, with_uuids
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
@@ -30,10 +30,8 @@ def locked(pipeline: Pipeline, links: Links, prune: bool, renew: Sequence[str]) 
         used = _used_codes(pipeline, links)
         unused = {code: None for code in lockfile.written if code not in used}
         notes += [f"Dropped {code}: {lockfile.bindings.get(code, 'no UUID')}" for code in unused]
-        lockfile = without(lockfile, unused)
-    renewed = dict(
-        zip({_block(pipeline, name): None for name in renew}, uuids.minted(), strict=False)
-    )
+        lockfile = with_uuids(lockfile, unused)
+    renewed = {_block(pipeline, name): next(uuids.minted()) for name in renew}
     for name, uuid in renewed.items():
         old = lockfile.bindings.get(name) if name[:1] == "@" else name
         notes += [f"Renewed {name}: {uuid}" + f", in place of {old}" * (old != name)] if old else []

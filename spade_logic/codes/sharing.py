@@ -1,7 +1,7 @@
 """Pipelines that share a lockfile, and lockfiles that share a pipeline.
 
-a.yaml and a.yml both use a.lock.yaml. Symbolic links do the rest, since Spade looks for a lockfile
-beside the name that it was given.
+a.yaml and a.yml both use a.lock.yaml. Symbolic links cause both kinds of sharing, since Spade looks
+for a lockfile beside the name that it was given.
 """
 
 import os
@@ -19,7 +19,7 @@ from spade_logic.support.git import git_lines, repository_root
 
 
 class Links:
-    """The symbolic links to a file from its folder or its repository. Each place is listed once."""
+    """Finds the symbolic links to a file. Each folder and repository is listed only once."""
 
     def __init__(self) -> None:
         self._by_place: dict[str, dict[str, list[str]]] = {}

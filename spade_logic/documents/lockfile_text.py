@@ -1,7 +1,7 @@
 """Changing a lockfile's bindings. Its other keys, its comments and its layout survive."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 from spade_logic.documents import uuids
@@ -54,37 +54,24 @@ def with_entries(
     return read_back(source, edits, wanted)
 
 
-def without(lockfile: Lockfile, codes: Collection[str]) -> Lockfile:
-    if not codes:
+def with_uuids(lockfile: Lockfile, new: Mapping[str, str | None]) -> Lockfile:
+    """The lockfile with new UUIDs for codes that it has, each in its place. None drops a code."""
+    if not new:
         return lockfile
-    wanted = {code: uuid for code, uuid in lockfile.bindings.items() if code not in codes}
-    return read_back(lockfile.source, _removing(lockfile, codes), wanted)
-
-
-def with_uuids(lockfile: Lockfile, new: Mapping[str, str]) -> Lockfile:
-    """The lockfile with new UUIDs for codes that it has. Each binding stays where it is."""
-    mapping = _bindings(lockfile.source) if new else None
-    if mapping is None:
-        return lockfile
-    writer = Writer(lockfile.source)
-    values = {entry[1]: uuid for code, uuid in new.items() if (entry := mapping.inherited(code))}
-    edits = [writer.replacing(node, uuid) for node, uuid in values.items()]
-    edits += _spelling_out_aliases(lockfile.source, values)
-    return read_back(lockfile.source, edits, {**lockfile.bindings, **new})
+    wanted = {code: uuid for code, uuid in {**lockfile.bindings, **new}.items() if uuid}
+    return read_back(lockfile.source, _changing(lockfile.source, new), wanted)
 
 
 def rebinding(lockfile: Lockfile, names: Mapping[str, str]) -> Rewrite:
     """Move the bindings of these codes to their new names. A binding in the way is dropped."""
     source, bindings = lockfile.source, lockfile.bindings
     moved = {old: new for old, new in names.items() if old in lockfile.written}
-    mapping = _bindings(source) if moved else None
-    if mapping is None:
+    if not moved:
         return Rewrite.of(source)
     writer = Writer(source)
-    in_the_way = {new for new in moved.values() if new in lockfile.written}
-    edits = _removing(lockfile, in_the_way) if in_the_way else []
+    edits = _changing(source, {new: None for new in moved.values() if new in lockfile.written})
     for old, new in moved.items():
-        entry = mapping.inherited(old)
+        entry = source.outline.definition(("bindings", old))
         edits += [writer.replacing(entry[0], quote(new))] if entry else []
     wanted = {code: uuid for code, uuid in bindings.items() if code not in names}
     wanted.update({new: bindings[old] for old, new in names.items() if old in bindings})
@@ -109,6 +96,7 @@ def _bindings(source: Source) -> Node | None:
 
 
 def _opening_bindings(lockfile: Lockfile, header: Iterable[str]) -> list[Edit]:
+    """Edits that give the file an empty key `bindings`."""
     source = lockfile.source
     root, end = source.outline, source.line_end
     if lockfile.root:
@@ -118,15 +106,15 @@ def _opening_bindings(lockfile: Lockfile, header: Iterable[str]) -> list[Edit]:
     return [Edit(0, len(source.text), end.join([*lines, *header, "bindings:", ""]))]
 
 
-def _removing(lockfile: Lockfile, codes: Collection[str]) -> list[Edit]:
-    source, mapping = lockfile.source, _bindings(lockfile.source)
-    if mapping is None:
+def _changing(source: Source, new: Mapping[str, str | None]) -> list[Edit]:
+    """Edits that replace these codes' UUIDs or, for None, remove their bindings."""
+    writer, mapping = Writer(source), _bindings(source)
+    if mapping is None or not new:
         return []
-    gone = {value for code, (_, value) in mapping.entries.items() if code in codes}
-    return Writer(source).removing(mapping, codes) + _spelling_out_aliases(source, gone)
-
-
-def _spelling_out_aliases(source: Source, gone: Collection[Node]) -> list[Edit]:
-    """Edits that write out the UUID in place of each alias whose anchor is to go."""
-    writer, nodes = Writer(source), source.outline.walk() if "*" in source.text else ()
-    return [writer.replacing(n, n.text) for n in nodes if n.target in gone and n not in gone]
+    values = {entry[1]: uuid for code, uuid in new.items() if (entry := mapping.inherited(code))}
+    edits = writer.removing(mapping, {code for code in new if not new[code]})
+    edits += (writer.replacing(node, uuid) for node, uuid in values.items() if uuid)
+    # An alias of a UUID that goes is replaced by that UUID.
+    nodes = source.outline.walk() if "*" in source.text else ()
+    aliases = (node for node in nodes if node.target in values and node not in values)
+    return edits + [writer.replacing(alias, alias.text) for alias in aliases]

@@ -1,4 +1,4 @@
-"""Changing values and keys of a document in the style that it is written in."""
+"""Edits a YAML document in the style that it is written in: block, flow or JSON."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -13,6 +13,7 @@ from spade_logic.support.text import to_json
 _REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
 _OPENING_BRACE = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*\{")
 _DASH = re.compile(r"( *)-(?: +(?=[^ #])|(?= |$))")
+_LINE_END = re.compile(r"\r\n?|\n|\Z")
 _JSON_START = re.compile(r'\s*\{\s*"')
 _COMMA_AHEAD = re.compile(r"(?:\s|#.*(?=[\r\n]))*+(?P<comma>,)(?: +(?=[^ #]))?")
 
@@ -22,9 +23,6 @@ class Scalar(NamedTuple):
     kind: str = "string"
     """A "string" is quoted where YAML needs that, and "yaml" is written as it is. With any other
     kind, only text that reads as a number, a boolean or null is left unquoted."""
-    above: Sequence[str] = ()
-    beside: str = ""
-    """Comments to go with it. A mapping that is written on one line has no room for them."""
 
 
 Entries = Mapping[str, "Scalar | Entries | list[Scalar | Entries]"]
@@ -32,7 +30,7 @@ Writable = Scalar | Entries | list[Scalar | Entries]
 
 
 class Writer:
-    """Makes edits to one file. A method returns none if its change would touch something else."""
+    """Works out edits to one file. A method returns no edits if it cannot make its change."""
 
     def __init__(self, source: Source, like: Node | None = None) -> None:
         """Everything is quoted as in JSON if the file, or the mapping `like`, is written so."""
@@ -44,7 +42,7 @@ class Writer:
         )
 
     def inline(self, value: Writable) -> str:
-        """A value on one line, as either style accepts it."""
+        """A value as YAML on one line, which suits both block and flow style."""
         if isinstance(value, list):
             return "[" + ", ".join(map(self.inline, value)) + "]"
         if not isinstance(value, Scalar):
@@ -57,7 +55,7 @@ class Writer:
         return to_json(text) if self._is_json else spelled(text)
 
     def replacing(self, node: Node, text: str) -> Edit:
-        """Put YAML text in a value's place. Single quotes stay, and so does a header's comment."""
+        """Put YAML text in a value's place. Single quotes stay, as does a comment after | or >."""
         written = self._text[node.start : node.end]
         if not written:
             space = " " * (self._text[node.start - 1] != " ")
@@ -106,10 +104,9 @@ class Writer:
         if mapping.flow:
             has_colon = ":" in self._text[name.end : value.start]
             return [self.replacing(value, self.inline(entries))] if has_colon else []
-        lines = self.lines(entries, self._source.indent_of(mapping) + step)
-        start = name.end + len(self._text[name.end : value.start].rstrip(" "))
-        erased = [Edit(start, value.end, "")] if written else []
-        return [*erased, self._lines_below(value.end, lines)]
+        return self._moving_below(
+            name, value, self.lines(entries, self._source.indent_of(mapping) + step)
+        )
 
     def appending(self, key: str, length: int, entries: Entries) -> list[Edit]:
         """Add a mapping to the list of this length that is written under a top-level key."""
@@ -122,21 +119,24 @@ class Writer:
             return []
         if not items.flow:
             return [self._item_below(items.children[-1], entries, length)]
+        item = self.inline(entries)
         if items.children:
-            return self._item_in_flow(items.children[-1], self.inline(entries))
+            return self._after_in_flow(items.children[-1], items.children[-1], [item])
         if root.flow or self._text[items.start : items.end].strip("[ ]"):
-            indent = self._before(name)
-            around = (
-                ("", "")
-                if indent.strip()
-                else (f"{self._line_end}{indent}  ", self._line_end + indent)
-            )
-            return [Edit(items.end - 1, items.end - 1, self.inline(entries).join(around))]
-        start = name.end + len(self._text[name.end : items.start].rstrip(" "))
-        lines = self.item_lines(entries, self._source.indent_of(root) + "  - ")
-        return [Edit(start, items.end, ""), self._lines_below(items.end, lines)]
+            indent, end = self._before(name), self._line_end
+            text = item if indent.strip() else f"{end}{indent}  {item}{end}{indent}"
+            return [Edit(items.end - 1, items.end - 1, text)]
+        return self._moving_below(
+            name, items, self._item(entries, self._source.indent_of(root) + "  - ")
+        )
 
-    def item_lines(self, entries: Entries, lead: str) -> Iterator[str]:
+    def _moving_below(self, key: Node, empty: Node, lines: Iterable[str]) -> list[Edit]:
+        """Replace a key's empty value, such as null or [], by lines below it."""
+        start = key.end + len(self._text[key.end : empty.start].rstrip(" "))
+        erased = [Edit(start, empty.end, "")] if empty.start < empty.end else []
+        return [*erased, self._lines_below(empty.end, lines)]
+
+    def _item(self, entries: Entries, lead: str) -> Iterator[str]:
         """A mapping in block style, with `lead`, such as "  - ", before its first key."""
         for number, line in enumerate(self.lines(entries, " " * len(lead))):
             yield line if number else lead + line.lstrip(" ")
@@ -150,20 +150,12 @@ class Writer:
         lead = dash[0] if dash[0].endswith(" ") else dash[0] + " "
         while end < len(source.line_starts) and re.match(f"{dash[1]} +#", source.line(end + 1)):
             end += 1
-        while first > 1 and source.line(first - 1).lstrip().startswith("#"):
-            first -= 1
-        spaced = not source.line(first - 1).strip() if length > 1 else not last.flow
-        # A text that opens with |+ would take in the blank line.
+        above = source.line(self._first_comment_above(first) - 1)
+        spaced = not above.strip() if length > 1 else not last.flow
+        # A block scalar that opens with |+ would take in the blank line.
         spaced &= not re.search(r"[|>]\d?\+", self._text[last.start : last.end])
-        lines = [lead + self.inline(entries)] if last.flow else self.item_lines(entries, lead)
+        lines = [lead + self.inline(entries)] if last.flow else self._item(entries, lead)
         return self._lines_below(source.line_starts[end - 1] + 1, [""] * spaced + [*lines])
-
-    def _item_in_flow(self, last: Node, item: str) -> list[Edit]:
-        indent, rest = self._before(last), _REST_OF_LINE.match(self._text, last.end)
-        if indent.strip() or not rest:
-            return [Edit(last.end, last.end, f", {item}")]
-        below = self._lines_below(last.end, [indent + item + "," * bool(rest["comma"])])
-        return [below] if rest["comma"] else [Edit(last.end, last.end, ","), below]
 
     def removing(self, mapping: Node, keys: Collection[str]) -> list[Edit]:
         """Take entries out. Comments stay, as they may be about more than one entry."""
@@ -186,54 +178,58 @@ class Writer:
         while self._text[end : end + 1] == " ":
             end += 1
         before = self._before(key)
-        if self._text[end : end + 1] in "\r\n" and not before.strip(" ?"):
-            return Edit(key.start - len(before), self._next_line(end), "")
+        line_end = _LINE_END.match(self._text, end)
+        if line_end and not before.strip(" ?"):
+            return Edit(key.start - len(before), line_end.end(), "")
         return Edit(key.start, end, "")
 
     def _adding_in_flow(self, mapping: Node, entries: Entries, place: int) -> list[Edit]:
         brace = _OPENING_BRACE.match(self._text, mapping.start)
         if not brace or self._text[mapping.end - 1] != "}":  # [block: x] has no braces.
             return []
-        pairs = self.inline(entries)[1:-1]
+        pairs = [self._pair(*entry) for entry in entries.items()]
         if not mapping.children:
-            return [Edit(brace.end(), brace.end(), pairs)]
+            return [Edit(brace.end(), brace.end(), ", ".join(pairs))]
         key, value = mapping.children[2 * max(place, 1) - 2 : 2 * max(place, 1)]
+        if place:
+            return self._after_in_flow(key, value, pairs, is_last=value is mapping.children[-1])
         indent = self._before(key)
-        rest = _REST_OF_LINE.match(self._text, value.end)
-        is_followed = value is not mapping.children[-1]
-        if indent.strip() or not rest or (is_followed and not rest["comma"]):
-            if place == 0:
-                return [Edit(key.start, key.start, pairs + ", ")]
+        if indent.strip() or not _REST_OF_LINE.match(self._text, value.end):
+            return [Edit(key.start, key.start, ", ".join(pairs) + ", ")]
+        return [self._lines_above(key, (f"{indent}{pair}," for pair in pairs))]
+
+    def _after_in_flow(
+        self, first: Node, last: Node, new: Sequence[str], is_last: bool = True
+    ) -> list[Edit]:
+        """Add after the item or entry from `first` to `last`, on new lines if that has its own."""
+        indent, rest = self._before(first), _REST_OF_LINE.match(self._text, last.end)
+        if indent.strip() or not rest or not (is_last or rest["comma"]):
             # A colon needs a space after it even where no value follows.
-            comma = " , " if self._text[value.end - 1] == ":" else ", "
-            return [Edit(value.end, value.end, comma + pairs)]
-        if place == 0:
-            return [self._lines_above(key, self.lines(entries, indent, commas=len(entries)))]
-        lines = self.lines(entries, indent, commas=len(entries) - (not rest["comma"]))
-        added = [self._lines_below(value.end, lines)]
-        return added if rest["comma"] else [Edit(value.end, value.end, ","), *added]
+            comma = " , " if self._text[last.end - 1] == ":" else ", "
+            return [Edit(last.end, last.end, comma + ", ".join(new))]
+        lines = [f"{indent}{each}," for each in new]
+        if rest["comma"]:
+            return [self._lines_below(last.end, lines)]
+        lines[-1] = lines[-1].removesuffix(",")
+        return [Edit(last.end, last.end, ","), self._lines_below(last.end, lines)]
 
     def _pair(self, key: str, value: Writable) -> str:
         return f"{self.inline(Scalar(key))}: {self.inline(value)}"
 
-    def lines(self, entries: Entries, indent: str, commas: int | None = None) -> Iterator[str]:
-        """The entries, one to a line. For flow style, the first `commas` of them get a comma."""
-        for count, (key, value) in enumerate(entries.items()):
-            comma = "," if count < (commas or 0) else ""
-            if isinstance(value, Scalar):
-                yield from (indent + comment for comment in value.above)
-                line = self._pair(key, value)
-                if commas is None and value == Scalar("", "null"):
-                    line = line.removesuffix("null")
-                yield indent + line + comma + value.beside
-            elif commas is None and not isinstance(value, list):
-                yield f"{indent}{self.inline(Scalar(key))}:"
+    def lines(self, entries: Entries, indent: str) -> Iterator[str]:
+        """The entries in block style. A list of scalars stays on one line."""
+        for key, value in entries.items():
+            opening = f"{indent}{self.inline(Scalar(key))}:"
+            if value == Scalar("", "null"):
+                yield opening + " "
+            elif isinstance(value, Mapping):
+                yield opening
                 yield from self.lines(value, indent + "  ")
-            elif commas is None and isinstance(value, list) and {*map(type, value)} - {Scalar}:
-                yield f"{indent}{self.inline(Scalar(key))}:"
+            elif isinstance(value, list) and {*map(type, value)} - {Scalar}:
+                yield opening
                 yield from (f"{indent}  - {self.inline(item)}" for item in value)
             else:
-                yield indent + self._pair(key, value) + comma
+                yield f"{opening} {self.inline(value)}"
 
     def _lines_below(self, offset: int, lines: Iterable[str]) -> Edit:
         line = self._source.position(offset - 1)[0]
@@ -242,17 +238,17 @@ class Writer:
 
     def _lines_above(self, key: Node, lines: Iterator[str]) -> Edit:
         """Insert lines above a key, and above the comments that belong to it."""
-        line = self._source.position(key.start)[0]
-        while line > 1 and self._source.line(line - 1).lstrip().startswith("#"):
-            line -= 1
+        line = self._first_comment_above(self._source.position(key.start)[0])
         start = self._source.line_starts[line - 1]
         return Edit(start, start, "".join(each + self._line_end for each in lines))
+
+    def _first_comment_above(self, line: int) -> int:
+        """The first of the comment lines right above a line, or else that line."""
+        while line > 1 and self._source.line(line - 1).lstrip().startswith("#"):
+            line -= 1
+        return line
 
     def _before(self, node: Node) -> str:
         """What is on the node's line before it. Of a very long line, only the last part."""
         column = self._source.position(node.start)[1]
         return self._text[node.start - min(column - 1, 1000) : node.start]
-
-    def _next_line(self, offset: int) -> int:
-        line, starts = self._source.position(offset)[0], self._source.line_starts
-        return starts[line] if line < len(starts) else len(self._text)

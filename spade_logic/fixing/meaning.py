@@ -1,4 +1,4 @@
-"""Whether two spellings of a pipeline mean the same."""
+"""Finds where an edit has changed what a pipeline means, and not only how it is written."""
 
 from collections.abc import Collection, Container, Iterator, Mapping
 from typing import Any
@@ -36,7 +36,7 @@ def _wiring(subject: PipelineSubject, renames: Mapping[str, str]) -> set[tuple[s
 def changed_values(
     before: Pipeline, after: Pipeline, renames: Mapping[str, str], required: Container[object] = ()
 ) -> Iterator[int]:
-    """The positions at which a value differs, references apart.
+    """The positions of the blocks in which a value differs, not counting references.
 
     Adding an arg is no difference if its type and name are in `required`.
     """
@@ -46,14 +46,12 @@ def changed_values(
     if not _same(before.root, after.root, ("blocks",)):
         yield 0
     for (old, old_id, type_name), (new, new_id, _) in zip(before.blocks, after.blocks, strict=True):
-        args = before.args[old], after.args[new]
-        added = [name for name in args[1].keys() - args[0].keys() if (type_name, name) in required]
-        skipped = ("id", "inputs", "args") if added else ("id", "inputs")
-        is_same = _same(before.entries[old], after.entries[new], skipped)
+        added = [name for name in after.args[new] if name not in before.args[old]]
         if (
             renames.get(old_id, old_id) != new_id
-            or not is_same
-            or (added and not _same(*args, added))
+            or any((type_name, name) not in required for name in added)
+            or not _same(before.entries[old], after.entries[new], ("id", "inputs", "args"))
+            or not _same(before.args[old], after.args[new], added)
         ):
             yield old
 
