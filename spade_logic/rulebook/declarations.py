@@ -1,4 +1,4 @@
-"""Rule files, read into relations, rules, examples and checked clauses."""
+"""Turns parsed rule files into relations, rules, examples and checked clauses."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,30 +9,29 @@ from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import resolved
 from spade_logic.datalog.language.syntax import Atom, Clause
 from spade_logic.documents.source import Source
-from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import (
     ROW_HINTS,
     Columns,
     Example,
     Form,
+    Locator,
     Relation,
     Rule,
     column_names,
 )
 from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example, read_theorems
-from spade_logic.rulebook.headers import Header, read_headers
+from spade_logic.rulebook.headers import BLOCK_KINDS, Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, hint_conditions
 from spade_logic.rulebook.kinds import check_kinds, inferred_columns, inferred_relations
 from spade_logic.rulebook.scopes import RELATION_HEADERS, RuleFile, Scopes, finding_name
 from spade_logic.support.errors import RuleError
 from spade_logic.support.nearest import did_you_mean
 
-LEVELS = ("error", "warning")
-
 
 class Declarations:
-    """With `undeclared` set, a clause's head declares its relation, as it does in a query.
+    """All that some rule files declare. Raises a RuleError for the first mistake in them.
 
+    With `undeclared` set, a clause's head declares its relation, as it does in a query.
     `checked` are the paths of files whose clauses passed every check in an earlier build.
     """
 
@@ -47,11 +46,8 @@ class Declarations:
         self.hint_clauses: list[Clause] = []
         self.theorems = read_theorems(header for file in parsed for header in file.headers)
         self._scopes = Scopes(parsed, undeclared)
-        self._views = {file.path: self._scopes.view(file) for file in parsed}
-        files = [
-            file._replace(clauses=[self._keyed(clause, file) for clause in file.clauses])
-            for file in parsed
-        ]
+        self._views, keyed = self._scopes.views, self._scopes.keyed
+        files = [file._replace(clauses=[keyed(c, file) for c in file.clauses]) for file in parsed]
         for file in files:
             self._read_relations(file)
         for file in files:
@@ -69,16 +65,13 @@ class Declarations:
         for file in files:
             self._read_hints(file)
 
-    def _keyed(self, clause: Clause, file: RuleFile) -> Clause:
-        return self._scopes.keyed(clause, self._views[file.path])
-
     def _visible(self, file: RuleFile) -> dict[str, Relation]:
         return {key: self.relations[key] for key in self._views[file.path].values()}
 
     def _read_relations(self, file: RuleFile) -> None:
         for header in file.headers:
             if header.kind in RELATION_HEADERS:
-                name, columns = header_fields.signature(header)
+                name, columns = header.signature()
                 assert columns is not None
                 key = self._views[file.path][name]
                 self.relations[key] = Relation(
@@ -87,10 +80,10 @@ class Declarations:
                     header.kind,
                     " ".join(header.prose.split()),
                     header.place,
-                    header_fields.locator(header, "at", header.words("at"), columns),
+                    header.locator(columns),
                     "from" in header,
                     self._scopes.is_private(key),
-                    header_fields.known(header, "rows", header.words("rows"), ROW_HINTS),
+                    header.variables("rows", ROW_HINTS),
                 )
 
     def _read_rules(self, file: RuleFile) -> None:
@@ -109,10 +102,7 @@ class Declarations:
                 raise RuleError(f"rule {rule.name} needs a message", rule.place)
 
     def _rule(self, header: Header) -> Rule:
-        name, groups = header.text("rule"), header.words("group") or ("custom",)
-        for key, word in ("rule", name), *(("group", group) for group in groups):
-            if not re.fullmatch(r"[a-z][a-z0-9_-]*", word):
-                raise header.error(key, f"a {key}'s name is lower-case words joined by hyphens")
+        [name], groups = header.names("rule"), header.names("group") or ("custom",)
         if name in self.rules:
             raise header.error("rule", f"{name} is already a rule, at {self.rules[name].place}")
         explanation = header.prose or name.replace("-", " ").capitalize()
@@ -125,17 +115,16 @@ class Declarations:
         columns = self._finding_columns(header, rule, key, file)
         if "message" not in header:
             raise header.error("", f"finding {key} needs a message")
-        at = header_fields.locator(header, "at", header.words("at"), columns)
-        at = at or header_fields.default_locator(columns)
+        at = header.locator(columns) or _default_locator(columns)
         meaning = f"Reported by {rule.name}."
         self.relations[key] = Relation(key, columns, "finding", meaning, header.place, at)
         self.forms[key] = Form(
             key,
             columns,
-            header_fields.template(header, "message", columns),
-            header_fields.template(header, "alone", {**columns, "message": "", "place": ""}, "\n"),
+            header.template("message", columns),
+            header.template("alone", {**columns, "message": "", "place": ""}, "\n"),
             at,
-            header_fields.known(header, "each", header.words("each"), columns),
+            header.variables("each", columns),
             [],
             _level(header) if header.kind == "finding" else "",
         )
@@ -143,7 +132,7 @@ class Declarations:
 
     def _finding_columns(self, header: Header, rule: Rule, key: str, file: RuleFile) -> Columns:
         """A finding's columns: from its header, else a `relation` header, else its first clause."""
-        columns = header_fields.signature(header)[1] if header.kind == "finding" else None
+        columns = header.signature()[1] if header.kind == "finding" else None
         if columns is not None:
             return columns
         if key in self.relations:
@@ -165,6 +154,7 @@ class Declarations:
             self._scopes.check_head(head, file)
 
     def _addable(self, file: RuleFile) -> list[str]:
+        """The relations for which this file may have clauses."""
         visible = (self.relations.get(key) for key in self._views[file.path].values())
         return [r.name for r in visible if r and (r.role == "open" or r.place.path == file.path)]
 
@@ -202,7 +192,7 @@ class Declarations:
                 form = self.forms.get(view.get(name, ""))
                 if form is None:
                     raise header.error("for", f"no finding {name}{did_you_mean(name, self.forms)}")
-                when = resolved(self._keyed(hint_conditions(header, form), file), names)
+                when = resolved(self._scopes.keyed(hint_conditions(header, form), file), names)
                 self.hint_clauses += attach_hint(header, form, when, visible)
 
 
@@ -211,10 +201,22 @@ def parse_rule_file(source: Source, built_in: bool) -> RuleFile:
         raise RuleError("not readable as text; save the file as UTF-8", source.undecodable)
     text = re.sub(r"\r\n?", "\n", source.text)
     clauses = [as_clause(statement) for statement in parse(text, source.path)]
-    return RuleFile(source.path, built_in, list(read_headers(text, source.path)), clauses)
+    return RuleFile(source.path, built_in, read_headers(text, source.path), clauses)
 
 
 def _level(header: Header) -> str:
-    if header.text("level") not in ("", *LEVELS):
+    if header.text("level") not in ("", "error", "warning"):
         raise header.error("level", "a level is error or warning")
     return header.text("level")
+
+
+def _default_locator(columns: Columns) -> Locator | None:
+    """The first block among the columns, narrowed to its reference or arg if there is one."""
+    first = {kind: name for name, kind in reversed(columns.items())}
+    blocks = [name for name, kind in columns.items() if kind in BLOCK_KINDS]
+    if not blocks:
+        return Locator(first["type"]) if "type" in first else None
+    if "index" in first:
+        return Locator(blocks[0], ("inputs", first["index"]))
+    within = [first[kind] for kind in ("arg", "pointer") if kind in first]
+    return Locator(blocks[0], ("args", *within) if "arg" in first else ())

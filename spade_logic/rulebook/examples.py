@@ -16,7 +16,7 @@ IMPLIED_START = "name: example\nblocks:\n"
 def read_example(header: Header, rule: str) -> Example:
     if not rule and header.kind != "shows":
         raise header.error("", f"{header.kind}: belongs below a # rule: header; here, use shows:")
-    pipeline = header.indented(header.kind)
+    pipeline = _pipeline(header, header.kind)
     lockfile, files = (_document(header, key) for key in ("lockfile", "files"))
     if not pipeline and not files:
         raise header.error("", "an example needs a pipeline on indented lines below its title")
@@ -26,7 +26,7 @@ def read_example(header: Header, rule: str) -> Example:
         rule,
         header.kind,
         header.fields[header.kind][0],
-        IMPLIED_START + pipeline if pipeline.startswith("- ") else pipeline,
+        pipeline,
         lockfile,
         files,
         _document(header, "sources"),
@@ -34,9 +34,14 @@ def read_example(header: Header, rule: str) -> Example:
         header.words("select"),
         header.words("ignore"),
         _document(header, "expect") if "expect" in header else None,
-        tuple(_answers(header, key) for key in header.repeats("answers")),
+        tuple(_answers(header, key) for key in header.fields if key.startswith("answers")),
         header.place,
     )
+
+
+def _pipeline(header: Header, key: str) -> str:
+    text = header.indented(key)
+    return IMPLIED_START + text if text.startswith("- ") else text
 
 
 def _document(header: Header, key: str) -> str:
@@ -54,12 +59,12 @@ class Theorem(NamedTuple):
     name: str
     claim: str
     never: str
-    """A goal that no pipeline meets, at the lines and columns that it has in its file."""
+    """A goal that no pipeline meets. It is padded, so that errors have its place in the file."""
     counterexample: str
-    """A pipeline that does meet it, if the claim is kept as one that is false."""
+    """For a claim that is known to be false, a pipeline that meets the goal."""
     place: Place
     bounds: dict[str, Any]
-    """Those of blocks, references and types that it states. They replace the audit's."""
+    """The theorem's own `blocks`, `references` and `types`. They replace the audit's bounds."""
 
 
 def read_theorems(headers: Iterable[Header]) -> list[Theorem]:
@@ -75,18 +80,14 @@ def read_theorems(headers: Iterable[Header]) -> list[Theorem]:
 
 
 def _read_theorem(header: Header) -> Theorem:
-    name = header.text("theorem")
-    if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
-        raise header.error("theorem", "a theorem's name is lower-case words joined by hyphens")
+    [name] = header.names("theorem")
     if not header.text("never"):
         raise header.error("", f"theorem {name} needs never:, with conditions that nothing meets")
     start = header.places["never"]
     never = "\n" * (start.line - 1) + " " * (start.column - 1) + "\n ".join(header.fields["never"])
-    pipeline = header.indented("counterexample")
+    pipeline = _pipeline(header, "counterexample")
     if "counterexample" in header and not pipeline:
         raise header.error("counterexample", "write the pipeline on indented lines below")
-    if pipeline.startswith("- "):
-        pipeline = IMPLIED_START + pipeline
     bounds: dict[str, Any] = {"types": header.words("types")} if header.words("types") else {}
     for key in filter(header.__contains__, ("blocks", "references")):
         if not re.fullmatch(r"[0-9]{1,4}", header.text(key)):

@@ -32,6 +32,8 @@ def finding_clauses(
 
 
 def _gathering(rule: Rule, form: Form, may_hide: bool) -> Iterator[Clause]:
+    """The clause for `finding` and, if this form may hide others, for `fault` and `reported`."""
+
     def atom(relation: str, *terms: Term, negated: bool = False) -> Atom:
         return Atom(relation, terms, rule.place, negated)
 

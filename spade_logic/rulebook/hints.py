@@ -5,7 +5,6 @@ import re
 from spade_logic.datalog.language.builder import Goal
 from spade_logic.datalog.language.lowering import lowered, validate
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, variables
-from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.definitions import Columns, Form, Hint, Relation, Remedy
 from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.kinds import check_kinds, clause_kinds
@@ -28,12 +27,12 @@ def attach_hint(
     if nearest and (len(nearest) != 3 or nearest[1] != "to" or nearest[0] not in own):
         raise header.error("nearest", "write nearest: Candidate to Word, with Candidate from when")
     hint = Hint(
-        header_fields.template(header, "hint", visible),
+        header.template("hint", visible),
         relation,
         columns,
-        header_fields.locator(header, "at", header.words("at"), visible),
-        header_fields.known(header, "each", header.words("each"), own),
-        header_fields.known(header, "nearest", nearest[::2], visible),
+        header.locator(visible),
+        header.variables("each", own),
+        header.variables("nearest", visible, nearest[::2]),
         _remedy(header, visible),
     )
     form.hints.append(hint)
@@ -78,11 +77,9 @@ def _remedy(header: Header, columns: Columns) -> Remedy | None:
     if key not in header:
         return None
     target, equals, rest = header.text(key).partition("=")
-    action, *words = target.split() or [""]
-    at = header_fields.locator(header, key, tuple(words), columns)
-    given = action in _ACTIONS and re.fullmatch(
-        _ACTIONS[action][1], " ".join([equals, *rest.split()])
-    )
+    action, at = "".join(target.split()[:1]), header.locator(columns, key)
+    values = " ".join([equals, *rest.split()])
+    given = re.fullmatch(_ACTIONS[action][1], values) if action in _ACTIONS else None
     if at is None or not given:
         forms = "; ".join(form for form, _ in _ACTIONS.values())
         raise header.error(key, f"a {key} is one of {forms}")
@@ -90,5 +87,5 @@ def _remedy(header: Header, columns: Columns) -> Remedy | None:
         raise header.error(key, "rename takes the variable of a short code, and no path")
     if action == "refer" and (at.key or at.steps[-2:-1] != ("inputs",)):
         raise header.error(key, "refer takes the place of a reference, such as Block inputs Index")
-    values = header_fields.known(header, key, filter(None, given.groups()), columns)
-    return Remedy(action, at, values, safe=key == "fix")
+    names = header.variables(key, columns, filter(None, given.groups()))
+    return Remedy(action, at, names, safe=key == "fix")

@@ -23,31 +23,24 @@ from spade_logic.datalog.language.values import TEXT_TESTS
 from spade_logic.rulebook.definitions import Columns, Relation
 from spade_logic.support.errors import Place, RuleError
 
-LENIENT = ("text", "number", "value")
+_LENIENT = ("text", "number", "value")
 """Such a column can hold anything that was copied into it, so it joins with every kind."""
 _NUMBERS = ("position", "index")
 _NOUNS = {"id": "a UUID", "type": "a block type", "index": "an index", "arg": "an arg's name"}
 _ROLES = ("public", "input", "relation")
 
 
-def variable_kinds(atoms: Iterable[Atom], relations: Mapping[str, Relation]) -> Columns:
+def clause_kinds(clause: Clause, relations: Mapping[str, Relation]) -> Columns:
+    """The kind of each variable: the most specific one among the columns that it stands in."""
     kinds: Columns = {}
-    for atom in atoms:
+    for atom in (each for each in clause.conditions if isinstance(each, Atom)):
         columns = relations[atom.relation].columns if atom.relation in relations else {}
         names = [*list(columns)[: len(atom.terms) - len(atom.labels)], *atom.labels]
         for term, kind in zip(atom.terms, (columns.get(n, "value") for n in names), strict=False):
             if isinstance(term, Var):
-                kinds[term.name] = max(kinds.get(term.name, "value"), kind, key=_exactness)
-    return kinds
-
-
-def _exactness(kind: str) -> int:
-    return (kind != "value") + (kind not in LENIENT)
-
-
-def clause_kinds(clause: Clause, relations: Mapping[str, Relation]) -> Columns:
-    """The least or greatest of some values has their kind."""
-    kinds = variable_kinds((c for c in clause.conditions if isinstance(c, Atom)), relations)
+                either = kinds.get(term.name, "value"), kind
+                kinds[term.name] = max(either, key=lambda k: (k != "value", k not in _LENIENT))
+    # The least or greatest of some values has their kind.
     results = {TOTAL: clause.aggregate, **{each.result: each.aggregate for each in clause.totals}}
     for result, aggregate in results.items():
         if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
@@ -74,7 +67,7 @@ def inferred_columns(clause: Clause, relations: Mapping[str, Relation]) -> Colum
 def inferred_relations(
     clauses: Iterable[Clause], declared: Mapping[str, Relation]
 ) -> dict[str, Relation]:
-    """Those that these clauses define. A column whose clauses disagree holds any value."""
+    """The undeclared relations that these clauses define. Conflicting kinds become `value`."""
     known, inferred = dict(declared), {}
     for clause in (each for each in clauses if each.head.relation not in declared):
         name, own = clause.head.relation, inferred_columns(clause, known)
@@ -88,7 +81,7 @@ def inferred_relations(
 
 
 def check_kinds(clause: Clause, relations: Mapping[str, Relation]) -> None:
-    """Takes a resolved clause. Its head is checked too, if `relations` has it."""
+    """Refuse a resolved clause that mixes kinds. Its head counts too, if `relations` has it."""
     outer = _Kinds(relations, {})
     outer.take_atoms(clause.body)
     for total in clause.totals:
@@ -103,6 +96,8 @@ def check_kinds(clause: Clause, relations: Mapping[str, Relation]) -> None:
 
 
 class _Kinds:
+    """The kinds of the variables seen so far. Each `take_` method adds some, or raises."""
+
     def __init__(self, relations: Mapping[str, Relation], known: dict[Var, str]) -> None:
         self.relations = relations
         self.known = known
@@ -110,7 +105,7 @@ class _Kinds:
     def _columns(self, atom: Atom) -> Iterator[tuple[object, str, str]]:
         columns = self.relations[atom.relation].columns if atom.relation in self.relations else {}
         for term, (name, kind) in zip(atom.terms, columns.items(), strict=False):
-            if kind not in LENIENT and term != ANY:
+            if kind not in _LENIENT and term != ANY:
                 yield term, name, kind
 
     def take_atoms(self, body: Sequence[Condition]) -> None:
@@ -160,7 +155,7 @@ class _Kinds:
         return RuleError(reason + advice, place)
 
     def _link(self, one: str, other: str) -> str:
-        """The narrowest relation that anyone may read with a column of each kind."""
+        """The shared relation, with the fewest columns, that has a column of each kind."""
         holding = (
             each
             for name, each in self.relations.items()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Atom, Clause
-from spade_logic.rulebook import header_fields
 from spade_logic.rulebook.headers import Header
 from spade_logic.support.errors import Place, RuleError
 from spade_logic.support.resources import shown_path
@@ -30,12 +29,12 @@ class _Declared(NamedTuple):
 
     @property
     def private(self) -> bool:
-        """A rule's helpers are its own. A file that has no rule exists to share its relations."""
+        """A helper is private if its file has a rule. A file with no rule exists to share them."""
         return self.role in _HELPERS and any(each.kind == "rule" for each in self.file.headers)
 
 
 class Scopes:
-    """Each relation has a key: its name or, if an earlier relation has that, its name primed.
+    """Gives each relation a unique key: its name, with a ' for each earlier relation of that name.
 
     A built-in file sees its own relations, then the shared built-in ones. A user's file sees its
     own, then those that users' files share, and last the built-in ones. So a new built-in name
@@ -54,16 +53,18 @@ class Scopes:
             for head in (clause.head for clause in file.clauses):
                 if self._is_free(head.relation, file):
                     self._add(_Declared(head.relation, "open", file, head.place))
+        self.views = {file.path: self._view(file) for file in files}
+        """For each file's path, the key of each name that the file can see."""
 
-    def view(self, file: RuleFile) -> dict[str, str]:
-        """The key of each name that the file can see."""
+    def _view(self, file: RuleFile) -> dict[str, str]:
         return {**self._built_in, **({} if file.built_in else self._users), **self._own[file.path]}
 
     def is_private(self, key: str) -> bool:
         return key in self._declared and self._declared[key].private
 
-    def keyed(self, clause: Clause, view: dict[str, str]) -> Clause:
+    def keyed(self, clause: Clause, file: RuleFile) -> Clause:
         """The clause with keys in place of names. An unknown name stays as it is."""
+        view = self.views[file.path]
 
         def with_key(atom: Atom) -> Atom:
             name = atom.relation
@@ -103,8 +104,8 @@ class Scopes:
             side[new.name] = key
 
     def _is_free(self, name: str, file: RuleFile) -> bool:
-        """Whether a clause with this head may declare a relation."""
-        key = self.view(file).get(name)
+        """Whether a clause may declare this name: it is new, or only that of a built-in helper."""
+        key = self._view(file).get(name)
         owner = self._declared[key] if key else None
         return owner is None or (
             owner.role in _HELPERS and owner.file.built_in and not file.built_in
@@ -114,7 +115,7 @@ class Scopes:
 def finding_name(header: Header) -> str:
     """The finding that a header declares, or "" if it declares none."""
     if header.kind == "finding":
-        return header_fields.signature(header)[0]
+        return header.signature()[0]
     is_short_form = header.kind == "rule" and "message" in header
     return header.text("rule").replace("-", "_") if is_short_form else ""
 
@@ -127,7 +128,7 @@ def _declarations(file: RuleFile) -> Iterator[_Declared]:
     reported = {name for name, _ in findings}
     for header in file.headers:
         if header.kind in RELATION_HEADERS:
-            name = header_fields.signature(header)[0]
+            name = header.signature()[0]
             # Beside a finding of its name, a `relation` header only gives the columns.
             if header.kind != "relation" or name not in reported:
                 yield _Declared(name, header.kind, file, header.place)

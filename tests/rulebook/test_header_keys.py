@@ -45,6 +45,6 @@ def test_ordinary_comment_stays_one(after, comment):
 
 def test_field_after_prose_is_read_or_refused():
     text = "# hint: a\n#\n# Some prose.\n# guess: quote Block\n"
-    assert next(read_headers(text, "r.dl")).text("guess") == "quote Block"
+    assert read_headers(text, "r.dl")[0].text("guess") == "quote Block"
     with pytest.raises(RuleError, match="did you mean guess"):
         read_headers(text.replace("guess", "gues"), "r.dl")
