@@ -19,10 +19,11 @@ _Known = tuple[tuple[int, Value], ...]
 
 
 class Adviser:
-    """Advises on one subject's findings. Fixes are optional, as they cost more than hints."""
+    """Advises on one subject's findings. With `hints` off, hints that have no fix are skipped."""
 
-    def __init__(self, subject: Subject, fixes: bool) -> None:
+    def __init__(self, subject: Subject, fixes: bool, hints: bool = True) -> None:
         self._subject = subject
+        self._wants_hints = hints
         self._editor = Editor(subject) if fixes and isinstance(subject, PipelineSubject) else None
         self._by_form: dict[str, list[_HintCases]] = {}
 
@@ -46,7 +47,8 @@ class Adviser:
 
     def _hints_of(self, form: Form) -> list["_HintCases"]:
         if form.relation not in self._by_form:
-            self._by_form[form.relation] = [_HintCases(self._subject, form, h) for h in form.hints]
+            wanted = (hint for hint in form.hints if hint.remedy or self._wants_hints)
+            self._by_form[form.relation] = [_HintCases(self._subject, form, h) for h in wanted]
         return self._by_form[form.relation]
 
 
@@ -61,7 +63,7 @@ class _Case(NamedTuple):
 
 
 class _HintCases:
-    """Works out the cases of one hint, once for all findings that agree in the columns it reads."""
+    """Works out the cases of one hint, once for all findings that agree in the columns it uses."""
 
     def __init__(self, subject: Subject, form: Form, hint: Hint) -> None:
         self.hint = hint
@@ -96,11 +98,9 @@ class _HintCases:
         if not hint.nearest:
             return self._groups(known), False
         candidate, word = hint.nearest
-        if word not in found:
+        if word not in found:  # Both names come from `when`, so each pair is judged on its own.
             pairs = ((g, str(g[0][candidate]), str(g[0][word])) for g in self._groups(known))
-            return [
-                group for group, name, written in pairs if Names([name]).nearest(written)
-            ], False
+            return [g for g, name, written in pairs if Names([name]).nearest(written)], False
         at, written = list(hint.columns).index(candidate), str(found[word])
         names, values = self._candidates(known, at)
         near = names.nearest(written) if values else []

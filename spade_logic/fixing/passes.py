@@ -1,9 +1,11 @@
-"""Making fixes in memory until none is left, and saving rewritten files."""
+"""Makes fixes in memory, in rounds until none is left, and saves rewritten files."""
 
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spade_logic.checking.advice import Adviser
+from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import WriteError
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
@@ -11,11 +13,11 @@ from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import Guard
 from spade_logic.fixing.trial import Kind, Trial
-from spade_logic.support.errors import Place
+from spade_logic.support.errors import LimitError, Place
 from spade_logic.support.files import exclusively, write_in_order
 from spade_logic.support.text import shorten
 
-# One fix can uncover the next, but a user's guess could also undo another for ever.
+# One fix can uncover the next, but guesses in users' rules could undo each other for ever.
 _MOST_PASSES = 50
 _LONGEST_SHOWN = 200
 
@@ -39,11 +41,8 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
     done = Fixed(0, Rewrite.of(subject.source), verdict, {})
     seen = {hash(subject.source.data)}
     for _ in range(_MOST_PASSES):
-        findings = [
-            each
-            for each in done.verdict.findings
-            if may_rename or not any(fix.renames for fix in each.fixes)
-        ]
+        findings = _with_fixes(done.verdict)
+        findings = [f for f in findings if may_rename or not any(fix.renames for fix in f.fixes)]
         trial = next(Guard(done.verdict, findings).harmless_trials(guesses), None)
         if trial is None:
             break
@@ -61,6 +60,16 @@ def fixed(verdict: Verdict, guesses: bool, may_rename: bool = True) -> Fixed | N
             (*earlier, *_guesses(trial, done.pipeline.after)),
         )
     return done if done.fixes else None
+
+
+def _with_fixes(verdict: Verdict) -> list[Finding]:
+    """The findings with their fixes, but without the other hints, which nobody will read."""
+    assert verdict.subject is not None
+    adviser = Adviser(verdict.subject, fixes=True, hints=False)
+    try:
+        return [adviser.advise(finding, hit) for finding, hit in verdict.placed_hits]
+    except LimitError:  # The verdict stands without fixes.
+        return []
 
 
 def _guesses(trial: Trial, source: Source) -> Iterator[tuple[int, str]]:
@@ -82,7 +91,7 @@ def _guesses(trial: Trial, source: Source) -> Iterator[tuple[int, str]]:
 
 
 def save(*rewrites: Rewrite) -> list[str]:
-    """Write those that change, in this order, or none of them. Returns their paths.
+    """Write the files that change, in this order, or none of them. Returns their paths.
 
     Put first the file that gains a UUID, so that a crash between two writes loses none.
     """

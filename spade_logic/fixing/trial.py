@@ -1,4 +1,4 @@
-"""Making some fixes in memory, and checking the result for harm."""
+"""A trial: some fixes are made in memory, and the result is checked for harm."""
 
 import re
 from bisect import bisect_right
@@ -111,7 +111,7 @@ class Trial:
         self.renames = dict(pair for offer in offers for pair in offer.fix.renames)
         try:
             self.harm = dict(self._harm())
-            """The worst harm in each region. Region -1 stands for an unknown place."""
+            """The harm in each region. Region -1 stands for an unknown place."""
         except (InputError, LimitError):
             self.harm = {-1: Harm.DAMAGE}
 
