@@ -26,14 +26,8 @@ class Editor:
     def __init__(self, subject: PipelineSubject) -> None:
         self._subject = subject
         self._source = subject.source
-
-    @cached_property
-    def _writer(self) -> Writer:
-        return Writer(self._source)
-
-    @cached_property
-    def _mentions(self) -> Mentions:
-        return Mentions(self._subject.pipeline)
+        self._writer = Writer(subject.source)
+        self._mentions = Mentions(subject.pipeline)
 
     def fix(self, title: str, remedy: Remedy, rows: Sequence[Values], kinds: Columns) -> Fix | None:
         """One fix that carries out the remedy for every row."""
@@ -49,7 +43,10 @@ class Editor:
 
         if remedy.action == "rename":
             pairs = (texts(row, (remedy.at.root, *remedy.values)) for row in rows)
-            return self._renaming(fix, {pair[0]: pair[1] for pair in pairs})
+            names = {pair[0]: pair[1] for pair in pairs}
+            # Respelling a code that is no block's id would only hide that it leads nowhere.
+            edits = self._mentions.renaming(names) if self._mentions.are_ids(names) else []
+            return _whole(fix._replace(renames=tuple(names.items())), [edits])
         if remedy.at.root == "span":
             spans = {steps(remedy.at, row): texts(row, remedy.values) for row in rows}
             parts = [self._in_span(span, _scalar(remedy, given)) for span, given in spans.items()]
@@ -70,12 +67,6 @@ class Editor:
             return self._renaming_keys(fix, values)
         retypes = any(path[::2] == ("blocks", "name") for path in values)
         return _whole(fix._replace(paths=tuple(values), reveals=retypes), self._setting(values))
-
-    def _renaming(self, fix: Fix, names: dict[str, str]) -> Fix | None:
-        # Respelling a code that is no block's id would only hide that it leads nowhere.
-        if not all(map(self._mentions.names_a_block, names)):
-            return None
-        return _whole(fix._replace(renames=tuple(names.items())), [self._mentions.renaming(names)])
 
     def _renaming_keys(self, fix: Fix, values: Mapping[Path, Scalar | None]) -> Fix | None:
         parts, paths = [], list(values)
@@ -98,7 +89,7 @@ class Editor:
             if entry:
                 parts.append(self._replacing(entry[1], value))
             elif parent and path[-1] == "block" and parent.kind != "mapping":
-                parts.append(self._replacing(parent, value))  # A bare reference is its own block.
+                parts.append(self._replacing(parent, value))  # A bare reference has no such key.
             elif value and isinstance(path[-1], str):
                 absent.setdefault(path[:-1], {})[path[-1]] = value
             else:
@@ -120,6 +111,7 @@ class Editor:
         return self._adding(path[:-1], {path[-1]: entries})
 
     def _referring(self, path: Path, references: list[list[str]]) -> list[Edit]:
+        """Put these explicit references in place of the one at this path."""
         items, node = self._editable(path[:-1]), self._editable(path)
         if not items or not node or items.kind != "list":
             return []

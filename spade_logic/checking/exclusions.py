@@ -6,28 +6,21 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spade_logic.checking.settings import FILE_NAME, find_settings, read_exclude
 from spade_logic.support.errors import UsageError
 from spade_logic.support.git import git, git_lines, repository_root
 
-if TYPE_CHECKING:
-    from pathspec import RegexPattern
-
 
 class _Pattern(NamedTuple):
+    """One line of a .gitignore file, or one item of `exclude`."""
+
     base: str
     """The folder that it is relative to, with a separator at the end."""
-    pattern: "RegexPattern"
+    regex: re.Pattern[str]
+    excludes: bool
     folders_only: bool
-
-    def matches(self, path: str, is_folder: bool) -> bool:
-        if self.folders_only and not is_folder:
-            return False
-        found = self.pattern.match_file(path.removeprefix(self.base).replace(os.sep, "/"))
-        # pathspec sets a group if only a folder above the path matches. That was tested before.
-        return found is not None and found.match.lastgroup is None
 
 
 class Exclusions(NamedTuple):
@@ -92,7 +85,7 @@ def _ignored_by_git(folder: str) -> frozenset[str] | None:
 
 
 def exclude_test() -> Callable[[str], bool]:
-    """A test of whether `exclude` names an absolute path, or a folder above it. It walks none."""
+    """A test of whether `exclude` names an absolute path, or a folder above it, with no walk."""
     settings_of, patterns_of = cache(find_settings), cache(_excluded_by)
 
     @cache
@@ -109,8 +102,10 @@ def exclude_test() -> Callable[[str], bool]:
 def _match(patterns: tuple[_Pattern, ...], path: str, is_folder: bool) -> bool:
     """Whether the patterns leave the path out. The last one that matches it decides."""
     for each in reversed(patterns):
-        if each.matches(path, is_folder):
-            return bool(each.pattern.include)
+        found = each.regex.search(path.removeprefix(each.base).replace(os.sep, "/"))
+        # pathspec sets a group if only a folder above the path matches. That was tested before.
+        if found and found.lastgroup is None and (is_folder or not each.folders_only):
+            return each.excludes
     return False
 
 
@@ -127,6 +122,7 @@ def _excluded_by(settings: str) -> tuple[_Pattern, ...]:
 
 
 def _patterns(folder: str, lines: Iterable[str]) -> Iterator[_Pattern]:
+    base = os.path.join(folder, "")
     for line in lines:
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -134,5 +130,5 @@ def _patterns(folder: str, lines: Iterable[str]) -> Iterator[_Pattern]:
         with suppress(ValueError, re.error):  # Git passes over a malformed pattern too.
             with warnings.catch_warnings(action="ignore", category=FutureWarning):
                 pattern = GitIgnoreSpecPattern(line.rstrip(" ")[:-1] if folders_only else line)
-            if pattern.include is not None:
-                yield _Pattern(os.path.join(folder, ""), pattern, folders_only)
+            if pattern.regex and pattern.include is not None:
+                yield _Pattern(base, pattern.regex, pattern.include, folders_only)

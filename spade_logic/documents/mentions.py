@@ -1,6 +1,6 @@
-"""Respelling a pipeline's ids and references, and nothing else that has the same text."""
+"""Where a pipeline mentions its blocks, as ids and in references, and how to rename those."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from spade_logic.documents.edits import Edit
@@ -32,8 +32,8 @@ class Mentions:
             paths.setdefault(name, []).append(path)
         return paths
 
-    def names_a_block(self, name: str) -> bool:
-        return any(path[-1] == "id" for path in self._paths.get(name, ()))
+    def are_ids(self, names: Iterable[str]) -> bool:
+        return all(any(path[-1] == "id" for path in self._paths.get(name, ())) for name in names)
 
     def brought_from_outside(self) -> set[str]:
         """The names that an alias or a merge brings in from elsewhere than a block's own keys."""
@@ -56,6 +56,7 @@ class Mentions:
             for node in nodes:
                 if node.target not in nodes:
                     edits.append(writer.replacing(node, written))
+                # An alias that is no id or reference, such as an arg, keeps the old text.
                 uses = (use for use in self.aliases.get(node, ()) if use not in nodes)
                 edits += (writer.replacing(use, writer.inline(Scalar(old))) for use in uses)
         return sorted(edits)

@@ -9,7 +9,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ _SAMPLE_BYTES = 1 << 18
 _RASTER_DRIVERS = ("GTiff", "PNG", "JPEG", "HFA", "JP2OpenJPEG", "WEBP", "netCDF", "GPKG")
 _NO_SIDECARS = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": "NO"}
 _SIDES = ("west", "south", "east", "north")
+_KINDS = {"OFTString": "text", **dict.fromkeys(("OFTInteger", "OFTInteger64", "OFTReal"), "number")}
 _GEOMETRIES = {"Point": "points", "LineString": "lines", "Polygon": "polygons"}
 
 
@@ -36,7 +37,7 @@ class Header(NamedTuple):
 
 
 def read_header(path: str) -> Header:
-    """A file of a format that has no reader here gives an empty header."""
+    """The file's header, which is empty if its format has no reader here."""
     reader = _READERS.get(os.path.splitext(path)[1].lower())
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -49,12 +50,6 @@ def read_header(path: str) -> Header:
 def _start(path: str, size: int) -> bytes:
     with open(path, "rb") as stream:
         return stream.read(size)
-
-
-def _end(path: str, size: int) -> bytes:
-    with open(path, "rb") as stream:
-        stream.seek(-size, os.SEEK_END)
-        return stream.read()
 
 
 def _raster(path: str) -> Header:
@@ -118,14 +113,12 @@ def _vector(given: str | bytes, **options: str) -> Header:
     shape = (info["geometry_type"] or "").removeprefix("Multi").partition(" ")[0]
     if not shape or shape in _GEOMETRIES:
         traits["geometry"] = _GEOMETRIES.get(shape, "none")
-    kinds = {"OFTString": "text", "OFTInteger": "number", "OFTInteger64": "number"}
-    kinds["OFTReal"] = "number"
     named = zip(info["fields"], info["ogr_types"], strict=True)
-    return Header(traits, {name: kinds.get(kind, "other") for name, kind in named}, True)
+    return Header(traits, {name: _KINDS.get(kind, "other") for name, kind in named}, True)
 
 
 def _signed_file(path: str, signature: bytes) -> str:
-    """A name for GDAL. It picks a driver by content, so the content is checked first."""
+    """The file's name for GDAL. GDAL picks a driver by content, so that is checked first."""
     if _start(path, len(signature)) != signature:
         raise ValueError("it is damaged, or not of the format that its name says")
     # pyogrio would take a "!" in a plain path for the way into an archive.
@@ -138,7 +131,6 @@ def _flatgeobuf(path: str) -> Header:
 
 def _geopackage(path: str) -> Header:
     import sqlite3
-    from contextlib import closing
 
     # Unless it is opened as immutable, SQLite may write a journal beside the file.
     try:
@@ -154,7 +146,7 @@ def _geopackage(path: str) -> Header:
 
 
 def _geojson(path: str) -> Header:
-    """GDAL would read the whole file, so it is given only the features at the start."""
+    """The header of a GeoJSON file, from its first features alone: GDAL would read them all."""
     import jiter
 
     sample = _start(path, _SAMPLE_BYTES)
@@ -175,7 +167,9 @@ def _geojson(path: str) -> Header:
         return header
     # Later features may have other fields or another geometry, and a name or a CRS may follow them.
     header = header.without("geometry", "layer")._replace(all_columns=False)
-    return header.without("crs") if b'"crs"' in _end(path, 1000) else header
+    with open(path, "rb") as stream:
+        stream.seek(-1000, os.SEEK_END)
+        return header.without("crs") if b'"crs"' in stream.read() else header
 
 
 def _refuse_linked_crs(member: dict[str, Any]) -> dict[str, Any]:

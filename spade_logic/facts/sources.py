@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -53,7 +53,7 @@ def _files(path: str, is_pattern: bool) -> dict[str, Header]:
             return {path: Header(fault=f"it covers more than {MOST_FILES:,} files")}
         # A layer may be named after its file, and the files of a collection get other names.
         unknown = ["layer"] if is_pattern else []
-        return {file: _header(file, *_stamp(file)).without(*unknown) for file in files}
+        return {file: _header(file, _stamp(file)).without(*unknown) for file in files}
     except OSError as error:
         return {path: Header(fault=str(error.strerror))}
 
@@ -74,7 +74,7 @@ def _local_path(uri: str) -> str | None:
 
 
 def _listed(path: str) -> list[str]:
-    """The entries that Spade's pattern covers: it knows only `*`, and without one is a prefix."""
+    """The paths that a pattern covers in Spade. `*` is the only wildcard; none means a prefix."""
     folder, pattern = os.path.split(path if "*" in os.path.basename(path) else f"{path}*")
     shell = pattern.replace("[", "[[]").replace("?", "[?]")
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
@@ -87,12 +87,12 @@ def _stamp(path: str) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=10 * MOST_FILES)
-def _header(path: str, _changed: int, _size: int) -> Header:
+def _header(path: str, _stamp: tuple[int, int]) -> Header:
     return read_header(path)
 
 
-def _headers(sources: Sources) -> Iterator[tuple[str, Header]]:
-    yield from {file: header for each in sources.values() for file, header in each.items()}.items()
+def _headers(sources: Sources) -> Iterable[tuple[str, Header]]:
+    return {file: header for each in sources.values() for file, header in each.items()}.items()
 
 
 @fact

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 TABLE = os.path.join(os.path.dirname(__file__), "crs_units.txt")
 UNKNOWN = "unknown"
@@ -17,27 +17,18 @@ _CODE = (
 )
 
 
-@cache
-def _units() -> dict[str, list[tuple[str, str]]]:
-    """For each authority, the table's lines: a unit and some ranges of codes."""
-    lines: dict[str, list[tuple[str, str]]] = {}
-    with open(TABLE, encoding="utf-8") as stream:
-        for authority, unit, ranges in (line.split(" ", 2) for line in stream):
-            lines.setdefault(authority, []).append((unit, ranges))
-    return lines
-
-
 def _listed_unit(authority: str, code: int) -> str | None:
-    for unit, ranges in _units().get(authority, ()):
-        for each in ranges.split():
-            first, _, last = each.partition("-")
-            if int(first) <= code <= int(last or first):
-                return unit
+    """A code's unit in the table, whose lines have an authority, a unit and ranges of codes."""
+    with open(TABLE, encoding="utf-8") as stream:
+        for listed, unit, *ranges in map(str.split, stream):
+            for first, _, last in (each.partition("-") for each in ranges if listed == authority):
+                if int(first) <= code <= int(last or first):
+                    return unit
     return None
 
 
 def _written_unit(text: str) -> str:
-    """The unit of a PROJ string or of WKT, in upper case."""
+    """The unit that an upper-case PROJ string or WKT text states."""
     if re.search(r"\+PROJ=(LONG?LAT|LATLON)", text) or text.startswith(("GEOGCS", "GEOGCRS")):
         return "degree"
     if text.startswith(("PROJCS", "PROJCRS")):
@@ -54,8 +45,10 @@ def _written_unit(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def identify(text: str) -> tuple[str, str]:
-    """The code, such as "EPSG:4326", and the unit. Text without a code stands for itself, and a
-    code that does not exist is "unknown"."""
+    """A CRS's code, such as "EPSG:4326", and its unit.
+
+    Text without a code stands for itself, and a code that does not exist is "unknown".
+    """
     upper = text.strip().upper()
     found = re.match(_CODE, NAMED.get(upper, upper))
     if not found:
