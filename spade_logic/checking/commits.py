@@ -22,7 +22,7 @@ from spade_logic.support.git import git_lines, repository_root, stored_file
 
 class Commit:
     def __init__(self, paths: Sequence[str]) -> None:
-        """pre-commit gives the added and changed files as `paths`. Git names the deleted."""
+        """`paths` are the added and changed files, from pre-commit. Git names the deleted ones."""
         self._tracked = dict.fromkeys(map(os.path.normpath, git_lines("ls-files")))
         self._changed = [os.path.normpath(path) for path in (*paths, *_deleted())]
         self._real = {os.path.realpath(path) for path in self._changed}

@@ -68,9 +68,10 @@ class _Names:
         return set(open_catalog(paths).names if paths else ())
 
     def _types(self, column: str) -> set[str]:
-        """The editions and models that are known without being installed.
+        """The type names that are known without being installed: editions and models.
 
-        A model is a name that has facts, and that some arg_like or block_like refers to.
+        An edition is one version of a type, such as gdal.slope@0.1.0. A model is a name whose
+        facts some arg_like or block_like copies.
         """
         signed = {str(edition) for edition, _ in self._tables.rows(interface.BLOCK_SIGNATURE)}
         named = self._named["Edition" if column == "Model" else "Model"]

@@ -16,7 +16,7 @@ from spade_logic.support.git import repository_root, stored_file
 def ways_to_keep(pipeline: Pipeline, lockfile: Lockfile, run: object) -> list[str]:
     """Commands that would restore an old UUID, given the lockfile before its new bindings.
 
-    Calls with the same `run`, which is any object, list each folder only once.
+    `run` is a cache key: calls that pass the same object list each folder only once.
     """
     if lockfile.source.data:
         return _after_rename(pipeline, lockfile)

@@ -1,4 +1,4 @@
-"""Filling in a message's template."""
+"""Fills in the template of a message or a hint."""
 
 from collections.abc import Sequence
 
@@ -69,6 +69,7 @@ def columns_read(template: Template, kinds: Columns) -> set[str]:
 
 
 def _identified(subject: Subject, kind: str, value: Value, exact: bool) -> str:
+    """A block's UUID if `exact`, else its name."""
     block = subject.block(kind, value)
     if exact or value == "":
         return str(shown(subject, subject.uuid(block[1] if block else str(value))))

@@ -9,13 +9,15 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from spade_logic.documents.outline import Node, written_ids
+from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import STANDARD_TAG, literal_kind
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import InputError, Place
 
 
 class Field(NamedTuple):
+    """The Go type that Spade decodes a value into."""
+
     kind: str
     """id, reference, text, switch, list, mapping, or value for anything at all."""
     keys: Mapping[str, "Field"] = {}
@@ -36,7 +38,7 @@ _BLOCK = {
 }
 _PIPELINE = {
     **dict.fromkeys(("name", "version", "description"), _TEXT),
-    "id": _ID,
+    "id": Field("id"),  # Not _ID, as Spade resolves no short code here.
     "blocks": Field("list", each=Field("mapping", _BLOCK)),
 }
 _PORT = Field("mapping", dict.fromkeys(("type", "format", "item_type", "description"), _TEXT))
@@ -64,22 +66,24 @@ _MARK_COMMENT = re.compile(r"(?:[^#?]|#[^\r\n]*+)*+\?[ \t]+(#[^\r\n]*)")
 
 
 class Decoder:
-    """Walks a document as the library does. Raises for a fault such as a repeated key."""
+    """Walks a document as the library does, to collect the rows of `notation` and `aliasing`.
+
+    Raises for a fault such as a repeated key.
+    """
 
     def __init__(self, source: Source, role: str) -> None:
         self.notations: list[tuple[int, int, str, str, str]] = []
         self.aliasing: list[tuple[int, int, int, int]] = []
         self._source = source
         root = source.outline
-        self._values, self._aliased = 1, 0
+        self._values, self._aliased = 1, 0  # The library limits the share of aliased values.
         # The outermost alias, and the outermost alias or merge, that led to the present value.
         self._alias: Node | None = None
         self._detour: Node | None = None
         self._sizes: dict[Node, int] = {}
         self._fields: dict[Node, str] = {}
-        # Spade looks for short codes only in the blocks themselves, not behind aliases.
-        ids = written_ids(root, through_aliases=False) if role == "pipeline" else ()
-        self._own_ids = {node for node, _ in ids}
+        # Spade resolves only the short codes that are written in a block's own `id` and `inputs`.
+        self._own_codes: set[Node] = set()
         self._code_detours: set[Node] = set()
         try:
             self._decode(root, _ROOTS[role])
@@ -98,7 +102,7 @@ class Decoder:
         if node.target:
             self._follow(node, node.target, field, taken)
         elif node.kind == "scalar":
-            self._scalar(node, field.kind)
+            self._scalar(node, field)
         elif field.kind in ("text", "switch"):
             self._note(node, node.kind, field.kind)
         elif node.kind == "list":
@@ -174,10 +178,13 @@ class Decoder:
                 raise self._error(f"duplicate key {name}; remove or rename one of the two", key)
             seen.add(key.text)
 
-    def _scalar(self, node: Node, field: str) -> None:
+    def _scalar(self, node: Node, declared: Field) -> None:
+        field = declared.kind
         if field in ("id", "reference") and node.text[:1] == "@":
             self._fields[node] = field
-            if node in self._own_ids:
+            if not self._detour and declared is not _PIPELINE["id"]:
+                self._own_codes.add(node)
+            if node in self._own_codes:
                 return  # Spade replaces it, tag and all.
             if self._detour and self._detour not in self._code_detours:
                 self._code_detours.add(self._detour)

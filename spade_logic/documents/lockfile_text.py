@@ -91,8 +91,8 @@ def read_back(source: Source, edits: Iterable[Edit], wanted: Mapping[str, str]) 
 
 
 def _bindings(source: Source) -> Node | None:
-    entry = source.outline.inherited("bindings")
-    return entry and (entry[1].target or entry[1])
+    value = source.outline.value("bindings")
+    return value and (value.target or value)
 
 
 def _opening_bindings(lockfile: Lockfile, header: Iterable[str]) -> list[Edit]:

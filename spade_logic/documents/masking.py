@@ -40,7 +40,7 @@ class Mask:
         """One mask with the credentials of several files, for rows that join them."""
         joined = cls("")
         for each in filter(None, masks):
-            joined._spans += each._spans[:1]
+            joined._spans += each._spans[:1]  # Any span makes the mask count as not empty.
             joined._values.update(each._values)
             joined._pieces.update(filter(each._is_private, each._pieces))
         return joined
@@ -95,7 +95,7 @@ class Mask:
         """The values of keys such as `password`. Each is masked even if another key has it too."""
         values: set[object] = set()
         for written in self._written(WHOLE):
-            # YAML leaves out an anchor, a tag, the header of a block scalar and a comment.
+            # The value lacks any anchor, tag, block scalar's header and comment.
             scalar = re.sub(r"^(?:[&!|>]\S*\s+)+|\s#.*|,$", "", written)
             values.update(map(_bare, (written, scalar, _unescaped(scalar), *scalar.split(", "))))
             for number in map(to_number, scalar.split(", ")):
@@ -111,14 +111,14 @@ class Mask:
         pieces: set[str] = set()
         for written in self._written(PART):
             for text in {written, _unescaped(written)}:
-                # A plain word, as in my-raster-2020, is more likely to be meant as a word.
+                # A lower-case word, such as raster in my-raster-2020, is too common to mask.
                 words = [w for w in re.findall(_WORD, text) if not (w.isalpha() and w.islower())]
                 parts = re.split(r"[\s,/#?]+", text.partition(" #")[0])
                 pieces.update(map(str.lower, [text, *parts, *words]))
         return pieces
 
-    def _written(self, reach: int) -> set[str]:
-        return {self._text[start:end] for start, end, its in self._spans if its >= reach}
+    def _written(self, least_share: int) -> set[str]:
+        return {self._text[start:end] for start, end, share in self._spans if share >= least_share}
 
     @cached_property
     def _public_words(self) -> set[str]:
@@ -142,7 +142,7 @@ class Mask:
             lengths = self._lengths.get(lowered[at : at + _SHORTEST_PIECE], ())
             for end in sorted((at + each for each in lengths), reverse=True):
                 piece, around = lowered[at:end], lowered[at - 1 : at] + lowered[end : end + 1]
-                # A short word of a passphrase may well be part of another word.
+                # A short word of a passphrase may occur inside a longer word by chance.
                 is_chance = len(piece) < 8 and piece.isalpha() and any(map(str.isalpha, around))
                 if at >= done and not is_chance and self._is_private(piece):
                     edits.append((at, done := end, MASK))

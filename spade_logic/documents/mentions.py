@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from spade_logic.documents.edits import Edit
-from spade_logic.documents.outline import Node
+from spade_logic.documents.outline import Node, written_ids
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path
 from spade_logic.documents.writer import Scalar, Writer
@@ -39,10 +39,9 @@ class Mentions:
         """The names that an alias or a merge brings in from elsewhere than a block's own keys."""
         if not self.aliases:
             return set()
-        root, mentions = self._source.outline, list(self._pipeline.mentions())
-        own = {root.locate(path) for _, path in mentions}
-        entries = ((name, root.definition(path)) for name, path in mentions)
-        return {name for name, entry in entries if entry and entry[1] not in own}
+        root = self._source.outline
+        own = {root.locate(path) for _, path in self._pipeline.mentions()}
+        return {node.text for node, _ in written_ids(root) if node not in own}
 
     def renaming(self, names: Mapping[str, str]) -> list[Edit]:
         """Write each new name wherever the old one is an id or a reference."""

@@ -1,4 +1,4 @@
-"""Where each value of a document is written. A broken document is outlined as far as it goes."""
+"""A document's outline: its syntax tree, with offsets. Broken YAML is outlined up to its error."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
 
 
 class Node:
-    """Offsets index the source's text. A mapping's children alternate key and value."""
+    """A scalar, alias, list or mapping. A mapping's children alternate key and value."""
 
     __slots__ = (
         *("_entries", "children", "end", "flow", "in_flow", "kind"),
@@ -36,7 +36,7 @@ class Node:
         """Where a scalar's anchor or tag starts, if it has one."""
         self.tag = ""
         self.flow = self.in_flow = self.plain = False
-        self.target: Node | None = None
+        self.target: Node | None = None  # What an alias stands for.
         self._entries: dict[str, tuple[Node, Node]] | None = None
 
     @property
@@ -67,7 +67,7 @@ class Node:
         return name if key or node.start == node.end else node
 
     def definition(self, path: Path) -> tuple["Node", "Node"] | None:
-        """The key and value as written, wherever aliases and merges lead."""
+        """The key and value nodes at a path, following aliases and merges."""
         entry: tuple[Node, Node] | None = self, self
         for step in path:
             entry = entry and entry[1].inherited(step)
@@ -89,6 +89,20 @@ class Node:
                 waiting += reversed(merged.children) if merged.kind == "list" else [merged]
         return None
 
+    def value(self, *path: str | int) -> "Node | None":
+        entry = self.definition(path)
+        return entry[1] if entry else None
+
+    def text_at(self, *path: str | int) -> str:
+        value = self.value(*path)
+        return value.text if value else ""
+
+    def items(self, key: str) -> list["Node"]:
+        """The items of the list under a key. Any other value has none."""
+        value = self.value(key)
+        value = value and (value.target or value)
+        return value.children if value and value.kind == "list" else []
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order of the text."""
         waiting = [self]
@@ -98,21 +112,13 @@ class Node:
             waiting += reversed(node.children)
 
 
-def written_ids(root: Node, through_aliases: bool) -> Iterator[tuple[Node, bool]]:
+def written_ids(root: Node) -> Iterator[tuple[Node, bool]]:
     """Each block's id (with True) and each reference's target (with False), in a pipeline."""
-
-    def child(node: Node, key: str) -> list[Node]:
-        entry = node.inherited(key) if through_aliases else node.entry(key)
-        return [entry[1]] if entry else []
-
-    def items(node: Node, key: str) -> list[Node]:
-        lists = (each.target or each if through_aliases else each for each in child(node, key))
-        return [item for each in lists if each.kind == "list" for item in each.children]
-
-    for block in items(root, "blocks"):
-        yield from ((node, True) for node in child(block, "id"))
-        for reference in items(block, "inputs"):
-            yield (child(reference, "block") or [reference])[0], False
+    for block in root.items("blocks"):
+        if name := block.value("id"):
+            yield name, True
+        for reference in block.items("inputs"):
+            yield reference.value("block") or reference, False
 
 
 def read_part(source: SourceText, extent: slice) -> Node:

@@ -55,7 +55,7 @@ class Collection:
 
 
 def _sources(folder: str, entrypoint: str) -> list[tuple[str, str, str]]:
-    """The files named after an entrypoint, up to two folders down."""
+    """Rows for `source_file`: the files named after an entrypoint, up to two folders down."""
     found = []
     for depth in range(3 if "\0" not in entrypoint else 0):
         for path in glob("*/" * depth + escape(entrypoint) + ".*", root_dir=folder):

@@ -1,4 +1,4 @@
-"""The choices and the default that an arg's description states in so many words."""
+"""The choices and the default that an arg's description states."""
 
 import re
 
@@ -39,7 +39,7 @@ def choices(port: Port) -> list[str]:
 
 
 def default(port: Port) -> tuple[str, str] | None:
-    """The kind and the text of the default, if it is of the arg's own type or is left unset."""
+    """The default's kind and text, if it has the arg's type. "Leave unset" gives null."""
     text = " ".join(port.description.split())
     for pattern in _DEFAULTS:
         for found in re.finditer(pattern, text):

@@ -23,15 +23,7 @@ from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
 from spade_logic.documents.uuids import NIL
 from spade_logic.documents.writer import Scalar, Writer
-from spade_logic.lsp.cursor import (
-    Mended,
-    block_lines,
-    items_at,
-    spot_at,
-    text_at,
-    value_at,
-    word_at,
-)
+from spade_logic.lsp.cursor import Mended, block_lines, spot_at, word_at
 from spade_logic.lsp.pages import Page, as_markup
 from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
@@ -93,7 +85,7 @@ class Completer:
             yield from self._keys(self._root, _PIPELINE_KEYS)
         if block is None:
             return
-        own = self._type(text_at(block, "name"))
+        own = self._type(block.text_at("name"))
         match spot.path[2:], spot.is_key:
             case (), False if not self._word.quote:
                 yield from self._whole_blocks(block)
@@ -103,7 +95,7 @@ class Completer:
                 yield from self._types(block)
             case ("inputs", int()) | ("inputs", int(), "block"), False:
                 yield from self._ids(block, own)
-            case ("inputs", int(index), str()), True if entry := value_at(block, "inputs", index):
+            case ("inputs", int(index), str()), True if entry := block.value("inputs", index):
                 yield from self._keys(entry, _REFERENCE_KEYS)
             case ("inputs", int(index), "output"), False:
                 yield from (self._port(port) for port in self._outputs(block, index).values())
@@ -135,7 +127,7 @@ class Completer:
 
     def _types(self, block: Node) -> Items:
         """Accepting a type also adds the args that it needs."""
-        listed = [_source_of(each) for each in items_at(block, "inputs")]
+        listed = [_source_of(each) for each in block.items("inputs")]
         for target, wires in self._types_after(listed or self._ids_above()[-1:]):
             added = self._adding_args(block, target)
             # The protocol forbids an additional edit that touches the main one, so they are joined.
@@ -172,7 +164,7 @@ class Completer:
     def _ids(self, block: Node, own: BlockType | None) -> Items:
         """The ids to refer to. Blocks that fit come first, and among those the nearest."""
         nearest_first = dict.fromkeys([*reversed(self._ids_above()), *self._others])
-        left_out, masked = ("", NIL, _HERE, text_at(block, "id")), self._page.source.mask.text
+        left_out, masked = ("", NIL, _HERE, block.text_at("id")), self._page.source.mask.text
         names = [name for name in nearest_first if name not in left_out and masked(name) == name]
         if len(names) > _MOST_IDS:
             self._is_incomplete = True
@@ -185,15 +177,15 @@ class Completer:
             yield item
 
     def _outputs(self, block: Node, index: int) -> dict[str, Port]:
-        source = self._type(self._others.get(text_at(block, "inputs", index, "block"), ""))
+        source = self._type(self._others.get(block.text_at("inputs", index, "block"), ""))
         return source.outputs if source else {}
 
     def _inputs(self, block: Node, own: BlockType, index: int) -> Items:
         """The inputs that `as` may name: those that fit the named output, or else any output."""
         outputs = self._outputs(block, index)
-        named = outputs.get(text_at(block, "inputs", index, "output"))
+        named = outputs.get(block.text_at("inputs", index, "output"))
         offered = {named.name: named} if named else outputs
-        wires = self._wires([text_at(block, "inputs", index, "block")], own)
+        wires = self._wires([block.text_at("inputs", index, "block")], own)
         for port in dict.fromkeys(
             port for each in offered.values() for port in own.accepting(each)
         ):
@@ -219,14 +211,14 @@ class Completer:
 
     def _columns(self, block: Node, arg: str, is_whole: bool) -> Items:
         """The known columns of the block's sources, also inside a list, JSON or SQL."""
-        rest, own = self._rest, self._type(text_at(block, "name"))
+        rest, own = self._rest, self._type(block.text_at("name"))
         if not (
             rest and own and rest.model.matching(interface.READS_COLUMNS, {0: own.name, 1: arg})
         ):
             return
         carried, sources = Carried(rest), dict[str, str]()
-        for reference in items_at(block, "inputs"):
-            source, named = _source_of(reference), text_at(reference, "output")
+        for reference in block.items("inputs"):
+            source, named = _source_of(reference), reference.text_at("output")
             for output in [named] if named else [port.name for port in outputs_of(rest, source)]:
                 sources = dict.fromkeys(carried.columns(source, output), source) | sources
         # If the quote is closed later on the line, the name is part of a longer text.
@@ -242,7 +234,7 @@ class Completer:
     def _block(self) -> Node | None:
         """The block at the cursor."""
         path = self._spot.path if self._spot else ()
-        return value_at(self._root, *path[:2]) if path[:1] == ("blocks",) and path[1:] else None
+        return self._root.value(*path[:2]) if path[:1] == ("blocks",) and path[1:] else None
 
     @cached_property
     def _rest(self) -> PipelineSubject | None:
@@ -263,9 +255,9 @@ class Completer:
             return {name: type_name for _, name, type_name in self._rest.pipeline.blocks}
         whole = Mended(self._page.source, self._word)
         others = {}
-        for each in items_at(whole.source.outline, "blocks"):
+        for each in whole.source.outline.items("blocks"):
             is_here = each.start <= whole.cursor <= each.end
-            others[_HERE if is_here else text_at(each, "id")] = text_at(each, "name")
+            others[_HERE if is_here else each.text_at("id")] = each.text_at("name")
         return others
 
     def _type(self, name: str) -> BlockType | None:
@@ -332,7 +324,7 @@ def _fits(rest: PipelineSubject, sources: tuple[str, ...], names: tuple[str, ...
 
 
 def _source_of(reference: Node) -> str:
-    return text_at(reference, "block") or reference.text
+    return reference.text_at("block") or reference.text
 
 
 def _defaults(target: BlockType, args: Iterable[str]) -> dict[str, Scalar]:

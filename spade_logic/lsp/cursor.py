@@ -45,22 +45,6 @@ def spot_at(root: Node, offset: int) -> Spot | None:
     return Spot(tuple(path), node, is_key)
 
 
-def value_at(node: Node, *path: str | int) -> Node | None:
-    entry = node.definition(path)
-    return entry[1] if entry else None
-
-
-def text_at(node: Node, *path: str | int) -> str:
-    value = value_at(node, *path)
-    return value.text if value else ""
-
-
-def items_at(node: Node, key: str) -> list[Node]:
-    value = value_at(node, key)
-    value = value and (value.target or value)
-    return value.children if value and value.kind == "list" else []
-
-
 class Word(NamedTuple):
     """What is being typed, without its quotes."""
 

@@ -10,7 +10,7 @@ from spade_logic.checking.subject import PipelineSubject
 from spade_logic.codes.renaming import renamed
 from spade_logic.datalog.language.values import Value
 from spade_logic.documents.outline import Node, written_ids
-from spade_logic.lsp.cursor import spot_at, text_at
+from spade_logic.lsp.cursor import spot_at
 from spade_logic.lsp.pages import as_markup
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.querying.graph import Carried
@@ -36,7 +36,7 @@ class Navigator:
         spot = spot_at(self._root, self._offset)
         if spot is None or self._project is None:
             return None
-        own = known_type(self._project, text_at(self._root, *spot.path[:2], "name"))
+        own = known_type(self._project, self._root.text_at(*spot.path[:2], "name"))
         lines = []
         match spot.path:
             case ("blocks", int(), "id" | "name") if own:
@@ -52,7 +52,7 @@ class Navigator:
         """Where the block at the cursor is written as an id or a reference, by code or UUID."""
         name, identity = self._mention.text, self._subject.uuid if self._subject else str
         # Several aliases may lead to one node, and then its first use counts.
-        mentions = dict(reversed([*written_ids(self._root, through_aliases=True)]))
+        mentions = dict(reversed([*written_ids(self._root)]))
         return [
             types.Location(self._page.uri, self._inside_quotes(node))
             for node in sorted(mentions, key=lambda node: node.start)
@@ -83,7 +83,7 @@ class Navigator:
     @property
     def _mention(self) -> Node:
         """The id or the reference's target at the cursor, or else an empty node."""
-        for node, _ in written_ids(self._root, through_aliases=True):
+        for node, _ in written_ids(self._root):
             if node.text and node.start <= self._offset <= node.end:
                 return node
         return Node("scalar", 0, 0)

@@ -13,23 +13,22 @@ from spade_logic.support.text import spliced
 
 MASK = "***"
 
-
-# How much of a value that rules see is the credential: none (it is a comment, or the name of a
-# stored secret), a part of it, or the whole value.
+# A span's `share` says how much of a YAML value it is: none (a comment, or the name of a stored
+# secret), a part, or the whole value.
 NONE, PART, WHOLE = range(3)
 
 
 class Span(NamedTuple):
     start: int
     end: int
-    reach: int = PART
+    share: int = PART
 
 
 _KEY_FRAGMENTS = (
-    *("sec", "ets", "ret", "cet"),  # One of these survives any one slip in `secrets`.
+    *("sec", "ets", "ret", "cet"),  # One of these survives any one typo in `secrets`.
     *("pass", "pw", "token", "key", "cred", "sig", "auth", "cookie", "jwt", "sas"),
 )
-"""Each key that introduces a credential holds one of these, which are quicker to search for."""
+"""Every key of a credential contains one of these. Searching for them first saves time."""
 
 # These are matched against a key's words, in lower case, with one space before each.
 _CREDENTIAL = r"""(?x)
@@ -57,7 +56,7 @@ _URL_PASSWORD = r"""(?x)
       (?: @[^\s@/"',]* )* )                                        # and even an @.
     (?<![\s"]) (?<![\s:]\[) @                          # Not the @ of a short code.
 """
-# Credentials that are known by their shape. A pattern is tried only if `_letters` has its key.
+# Credentials that are known by their shape. A pattern is tried only if the text contains its key.
 _SHAPES = {
     "privatekey": r"(?<!END )PRIVATE KEY-----\s*((?:[\w\s+/=\\:,]|-(?!-))+)",
     "bearer": r"Bearer (?=[\w.~+/-]*[\dA-Z])([\w.~+/=-]{6,})",
@@ -95,7 +94,7 @@ _QUOTED = r"""(?x)
 """
 _NO_CREDENTIAL = r"(?i)(true|false|yes|no|on|off|null|none|~|\d|\$\{\w+\}|\{\{.*\}\}|\*\*\*|),?"
 
-# Where an unquoted value ends, by what is around it. In doubt it goes on, since a password may
+# Where an unquoted value ends, in each kind of text. In doubt it goes on, since a password may
 # hold a comma, a space or a brace.
 _END_IN_BLOCK = rf"{_DIRECTIVE}|,\s*+{_ENTRY_NAME}"
 _END_IN_FLOW = rf"""{_END_IN_BLOCK}|(?:[]}}]|\\?["'])[]}} ]{{0,40}}+(?:$|[,;]\s|,["{{]|(?<= )\#)"""
@@ -134,8 +133,8 @@ def credential_spans(text: str) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(spans + _behind_aliases(text, spans)):
         if merged and span.start < merged[-1].end:
-            start, end, reach = merged.pop()
-            span = Span(start, max(end, span.end), max(reach, span.reach))
+            start, end, share = merged.pop()
+            span = Span(start, max(end, span.end), max(share, span.share))
         merged.append(span)
     return merged
 
@@ -157,12 +156,12 @@ def _names_a_credential(key: str, in_query: bool = False) -> bool:
 
 @lru_cache(4096)
 def _opens_secrets(key: str) -> bool:
-    """Whether the key is Spade's `secrets`, give or take its case and one slip."""
+    """Whether the key is Spade's `secrets`, give or take its case and one typo."""
     word = key.lower()
-    return _one_slip_from(word, "secrets") or (word[:1] == "s" and _one_slip_from(word, "secret"))
+    return _one_typo_from(word, "secrets") or (word[:1] == "s" and _one_typo_from(word, "secret"))
 
 
-def _one_slip_from(word: str, meant: str) -> bool:
+def _one_typo_from(word: str, meant: str) -> bool:
     """One letter wrong, added or dropped, or the right letters out of order."""
     if abs(len(word) - len(meant)) > 1:
         return False
@@ -173,7 +172,7 @@ def _one_slip_from(word: str, meant: str) -> bool:
 
 
 def _after_keys(text: str, fragments: list[str]) -> Iterator[Span]:
-    lowered = text.replace("\u0130", "i").lower()  # That letter alone would become two.
+    lowered = text.replace("\u0130", "i").lower()  # Only İ grows longer in lower case.
     ends = {key.end() for each in fragments for key in re.finditer(each + _AFTER_KEY, lowered)}
     first_block = re.search(_FIRST_BLOCK, text) if ends else None
     done, block_indent = 0, _indent(first_block[1]) if first_block else 0
@@ -195,7 +194,7 @@ def _behind_aliases(text: str, spans: list[Span]) -> list[Span]:
     for span in waiting:
         for name in re.findall(r"\*([\w-]+)", text[span.start : span.end]):
             for start, end in anchors.pop(name, ()):
-                waiting += _Entry(text, start, end).section(end, may_slip=False)
+                waiting += _Entry(text, start, end).section(end, loosely=False)
     return waiting[len(spans) :]
 
 
@@ -217,6 +216,7 @@ class _Entry:
         """Whether it is a key of a block or of the pipeline, and not one inside `args`."""
 
     def credentials(self) -> list[Span]:
+        """The spans of the value, if the key and the sign after it do introduce a credential."""
         text, key, mark = self._text, self._text[self._start : self._end], self._before[-1:]
         separator = re.compile(_SEPARATOR).match(text, self._end)
         if not separator or (mark == "/" and not self._before.endswith(" /")):
@@ -225,7 +225,7 @@ class _Entry:
         if _opens_secrets(key) and not separator[2] and sign != "=":
             is_one_value = "secrets" not in key.lower() and re.match(r" *[^\s{]", text[at : at + 9])
             if not (is_one_value or mark == ":") and (sign or self._before.strip() in '["'):
-                return self.section(at, may_slip=True)
+                return self.section(at, loosely=True)
         in_query = sign == "=" and self._before.endswith(("?", "&", "&amp;"))
         if not (_names_a_credential(key, in_query) or _opens_secrets(key)):
             return []
@@ -240,7 +240,8 @@ class _Entry:
         return self._value(at, _END_IN_BLOCK if self._starts_line else _END_IN_FLOW, is_value=True)
 
     def _value(self, at: int, ending: str, is_value: bool = False) -> list[Span]:
-        text, reach = self._text, WHOLE if is_value else PART
+        """The spans of the credential at `at`. With `is_value`, it is a whole YAML value."""
+        text, share = self._text, WHOLE if is_value else PART
         start = _skip(text, at, rf"\s*(?:{_STANDARD_TAG})?" if is_value else r"(?<= =) *|(?<!=) *")
         # `password: {type: string}` declares an input. A mapping's own keys are looked at in turn.
         nothing_follows = (
@@ -255,19 +256,19 @@ class _Entry:
         if re.compile(r"(?:\$\{\w+\}|\*\*\*)(?![\w*])").match(text, start):
             return []  # A placeholder.
         if quoted := re.compile(_QUOTED).match(text, start):
-            spans = [Span(*quoted.span(quoted.lastindex or 0), reach)]
+            spans = [Span(*quoted.span(quoted.lastindex or 0), share)]
             comment = re.compile(rf"[ \t]+(?!{_DIRECTIVE})#(.+)").match(text, quoted.end())
             spans += [Span(*comment.span(1), NONE)] if comment and is_value else []
         elif is_value and text.startswith(("[", "- "), start):
-            return self.section(at, may_slip=False)
+            return self.section(at, loosely=False)
         else:
-            spans = [Span(start, self._plain_end(start, ending), reach)]
+            spans = [Span(start, self._plain_end(start, ending), share)]
         self.end = spans[0].end
         written = text[spans[0].start : spans[0].end].partition(" #")[0].rstrip()
         return [] if re.fullmatch(_NO_CREDENTIAL, written) else spans
 
-    def section(self, at: int, may_slip: bool) -> list[Span]:
-        """Every value under the key. `may_slip` adds entries that lost their indentation."""
+    def section(self, at: int, loosely: bool) -> list[Span]:
+        """Every value under the key and, if `loosely`, those below that lost their indentation."""
         text = self._text
         start = _skip(text, at, r"[ \t]*(?:[&!]\S* +(?=[{\[]))?")
         if text.startswith(("{", "["), start):
@@ -277,9 +278,9 @@ class _Entry:
             quoted = re.compile(_QUOTED).match(text, start)
             in_flow = "{" in self._before or "[" in self._before[:-1]
             end = self._plain_end(quoted.end() if quoted else start, _END_IN_FLOW * in_flow or "$")
-        is_spades = may_slip and not self._in_comment and self._is_key_of_block
+        is_spades = loosely and not self._in_comment and self._is_key_of_block
         is_empty = not text[at:end].strip()
-        if (is_spades and self._starts_line) or (may_slip and is_empty and not self._in_comment):
+        if (is_spades and self._starts_line) or (loosely and is_empty and not self._in_comment):
             end = self._next_spade_key(end, skip_first=is_empty)
         self.end = end
         body, spans, done = text[at:end].rstrip(" \t\n,]}"), [], 0
@@ -290,8 +291,8 @@ class _Entry:
                 quotes = len(quoted[1]) if quoted else 0
                 is_name = is_spades and re.search(_STORED_SECRET, body[max(done - 80, 0) : done])
                 is_comment = "#" in body[max(done - 80, 0) : done].rpartition("\n")[2]
-                reach = NONE if is_comment or (is_name and "," not in part) else WHOLE
-                spans.append(Span(at + done + quotes, at + layout.start() - quotes, reach))
+                share = NONE if is_comment or (is_name and "," not in part) else WHOLE
+                spans.append(Span(at + done + quotes, at + layout.start() - quotes, share))
             done = layout.end()
         return spans
 
@@ -336,7 +337,7 @@ class _Entry:
         for line in re.compile(r"\n([ \t{-]*+)(.*)").finditer(self._text, end):
             if len(line[1]) <= self._indent and re.match(_SPADE_KEY, line[2]):
                 break
-            # A remark at the end is about what follows, unless it is an entry in a comment.
+            # A last comment is about the next key, unless it is an entry that is commented out.
             if not re.match(r"$|#(?![ \t]*[\w./-]+ ?[:=])", line[2]):
                 end = line.end()
         return end

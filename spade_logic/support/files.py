@@ -36,7 +36,7 @@ def replacing(path: str) -> Iterator[str]:
 
 @contextmanager
 def _drafted(path: str) -> Iterator[str]:
-    """Yield an empty file beside `path`, with its owners. It is deleted unless it was renamed."""
+    """Yield an empty draft beside `path`, with the same owners. It is deleted unless renamed."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     # One name per target, so that the next write clears away what a killed one left.
@@ -44,7 +44,7 @@ def _drafted(path: str) -> Iterator[str]:
     before = os.stat(target) if os.path.exists(target) else None
     if before and not stat.S_ISREG(before.st_mode):
         raise OSError(errno.EINVAL, "not a regular file", path)
-    # A rename would get past the file's permissions, and so would root.
+    # A rename ignores the file's permissions. The mode is tested too, as root may write anything.
     if before and not (before.st_mode & 0o222 and os.access(target, os.W_OK)):
         raise OSError(errno.EACCES, "the file is read-only", path)
     with suppress(FileNotFoundError):

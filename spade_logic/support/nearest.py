@@ -12,17 +12,17 @@ _NUMBER_OR_NEGATION = r"(?:^-)?\d+(?:\.\d+)*|^[!~]"
 
 
 class Names:
-    """Candidates, searched in time that hardly grows with their number."""
+    """An index of the names that a word may stand for. A search hardly slows as they grow."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._all = set(names)
         self._forward = sorted(self._all)
 
     def nearest(self, word: str) -> list[str]:
-        """The names that the fewest slips lead to, those most like the word in length first."""
+        """The names at the least edit distance from the word, the closest in length first."""
         import rapidfuzz
 
-        # A sigil or a collection's prefix that both share is no evidence of likeness.
+        # An @ or a collection's prefix, which many names share, earns no further edits.
         allowed = max(1, min(3, len(word.rpartition(".")[2].lstrip("@")) // 3))
         names, bare = self._shortlist(word), _bare(word)
         close = rapidfuzz.process.extract_iter(
@@ -33,21 +33,21 @@ class Names:
             score_cutoff=allowed,
         )
         scores = [
-            (slips, abs(len(name) - len(word)), name)
-            for name, slips, _ in close
-            if name != word and (slips < len(bare) or slips < len(_bare(name)))
+            (edits, abs(len(name) - len(word)), name)
+            for name, edits, _ in close
+            if name != word and (edits < len(bare) or edits < len(_bare(name)))
         ] or [
             (allowed + 1, abs(len(name) - len(word)), name)
             for name in names
             if name != word and _one_holds_the_other(bare, _bare(name))
         ]
         scores = sorted(set(scores))
-        return [name for slips, _, name in scores if slips == scores[0][0]]
+        return [name for edits, _, name in scores if edits == scores[0][0]]
 
     def _shortlist(self, word: str) -> list[str]:
         if len(self._forward) <= _ALL_COMPARED:
             return self._forward
-        # A slip leaves the start or the end of a name intact, so look where either would sort,
+        # One typo leaves the start or the end of a name intact, so look where either would sort,
         # and at what one dropped or swapped letter would give.
         by_ending = self._by_ending
         shortlist = _around(self._forward, bisect_left(self._forward, word))
@@ -81,7 +81,7 @@ def _around(ordered: list[str], at: int) -> list[str]:
 
 
 def is_misspelling(written: str, meant: str) -> bool:
-    """Whether two names have the same words and numbers, but for case, punctuation and slips.
+    """Whether two names have the same words and numbers, but for case, punctuation and typos.
 
     This is stricter than `Names.nearest`: `no_overwrite` is near `overwrite`, and means otherwise.
     """
@@ -92,19 +92,19 @@ def is_misspelling(written: str, meant: str) -> bool:
         return bool(ours)
     if written.lower() != written:  # Odd capitals need not start words.
         ours = ours if len(ours) == len(theirs) else re.findall(_WORD, written.lower())
-    return len(ours) == len(theirs) and all(map(_is_slip_of, ours, theirs))
+    return len(ours) == len(theirs) and all(map(_is_typo_of, ours, theirs))
 
 
-def _is_slip_of(word: str, meant: str) -> bool:
+def _is_typo_of(word: str, meant: str) -> bool:
     from rapidfuzz.distance import OSA
 
-    slips, shorter, longer = OSA.distance(word, meant), *sorted((word, meant), key=len)
-    if slips != 1:
+    edits, shorter, longer = OSA.distance(word, meant), *sorted((word, meant), key=len)
+    if edits != 1:
         # Opposites tend to differ at the start, as increase and decrease do.
-        return not slips or (slips == 2 and len(longer) >= 8 and word[:2] == meant[:2])
+        return not edits or (edits == 2 and len(longer) >= 8 and word[:2] == meant[:2])
     changed = [pair for pair in zip(word, meant, strict=False) if pair[0] != pair[1]]
     if len(word) == len(meant) and len(changed) == 1:
-        # One letter can be a word of its own, as in xres, minx and gte.
+        # One letter can carry the meaning, as in xres, minx and gte.
         return len(word) > 2 and word[0] == meant[0] and not set(changed[0]) <= set("xyz")
     return len(longer) > 2 or len(shorter) == 2
 
