@@ -8,6 +8,10 @@ import yaml
 from kit import DEMO, FILE, UUID_A, findings, lock, pipeline, seeds, write
 
 import spade_logic
+from spade_logic.checking.checker import check_pipeline
+from spade_logic.checking.project import Workspace
+from spade_logic.checking.settings import Options
+from spade_logic.documents.source import Source
 from spade_logic.fixing import guard
 
 pytestmark = pytest.mark.usefixtures("demo")
@@ -224,3 +228,14 @@ def test_a_collection_can_be_replaced_by_text(run, value):
     rules = own_rule("set Block args label = Word", 'arg(Block, "label", V) & (V != "x")')
     mended = fixed(run, text.replace("VALUE", value), rules, "--unsafe-fixes")
     assert mended == text.replace("VALUE", " x")
+
+
+def test_a_fix_outlines_only_the_blocks_near_it_to_compare_comments():
+    steps = [step('"@a"', f"b{number}") + " # why" for number in range(5)]
+    text = pipeline(FILE, *steps, step('"@a"', "source"), step('"@sorce"', "c") + " # why")
+    verdict = check_pipeline(
+        Workspace(Options()).project_in("."),
+        Source.of_text("p.yaml", text),
+    )
+    [trial] = guard.Guard(verdict, verdict.findings).harmless_trials(guesses=True)
+    assert "outline" not in {*vars(verdict.subject.source), *vars(trial.verdict.subject.source)}
