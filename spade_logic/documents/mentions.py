@@ -1,10 +1,10 @@
-"""Respelling a pipeline's ids and references, and nothing else that has the same text."""
+"""Where a pipeline mentions its blocks, as ids and in references, and how to rename those."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from spade_logic.documents.edits import Edit
-from spade_logic.documents.outline import Node
+from spade_logic.documents.outline import Node, written_ids
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path
 from spade_logic.documents.writer import Scalar, Writer
@@ -32,17 +32,16 @@ class Mentions:
             paths.setdefault(name, []).append(path)
         return paths
 
-    def names_a_block(self, name: str) -> bool:
-        return any(path[-1] == "id" for path in self._paths.get(name, ()))
+    def are_ids(self, names: Iterable[str]) -> bool:
+        return all(any(path[-1] == "id" for path in self._paths.get(name, ())) for name in names)
 
     def brought_from_outside(self) -> set[str]:
         """The names that an alias or a merge brings in from elsewhere than a block's own keys."""
         if not self.aliases:
             return set()
-        root, mentions = self._source.outline, list(self._pipeline.mentions())
-        own = {root.locate(path) for _, path in mentions}
-        entries = ((name, root.definition(path)) for name, path in mentions)
-        return {name for name, entry in entries if entry and entry[1] not in own}
+        root = self._source.outline
+        own = {root.locate(path) for _, path in self._pipeline.mentions()}
+        return {node.text for node, _ in written_ids(root) if node not in own}
 
     def renaming(self, names: Mapping[str, str]) -> list[Edit]:
         """Write each new name wherever the old one is an id or a reference."""
@@ -56,6 +55,7 @@ class Mentions:
             for node in nodes:
                 if node.target not in nodes:
                     edits.append(writer.replacing(node, written))
+                # An alias that is no id or reference, such as an arg, keeps the old text.
                 uses = (use for use in self.aliases.get(node, ()) if use not in nodes)
                 edits += (writer.replacing(use, writer.inline(Scalar(old))) for use in uses)
         return sorted(edits)

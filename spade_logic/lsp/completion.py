@@ -1,4 +1,4 @@
-"""What may be written at the cursor."""
+"""Completion: the keys, block types, ids, ports and values that may be written at the cursor."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,15 +23,7 @@ from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
 from spade_logic.documents.uuids import NIL
 from spade_logic.documents.writer import Scalar, Writer
-from spade_logic.lsp.cursor import (
-    Mended,
-    block_lines,
-    items_at,
-    spot_at,
-    text_at,
-    value_at,
-    word_at,
-)
+from spade_logic.lsp.cursor import Mended, block_lines, spot_at, word_at
 from spade_logic.lsp.pages import Page, as_markup
 from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
@@ -93,7 +85,7 @@ class Completer:
             yield from self._keys(self._root, _PIPELINE_KEYS)
         if block is None:
             return
-        own = self._type(text_at(block, "name"))
+        own = self._type(block.text_at("name"))
         match spot.path[2:], spot.is_key:
             case (), False if not self._word.quote:
                 yield from self._whole_blocks(block)
@@ -103,7 +95,7 @@ class Completer:
                 yield from self._types(block)
             case ("inputs", int()) | ("inputs", int(), "block"), False:
                 yield from self._ids(block, own)
-            case ("inputs", int(index), str()), True if entry := value_at(block, "inputs", index):
+            case ("inputs", int(index), str()), True if entry := block.value("inputs", index):
                 yield from self._keys(entry, _REFERENCE_KEYS)
             case ("inputs", int(index), "output"), False:
                 yield from (self._port(port) for port in self._outputs(block, index).values())
@@ -135,10 +127,10 @@ class Completer:
 
     def _types(self, block: Node) -> Items:
         """Accepting a type also adds the args that it needs."""
-        listed = [_source_of(each) for each in items_at(block, "inputs")]
+        listed = [_source_of(each) for each in block.items("inputs")]
         for target, wires in self._types_after(listed or self._ids_above()[-1:]):
             added = self._adding_args(block, target)
-            # An additional edit may not touch the main one.
+            # The protocol forbids an additional edit that touches the main one, so they are joined.
             joined = "".join(edit.text for edit in added if edit.start == self._end)
             item = self._type_item(target, wires, self._spelled(target.name) + joined)
             apart = [self._page.edit(edit) for edit in added if edit.start != self._end]
@@ -153,7 +145,7 @@ class Completer:
         return item
 
     def _adding_args(self, block: Node, target: BlockType) -> list[Edit]:
-        """New args go right after the type, or first in `args`: what follows may be half typed."""
+        """Edits that add a type's missing args, ahead of any text that may be half typed."""
         missing = _defaults(target, _missing_args(block, target))
         _, args = block.entry("args") or (None, None)
         # Args that come through an alias or a merge belong to other blocks too.
@@ -170,9 +162,9 @@ class Completer:
         return [Edit(original(start), original(end), text) for start, end, text in edits]
 
     def _ids(self, block: Node, own: BlockType | None) -> Items:
-        """The blocks that fit come first, and among equals the nearest."""
+        """The ids to refer to. Blocks that fit come first, and among those the nearest."""
         nearest_first = dict.fromkeys([*reversed(self._ids_above()), *self._others])
-        left_out, masked = ("", NIL, _HERE, text_at(block, "id")), self._page.source.mask.text
+        left_out, masked = ("", NIL, _HERE, block.text_at("id")), self._page.source.mask.text
         names = [name for name in nearest_first if name not in left_out and masked(name) == name]
         if len(names) > _MOST_IDS:
             self._is_incomplete = True
@@ -185,15 +177,15 @@ class Completer:
             yield item
 
     def _outputs(self, block: Node, index: int) -> dict[str, Port]:
-        source = self._type(self._others.get(text_at(block, "inputs", index, "block"), ""))
+        source = self._type(self._others.get(block.text_at("inputs", index, "block"), ""))
         return source.outputs if source else {}
 
     def _inputs(self, block: Node, own: BlockType, index: int) -> Items:
         """The inputs that `as` may name: those that fit the named output, or else any output."""
         outputs = self._outputs(block, index)
-        named = outputs.get(text_at(block, "inputs", index, "output"))
+        named = outputs.get(block.text_at("inputs", index, "output"))
         offered = {named.name: named} if named else outputs
-        wires = self._wires([text_at(block, "inputs", index, "block")], own)
+        wires = self._wires([block.text_at("inputs", index, "block")], own)
         for port in dict.fromkeys(
             port for each in offered.values() for port in own.accepting(each)
         ):
@@ -219,17 +211,17 @@ class Completer:
 
     def _columns(self, block: Node, arg: str, is_whole: bool) -> Items:
         """The known columns of the block's sources, also inside a list, JSON or SQL."""
-        rest, own = self._rest, self._type(text_at(block, "name"))
+        rest, own = self._rest, self._type(block.text_at("name"))
         if not (
             rest and own and rest.model.matching(interface.READS_COLUMNS, {0: own.name, 1: arg})
         ):
             return
         carried, sources = Carried(rest), dict[str, str]()
-        for reference in items_at(block, "inputs"):
-            source, named = _source_of(reference), text_at(reference, "output")
+        for reference in block.items("inputs"):
+            source, named = _source_of(reference), reference.text_at("output")
             for output in [named] if named else [port.name for port in outputs_of(rest, source)]:
                 sources = dict.fromkeys(carried.columns(source, output), source) | sources
-        # A quote that the rest of the line closes has more text in it than this name.
+        # If the quote is closed later on the line, the name is part of a longer text.
         mark, after = self._word.quote, self._page.source.text[self._end :].partition("\n")[0]
         goes_on = mark and not self._word.closed and after.count(mark) % 2
         for name, source in sources.items():
@@ -242,7 +234,7 @@ class Completer:
     def _block(self) -> Node | None:
         """The block at the cursor."""
         path = self._spot.path if self._spot else ()
-        return value_at(self._root, *path[:2]) if path[:1] == ("blocks",) and path[1:] else None
+        return self._root.value(*path[:2]) if path[:1] == ("blocks",) and path[1:] else None
 
     @cached_property
     def _rest(self) -> PipelineSubject | None:
@@ -263,9 +255,9 @@ class Completer:
             return {name: type_name for _, name, type_name in self._rest.pipeline.blocks}
         whole = Mended(self._page.source, self._word)
         others = {}
-        for each in items_at(whole.source.outline, "blocks"):
+        for each in whole.source.outline.items("blocks"):
             is_here = each.start <= whole.cursor <= each.end
-            others[_HERE if is_here else text_at(each, "id")] = text_at(each, "name")
+            others[_HERE if is_here else each.text_at("id")] = each.text_at("name")
         return others
 
     def _type(self, name: str) -> BlockType | None:
@@ -297,7 +289,7 @@ class Completer:
         return "" if self._page.source.text.startswith(":", self._end) else ": "
 
     def _spelled(self, name: str) -> str:
-        """The opening quote stays as typed, so that editors filter by the name alone."""
+        """A name as YAML. A quote that is already typed is left out, or editors filter by it."""
         mark = self._word.quote
         inner = name.replace("'", "''") if mark == "'" else quote(name)[1:-1]
         return inner + mark if mark else spelled(name)
@@ -332,11 +324,11 @@ def _fits(rest: PipelineSubject, sources: tuple[str, ...], names: tuple[str, ...
 
 
 def _source_of(reference: Node) -> str:
-    return text_at(reference, "block") or reference.text
+    return reference.text_at("block") or reference.text
 
 
 def _defaults(target: BlockType, args: Iterable[str]) -> dict[str, Scalar]:
-    """An arg with no default is left empty, for the user to fill in."""
+    """The default of each arg. One with no default is left empty, for the user to fill in."""
     return {name: target.facts(name).default or Scalar("", "null") for name in args}
 
 
@@ -345,5 +337,5 @@ def _missing_args(block: Node, target: BlockType) -> list[str]:
 
 
 def _rank(wires: list[Wire]) -> int:
-    """For sorting: 0 if a wire has the very format that its input declares, 2 if none fits."""
+    """For sorting: 0 if a wire has its input's declared format, 1 if it merely fits, else 2."""
     return min((int(not wire.exact) for wire in wires), default=2)
