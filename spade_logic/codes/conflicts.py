@@ -32,7 +32,7 @@ def resolved(source: Source, used: Callable[[], Set[str]]) -> tuple[Lockfile, li
     if all(part == "both" for part, _ in lines):
         return Lockfile(source), []
     ours, theirs = (_side(source, lines, side) for side in ("ours", "theirs"))
-    base = _base(source, lines)
+    base = _base(source, lines) or _guessed_base(ours.bindings, theirs.bindings)
     wanted = _merged(base, ours.bindings, theirs.bindings, used())
     notes = [f"Resolved the merge conflict in {source.path}, keeping the changes of both sides"]
     notes += [
@@ -71,6 +71,20 @@ def _base(source: Source, lines: list[tuple[str, str]]) -> _Bindings:
         if any(part == "base" for part, _ in lines):
             return _side(source, lines, "base").bindings
     return {}
+
+
+def _guessed_base(ours: _Bindings, theirs: _Bindings) -> _Bindings:
+    """Stands in for an unknown base.
+
+    If one side binds @c to X, and the other has X under a new code and a new @c, then @c was X.
+    """
+    return {
+        code: uuid
+        for one, other in ((theirs, ours), (ours, theirs))
+        for moved in [set(other.values())]
+        for code, uuid in one.items()
+        if uuid in moved and other.get(code, uuid) != uuid
+    }
 
 
 def _parts(source: Source) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,5 @@
 """A file, and the place of each value in it."""
 
-import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -71,20 +69,6 @@ class Source(SourceText):
             part = outlines[position] = read_part(self, self.offsets.extent(position))
             self._outlined_in_parts += part.end - part.start
         return outlines[position], path[2:]
-
-    def comments(self) -> Iterator[tuple[int, str]]:
-        """Each comment's offset and text, in order. A # inside a value starts none."""
-        if "#" not in self.text:
-            return
-        done, size = 0, len(self.text)
-        scalars = [(n.start, n.end) for n in self.outline.walk() if n.kind == "scalar"]
-        for start, end in *(each for each in scalars if each[0] < each[1]), (size, size):
-            header = re.compile(BLOCK_HEADER).match(self.text, start)
-            for found in re.compile(r"#[^\r\n]*").finditer(
-                self.text, done, header.end() if header else start
-            ):
-                yield found.start(), found[0].rstrip()
-            done = end
 
     def block_starts(self) -> list[int]:
         """The offset of each item that is written under `blocks`."""

@@ -5,7 +5,6 @@ the check does, so places in blocks come from one number for each value.
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -46,10 +45,6 @@ class ValueOffsets:
         """The position of the block that the path leads into, or 0."""
         position = path[1] if len(path) > 1 and path[0] == "blocks" else 0
         return position if type(position) is int and 0 < position <= len(self._blocks) else 0
-
-    def block_before(self, offset: int) -> int:
-        """The position of the last block that starts at or before the offset, or 0."""
-        return bisect_right(self._blocks, offset, key=self._starts.__getitem__)
 
     def block_starts(self) -> list[int]:
         return [self._starts[index] for index in self._blocks]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 TABLE = os.path.join(os.path.dirname(__file__), "crs_units.txt")
 UNKNOWN = "unknown"
@@ -17,12 +17,21 @@ _CODE = (
 )
 
 
-def _listed_unit(authority: str, code: int) -> str | None:
-    """A code's unit in the table, whose lines have an authority, a unit and ranges of codes."""
+@cache
+def _table() -> list[list[str]]:
+    """The table's lines: an authority, a unit, and ranges of codes in ascending order."""
     with open(TABLE, encoding="utf-8") as stream:
-        for listed, unit, *ranges in map(str.split, stream):
-            for first, _, last in (each.partition("-") for each in ranges if listed == authority):
-                if int(first) <= code <= int(last or first):
+        return [line.split(" ", 2) for line in stream]
+
+
+def _listed_unit(authority: str, code: int) -> str | None:
+    for listed, unit, ranges in _table():
+        # A line can only have the code if its last code is no smaller.
+        if listed == authority and code <= int(ranges.rsplit(None, 1)[-1].rpartition("-")[2]):
+            for first, _, last in (each.partition("-") for each in ranges.split()):
+                if int(first) > code:
+                    break
+                if code <= int(last or first):
                     return unit
     return None
 

@@ -253,26 +253,16 @@ def test_a_merge_takes_each_sides_changes_from_gits_base(name, turn):
     assert bindings() == {f"@{code}": uuid for code, uuid in merged.items()}
 
 
-def conflict_over_a_reused_code(style, turn):
+@pytest.mark.parametrize("style", ["--diff3", "-q"])
+@pytest.mark.parametrize("turn", [1, -1])
+def test_a_reused_code_is_merged_outside_a_repository_too(style, turn):
     write("base", lock(c=UUID_A))
     for name, side in zip(["p.lock.yaml", "theirs"], RENAMED[::turn], strict=True):
         write(name, lock(**side))
     assert git("merge-file", style, "p.lock.yaml", "base", "theirs", check=False).returncode
     write("p.yaml", files_for("cc", "c", "d"))
-
-
-@pytest.mark.parametrize("turn", [1, -1])
-def test_a_reused_code_is_merged_outside_a_repository_too(turn):
-    conflict_over_a_reused_code("--diff3", turn)
     spade_logic.lock("p.yaml")
     assert bindings() == {"@cc": UUID_A, "@c": UUID_B, "@d": UUID_D}
-
-
-def test_with_no_base_a_merge_that_would_share_a_uuid_is_refused(run):
-    conflict_over_a_reused_code("-q", -1)
-    before = Path("p.lock.yaml").read_text()
-    code, _, err = run("lock", "p.yaml")
-    assert (code, "bound to one UUID" in err, Path("p.lock.yaml").read_text()) == (1, True, before)
 
 
 @pytest.mark.parametrize("pruned", ["p.yaml", "fork/q.yaml"])
