@@ -81,10 +81,10 @@ def _evaluate(jobs: Iterable[Deferred[Result]]) -> None:
 
 def _evaluate_together(subjects: Sequence[PipelineSubject], wanted: Sequence[str]) -> None:
     project, models = subjects[0].project, [subject.model for subject in subjects]
-    used = {block[2] for subject in subjects for block in subject.pipeline.blocks}
+    used = {name for subject in subjects for name in subject.pipeline.types}
     types, solvers = project.types_for_batch(used, wanted), project.book.batch_solvers
     joint = JointModel(models, solvers, types, _LIMITS)
-    project.tune(joint, sum(len(subject.pipeline.blocks) for subject in subjects))
+    project.tune(joint, sum(len(subject.pipeline.blocks) for subject in subjects), len(used))
     names = [name for name in wanted if name in solvers and name not in models[-1]]
     if wanted is project.verdict_relations and any(joint[name] for name in names):
         names += filter(solvers.__contains__, project.relations_about_hits)

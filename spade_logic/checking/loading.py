@@ -1,7 +1,5 @@
 """Loads a pipeline with its lockfile and manifests, and writes new bindings."""
 
-from collections.abc import Iterable
-
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import is_descriptor
 from spade_logic.checking.subject import PipelineSubject
@@ -35,7 +33,7 @@ def load_pipeline(
     """Load a pipeline, by default with the lockfile beside it. Unbound codes get stand-in UUIDs."""
     pipeline = Pipeline(document)
     lockfile = lockfile or sibling_lockfile(document.source.path)
-    used: Iterable[str] = {} if lockfile.faults else {block[2]: None for block in pipeline.blocks}
+    used = [] if lockfile.faults else pipeline.types
     types = project.types_for(used, whole=all_types or bool(lockfile.faults))
     return PipelineSubject(project, pipeline, lockfile, types)
 

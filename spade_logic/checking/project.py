@@ -156,10 +156,12 @@ class Project:
 
         return Model(self._dynamic, read_input, types)
 
-    def tune(self, model: Model, blocks: int) -> None:
-        """Choose the shortcuts that pay for a model of this many blocks. None changes a row."""
+    def tune(self, model: Model, blocks: int, types: int) -> None:
+        """Choose the shortcuts that pay for this many blocks and types. None changes a row."""
         model.small = blocks <= _BLOCKS_OF_A_SMALL_MODEL
-        if blocks >= _BLOCKS_WORTH_A_QUOTIENT and self.options.engine != "pydatalog":
+        # The quotient may wire every type to every other, and must be much smaller than the model.
+        enough = max(_BLOCKS_WORTH_A_QUOTIENT, 5 * types * types)
+        if blocks >= enough and self.options.engine != "pydatalog":
             from spade_logic.datalog.engines.quotient import Quotient
 
             model.upper_bound = Quotient(self.book.quotient, model).rows_if_quick

@@ -101,7 +101,7 @@ class PipelineSubject(Subject):
             inspected = inspect_sources(pipeline, types.rows(interface.FETCHING_ARG))
         both: Reader = (lambda name: inspected(name) or read(name)) if inspected else read
         super().__init__(project, self.source.path, project.model(both, types))
-        project.tune(self.model, len(pipeline.blocks))
+        project.tune(self.model, len(pipeline.blocks), len(pipeline.types))
 
     @property
     def rules(self) -> list[Rule]:

@@ -41,6 +41,8 @@ class Pipeline:
         self._read_blocks(root.get("blocks", []))
         if self._nested_outputs:
             self.writing = document.writing("pipeline", elaborate=True)
+        self.types = list({block[2]: None for block in self.blocks})
+        """The block types in use, in the order of the file."""
         written = {block[1]: None for block in self.blocks}
         written.update({reference[2]: None for reference in self.references})
         self.codes = [name for name in written if name[:1] == "@"]

@@ -177,7 +177,7 @@ def test_every_relation_of_every_example(files, blocks):
         for singles in (own[at : at + files] for at in range(0, len(own), files)):
             filled = [models.Model({}, each.read, each.parent) for each in singles]
             joint = models.JointModel(filled, solvers, singles[0].parent, models.Limits())
-            project.tune(joint, blocks)
+            project.tune(joint, blocks, types=1)
             joint.hand_out(relations)
             for one, other in zip(singles, filled, strict=True):
                 assert_same_rows(one, other, relations)
@@ -189,7 +189,7 @@ def test_the_quotient_changes_no_relation_of_any_example():
     relations = sorted(project.book.quotient.worth_trying)
     for subject in example_subjects(project):
         model = project.model(subject.model.read, subject.model.parent)
-        project.tune(model, 10**6)
+        project.tune(model, 10**6, types=1)
         assert_same_rows(subject.model, model, relations)
 
 

@@ -178,7 +178,8 @@ class Model(dict[Any, Any]):
             return {}
         if len(self.notes.get(solver, ())) >= _MOST_PARTITIONS:
             return self[relation, columns, grouped]
-        return _index(self._part(solver, value)[relation], columns, grouped)
+        rows = self._part(solver, value)[relation]
+        return {value: rows} if rows and len(columns) == 1 else _index(rows, columns, grouped)
 
 
 def _unknown(_relation: str) -> None:

@@ -22,9 +22,10 @@ def over_approximate(strata: Sequence[Stratum], merged: Columns, static: Set[str
         # A memoised stratum is quick to evaluate in full, and that is more precise.
         if stratum.search or stratum.descent or stratum.sharing or stratum.relations[0] in static:
             continue
+        sizes = {n: size._replace(partition=None) for n, size in (stratum.sizes or {}).items()}
         clauses = [_relaxed(clause, merged, static) for clause in stratum.clauses]
-        if all(clauses):
-            sizes = {n: size._replace(partition=None) for n, size in (stratum.sizes or {}).items()}
+        # A spurious row must not load a slow parser that the true rows would never need.
+        if all(clauses) and not any(size.slow for size in sizes.values()):
             derivable.append(stratum._replace(clauses=tuple(filter(None, clauses)), sizes=sizes))
     return derivable
 
