@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from spade_logic.authoring.block_types import BlockType, open_type, port_type, refusal, scratch
 from spade_logic.authoring.fitting import Fits, Wire, assigned, obstacles, outputs_of
-from spade_logic.checking.findings import Finding
 from spade_logic.checking.loading import load_pipeline
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
@@ -156,15 +155,15 @@ def _wires(subject: PipelineSubject, target: BlockType, sources: Sequence[str]) 
     blocks = [name for name in subject.names.at.values() if name[:1] != "#" and name != uuids.NIL]
     wanted = [_named_source(subject, target, each) for each in sources]
     if not wanted and target.inputs:
-        wanted = [Wire(last, "", "") for last in blocks[-1:]]
+        wanted = [Wire(last) for last in blocks[-1:]]
     named = [each.source for each in wanted]
-    possible = Fits(subject.project, subject, named, [target.name]).wires(target) if named else []
-    choices = [[wire for wire in possible if _is_meant(wire, each)] for each in wanted]
-    chosen = assigned(choices)
+    fits = Fits(subject.project, subject, wanted, [target.name])
+    chosen = assigned([fits.wires(target)])
     unused = Counter(named) - Counter(wire.source for wire in chosen.values())
     if not unused and len(chosen) == len(target.inputs):
         return [chosen[name] for name in target.inputs]
-    misfits = [source for source, wires in zip(named, choices, strict=True) if not wires]
+    fitting = {row[1] for row in fits.model.rows(interface.MAY_WIRE)}
+    misfits = [source for index, source in enumerate(named, 1) if index not in fitting]
     inputs = ", ".join(f"{name}: {port_type(port)}" for name, port in target.inputs.items())
     if misfits:
         reason = (
@@ -176,11 +175,6 @@ def _wires(subject: PipelineSubject, target: BlockType, sources: Sequence[str]) 
         reason = f"{target.name} needs a --from for each of its inputs: {', '.join(target.inputs)}"
     hints = [line for each in misfits for line in obstacles(subject, each, target)]
     raise refusal(reason, [*hints, *_candidates(subject, target, blocks)])
-
-
-def _is_meant(wire: Wire, wanted: Wire) -> bool:
-    """Whether the wire is one that --from asked for. A part left out is "", and matches any."""
-    return all(part in ("", actual) for part, actual in zip(wanted[:3], wire, strict=False))
 
 
 def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> Wire:
@@ -208,10 +202,10 @@ def _named_source(subject: PipelineSubject, target: BlockType, given: str) -> Wi
 
 def _candidates(subject: PipelineSubject, target: BlockType, blocks: list[str]) -> list[str]:
     """For each input, the pipeline's blocks that could feed it, latest first."""
-    wires = Fits(subject.project, subject, blocks, [target.name]).wires(target)
+    rows = Fits(subject.project, subject, blocks, [target.name]).rows(interface.SUITS, target.name)
     lines = []
     for name in target.inputs:
-        fitting = {wire.source for wire in wires if wire.input == name}
+        fitting = {source for source, _, _, fed in rows if fed == name}
         latest = [block for block in reversed(blocks) if block in fitting]
         more = f" and {len(latest) - _MOST_NAMED:,} more" * (len(latest) > _MOST_NAMED)
         lines.append(
@@ -267,22 +261,14 @@ def _refuse_other_changes(before: Pipeline, after: Pipeline) -> None:
 
 def _new_findings(before: PipelineSubject, after: PipelineSubject, code: str) -> list[str]:
     """The findings that the new block causes, as lines to show. Raises if it could not run."""
-    verdict = judge(after)
-    found = verdict.hinted_findings
+    found = judge(after).hinted_findings
     if any(each.block != code for each in found):
         old = {(each.rule, each.readable) for each in judge(before).bare_findings}
         found = [each for each in found if (each.rule, each.readable) not in old]
-
-    def is_fatal(finding: Finding) -> bool:
-        # A map's reduce comes later, and a team's own rule may be about the finished pipeline.
-        rule = after.project.book.rules.get(finding.rule)
-        built_in = rule and not {"spade", "safety"}.isdisjoint(rule.groups)
-        return bool(built_in) and finding.level == "error" and finding.rule != "unclosed-map"
-
     lines = []
     for each in found:
         lines.append(f"{each.level}[{each.rule}]: {each.readable}")
         lines += [f"  {hint}" for hint in each.hints]
-    if any(is_fatal(each) for each in found):
+    if any((each.rule, each.level) in after.model.rows(interface.STOPS_ADD) for each in found):
         raise refusal(f"{code} would not run, so it is not added", lines)
     return lines

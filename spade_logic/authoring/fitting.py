@@ -1,6 +1,6 @@
 """Asking the clauses of rules/shared/fitting.dl which blocks can feed which types."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from spade_logic.authoring.block_types import BlockType
@@ -15,11 +15,15 @@ from spade_logic.support.text import quote
 
 
 class Wire(NamedTuple):
+    """A source's output, and the input that it feeds. In a request, either port may be ""."""
+
     source: str
-    output: str
-    input: str
+    output: str = ""
+    input: str = ""
     exact: bool = False
     """Whether the output has the very format that the input declares."""
+    chosen: bool = False
+    """Whether it is one of the wires that `add` would write."""
 
 
 class Fits:
@@ -34,23 +38,29 @@ class Fits:
         self,
         project: Project,
         subject: "PipelineSubject | Fits | None",
-        sources: Iterable[str],
+        sources: Iterable[str | Wire],
         types: Collection[str],
         all_types: bool = False,
     ) -> None:
-        self._sources = sources = dict.fromkeys(sources)
+        wanted = [Wire(each) if isinstance(each, str) else each for each in sources]
+        self._sources = {each.source for each in wanted}
         # No id holds a space, so the new blocks' names are free.
         prefix = "next" if isinstance(subject, Fits) else "new"
         self.blocks = {name: f"{prefix} {name}" for name in types}
-        blocks = [(block, name) for name, block in self.blocks.items()]
-        references = [(new, at, each) for new, _ in blocks for at, each in enumerate(sources, 1)]
-        alone: Reader = {interface.HAS_TYPE: [(name, name) for name in sources]}.get
+        listed = [(new, *each) for new in self.blocks.values() for each in enumerate(wanted, 1)]
+        added: dict[str, list[Row]] = {
+            interface.HAS_TYPE: [(block, name) for name, block in self.blocks.items()],
+            interface.REFERENCE: [(new, at, each.source) for new, at, each in listed],
+            interface.EXPLICIT: [(new, at, each.output) for new, at, each in listed if each.output],
+            interface.AIMED: [(new, at, each.input) for new, at, each in listed if each.input],
+        }
+        alone: Reader = {interface.HAS_TYPE: [(name, name) for name in self._sources]}.get
         existing = (subject and subject.model.read) or alone
         # Only the sources and what lies upstream bear on the answer, so other blocks are left out.
-        needed = _with_ancestors(sources, existing(interface.REFERENCE) or ())
+        needed = _with_ancestors(self._sources, existing(interface.REFERENCE) or ())
         own = {
-            relation: [row for row in existing(relation) or () if row[0] in needed] + added
-            for relation, added in ((interface.HAS_TYPE, blocks), (interface.REFERENCE, references))
+            relation: [row for row in existing(relation) or () if row[0] in needed] + rows
+            for relation, rows in added.items()
         }
 
         def read(relation: str) -> Rows | None:
@@ -65,7 +75,10 @@ class Fits:
         inputs = [port.name for port in target.manifest.inputs]
         rows = self.rows(interface.SUITS, target.name)
         rows.sort(key=lambda row: (row not in exact, inputs.index(str(row[3]))))
-        return [Wire(str(row[0]), str(row[1]), str(row[3]), row in exact) for row in rows]
+        chosen = self.model.matching(interface.CHOSEN_WIRE, {0: self.blocks[target.name]})
+        ports = {row: (str(row[0]), str(row[1]), str(row[3])) for row in rows}
+        written = {row[1:] for row in chosen}
+        return [Wire(*ports[row], row in exact, ports[row] in written) for row in rows]
 
     def rows(self, relation: str, type_name: str) -> list[Row]:
         """The rows about these sources and this type, in a relation (Source, Output, Type, ...)."""
@@ -104,30 +117,6 @@ def outputs_of(subject: PipelineSubject, source: str) -> tuple[Port, ...]:
     return manifest.outputs if manifest else ()
 
 
-def assigned(choices: Sequence[Sequence[Wire]]) -> dict[str, Wire]:
-    """A wire for as many inputs as can have one, given each source's choices, best first.
-
-    Each source gets an input of its own, by bipartite matching. Spare outputs then fill the rest.
-    """
-    chosen: dict[str, tuple[int, Wire]] = {}
-
-    def is_used(wire: Wire) -> bool:
-        return any(other[:2] == wire[:2] for _, other in chosen.values())
-
-    def place(source: int, tried: set[str]) -> bool:
-        for wire in sorted(choices[source], key=lambda each: (each.input in chosen, is_used(each))):
-            if wire.input not in tried:
-                tried.add(wire.input)
-                if wire.input not in chosen or place(chosen[wire.input][0], tried):
-                    chosen[wire.input] = source, wire
-                    return True
-        return False
-
-    # A source whose format singles out some inputs chooses first. The rest keep their order.
-    for source in sorted(range(len(choices)), key=lambda at: -len({w.exact for w in choices[at]})):
-        place(source, set())
-    for source, wires in enumerate(choices):
-        for wire in wires:
-            if wire.input not in chosen and not is_used(wire):
-                chosen[wire.input] = source, wire
-    return {name: wire for name, (_, wire) in chosen.items()}
+def assigned(choices: Iterable[Iterable[Wire]]) -> dict[str, Wire]:
+    """Those of these wires that the rules have chosen, by input."""
+    return {wire.input: wire for wires in choices for wire in wires if wire.chosen}

@@ -93,6 +93,9 @@ SUITS = _relation("suits", "block", "text", "type", "text")
 MADE_FOR = _relation("made_for", "block", "text", "type", "text")
 UNFIT_BY_DATA = _relation("unfit_by_data", "block", "text", "type", "text", "text", "value")
 BRIDGES = _relation("bridges", "type", "block", "block", "text")
+MAY_WIRE = _relation("may_wire", "block", "index", "text", "text")
+CHOSEN_WIRE = _relation("chosen_wire", "block", "block", "text", "text")
+STOPS_ADD = _relation("stops_add", "rule", "text")
 STATE = _relation("state", "block", "arg", "text", "arg", "text")
 
 # Chosen by a search, or read to fill in its witness.

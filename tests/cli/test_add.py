@@ -165,6 +165,11 @@ SOURCES = pipeline(
             ["@pair.second", "@pair"],
             [("@pair", "second", "a"), ("@pair", "first", "b")],
         ),
+        (
+            "demo.triple",
+            ["@file", "@vector", "c=@raster"],
+            [("@raster", "out", "c"), ("@file", "out", "a"), ("@vector", "out", "b")],
+        ),
         ("demo.pack", ["@bundle"], [("@bundle", "data"), ("@bundle", "tree")]),
     ],
 )
@@ -230,6 +235,18 @@ def test_a_map_is_added_before_its_reduce_and_old_faults_do_not_matter(run):
     write("p.yaml", pipeline('{id: "@range", name: demo.tuned}'))
     code, out, _ = run("add", "p.yaml", "demo.range")
     assert code == 0 and "add a reduce after @range_2" in out and "missing-arg" not in out
+
+
+def test_sources_are_moved_until_each_has_an_input():
+    plain, raster = {"type": "file"}, {"type": "file", "format": "GeoTIFF"}
+    manifests = {
+        "t.any": {"outputs": {"out": plain}},
+        "t.vector": {"outputs": {"out": {"type": "file", "format": "GeoJSON"}}},
+        "t.mix": {"inputs": {"a": plain, "b": plain, "c": raster, "d": raster}},
+    }
+    write("p.yaml", pipeline('{id: "@any", name: t.any}', '{id: "@v", name: t.vector}'))
+    spade_logic.add("p.yaml", "t.mix", sources=["@any", "@any", "@v", "@v"], manifests=manifests)
+    assert [each["block"] for each in last_block()["inputs"]] == ["@v", "@v", "@any", "@any"]
 
 
 def test_from_python():
