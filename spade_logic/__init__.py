@@ -1,5 +1,6 @@
 """A declarative checker for Spade pipelines. docs/python.md describes this interface."""
 
+# ruff: noqa: F405
 from typing import TYPE_CHECKING
 
 from spade_logic.support.errors import (
@@ -13,22 +14,7 @@ from spade_logic.support.errors import (
 )
 
 if TYPE_CHECKING:
-    from spade_logic.api import (
-        Answers,
-        Checker,
-        Diff,
-        Pipelines,
-        Proof,
-        Result,
-        add,
-        check,
-        check_text,
-        diff,
-        diff_git,
-        find,
-        load,
-        load_text,
-    )
+    from spade_logic.api import *  # noqa: F403 (`__all__` says which names are public)
     from spade_logic.checking.findings import Finding
     from spade_logic.codes.commands import Change, convert, lock, rename
 

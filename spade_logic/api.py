@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
 from spade_logic.catalog.catalog import of_manifests
@@ -21,6 +22,7 @@ from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
 from spade_logic.reports.batch import BatchReport
 from spade_logic.reports.report import offered
+from spade_logic.reports.tables import records
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, UsageError
 
@@ -63,8 +65,6 @@ class Answers(list[dict[str, str | int | float]]):
 
     def to_pandas(self) -> Any:
         """A DataFrame with these columns. It needs pandas, which spade-logic does not install."""
-        from importlib import import_module
-
         return import_module("pandas").DataFrame(self, columns=self.columns)
 
 
@@ -103,7 +103,7 @@ class Checker:
 
 
 class _OneCheck(Checker):
-    """Reads only the manifests that its one pipeline uses."""
+    """A checker for one pipeline, which reads only the manifests that it uses."""
 
     def __init__(self, setup: Setup) -> None:
         self._workspace = _workspace(setup, one_file=True)
@@ -141,14 +141,12 @@ class Pipelines:
     def query(self, goal: str, *, corpus: bool = False) -> Answers:
         """Sorted, distinct rows by variable. A goal with no variables gives [{}] or [].
 
-        With `corpus`, it runs once over all files, and relations about a pipeline start with one.
+        With `corpus`, it runs once over all files, and a pipeline's relations start with its file.
         """
-        from spade_logic.querying.answers import Inquiry, Manner
-        from spade_logic.reports.tables import records
+        from spade_logic.querying.answers import Inquiry
 
-        inquiry = Inquiry(goal, Manner(self._engine, self._loaded.several, corpus))
         with _collector_paused():
-            answer = self._loaded.answer(inquiry)
+            answer = self._loaded.answer(Inquiry(goal, self._engine, corpus))
         self.notes = answer.notes
         return Answers(records(answer.columns, answer.rows), answer.columns)
 
@@ -166,7 +164,7 @@ class Pipelines:
 
     def logic(self) -> Any:
         """A pyDatalog Logic with the facts and rules. `Logic(it)` makes it a thread's own."""
-        from spade_logic.querying.logic import pydatalog_logic
+        from spade_logic.querying.exports import pydatalog_logic
 
         return pydatalog_logic(self._loaded.only("logic"))
 

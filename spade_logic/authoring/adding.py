@@ -260,7 +260,7 @@ def _refuse_other_changes(before: Pipeline, after: Pipeline) -> None:
 
 
 def _new_findings(before: PipelineSubject, after: PipelineSubject, code: str) -> list[str]:
-    """The findings that the new block causes, as lines to show. Raises if it could not run."""
+    """The findings that the new block causes, as lines to show. Raises if one stops `add`."""
     found = judge(after).hinted_findings
     if any(each.block != code for each in found):
         old = {(each.rule, each.readable) for each in judge(before).bare_findings}

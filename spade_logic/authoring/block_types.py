@@ -1,4 +1,4 @@
-"""Block types in words, for `blocks`, `add` and the editor."""
+"""Finds and describes block types, for `blocks`, `add` and the editor."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

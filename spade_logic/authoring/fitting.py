@@ -1,4 +1,4 @@
-"""Asking the clauses of rules/shared/fitting.dl which blocks can feed which types."""
+"""Asks the clauses of rules/shared/fitting.dl which blocks can feed which types, and how."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from spade_logic.authoring.block_types import BlockType
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import Model, Reader
-from spade_logic.datalog.language.dependencies import reached
+from spade_logic.datalog.language.dependencies import reached, successors
 from spade_logic.datalog.language.values import Row, Rows, in_order
 from spade_logic.documents.manifest import Port
 from spade_logic.rulebook import interface
@@ -57,7 +57,8 @@ class Fits:
         alone: Reader = {interface.HAS_TYPE: [(name, name) for name in self._sources]}.get
         existing = (subject and subject.model.read) or alone
         # Only the sources and what lies upstream bear on the answer, so other blocks are left out.
-        needed = _with_ancestors(self._sources, existing(interface.REFERENCE) or ())
+        edges = ((str(row[0]), str(row[2])) for row in existing(interface.REFERENCE) or ())
+        needed = reached(self._sources, successors(edges))
         own = {
             relation: [row for row in existing(relation) or () if row[0] in needed] + rows
             for relation, rows in added.items()
@@ -84,13 +85,6 @@ class Fits:
         """The rows about these sources and this type, in a relation (Source, Output, Type, ...)."""
         rows = self.model.matching(relation, {2: type_name})
         return in_order(row for row in rows if row[0] in self._sources)
-
-
-def _with_ancestors(blocks: Iterable[str], references: Rows) -> set[str]:
-    sources: dict[str, set[str]] = {}
-    for block, _, source in references:
-        sources.setdefault(str(block), set()).add(str(source))
-    return reached(blocks, sources)
 
 
 def obstacles(subject: PipelineSubject, source: str, target: BlockType) -> Iterator[str]:

@@ -47,7 +47,7 @@ def run_blocks(parser: Parser) -> int:
     if words and not found and not broken:
         try:
             open_type(project, phrase)
-        except InputError as error:  # It has the nearest names.
+        except InputError as error:  # Its hints list the nearest names.
             error.reason = f"no block type is called or mentions {quote(phrase)}"
             raise
     wires = _wires(project, found, parsed.after, parsed.before) if is_about_fit else {}
@@ -87,13 +87,12 @@ def _show(shown: BlockType, form: str) -> None:
 
 
 def _report_broken(project: Project, word: str) -> bool:
-    """Whether a manifest that does not load has the word in its type's name."""
+    """Reports each type with this word in its name that does not load. True if there is one."""
     broken = False
-    for name in sorted(
-        name for name in project.catalog.names if word.casefold() in name.casefold()
-    ):
+    for name in sorted(project.catalog.names):
         try:
-            project.catalog.find(name)
+            if word.casefold() in name.casefold():
+                project.catalog.find(name)
         except ManifestError as error:
             note(f"Error: loading manifest for {quote(name)}: {error}")
             broken = True
@@ -103,13 +102,13 @@ def _report_broken(project: Project, word: str) -> bool:
 def _wires(
     project: Project, names: list[str], after: str | None, before: str | None
 ) -> dict[str, list[str]]:
-    """Those of these types that fit, each with its wires. Those made for the format come first."""
+    """The named types that fit, each with its wires. Exact matches of format come first."""
     sides, fits = [], None
     if after is not None:
         fits = Fits(project, None, [open_type(project, after).name], names)
         sides.append({name: fits.wires(open_type(project, name)) for name in names})
     if before is not None:
-        # With both, each type is asked about as fed by the first, since it may pass traits on.
+        # With --after too, each type is tried as fed by that one, whose traits it may pass on.
         blocks = fits.blocks if fits else {name: name for name in names}
         wires = Fits(project, fits, blocks.values(), [before]).wires(open_type(project, before))
         sides.append(

@@ -1,12 +1,10 @@
 """The `diff` command."""
 
 import sys
-from argparse import Namespace
 
 from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import note
 from spade_logic.comparing.report import Diff
-from spade_logic.comparing.results import FileDiff
 from spade_logic.comparing.versions import compare_files, compare_with_revision
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import to_json
@@ -32,8 +30,13 @@ def run_diff(parser: Parser) -> int:
     parser.shared("--blocks", "--rules", "--select", "--ignore")
     parser.engine()
     parsed = parser.read()
+    if parsed.git is None and len(parsed.paths) != 2:
+        raise UsageError("name two pipelines, OLD and NEW, or a revision with --git REV")
     try:
-        found = Diff(_compared(parsed))
+        if parsed.git is None:
+            found = Diff(compare_files(open_workspace(parsed), *parsed.paths))
+        else:
+            found = Diff(compare_with_revision(open_workspace(parsed), parsed.git, parsed.paths))
     except (InputError, OSError) as error:  # Exit code 1 would claim a difference.
         note(f"Error: {error}")
         return 2
@@ -46,12 +49,3 @@ def run_diff(parser: Parser) -> int:
         sys.stdout.write(found.markdown if parsed.format == "markdown" else found.text)
     only_stale = parsed.fail_on == "stale" and found.exit_code != 2
     return int(found.stale) if only_stale else found.exit_code
-
-
-def _compared(parsed: Namespace) -> list[FileDiff]:
-    workspace = open_workspace(parsed)
-    if parsed.git is not None:
-        return compare_with_revision(workspace, parsed.git, parsed.paths)
-    if len(parsed.paths) != 2:
-        raise UsageError("name two pipelines, OLD and NEW, or a revision with --git REV")
-    return compare_files(workspace, *parsed.paths)

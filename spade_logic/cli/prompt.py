@@ -20,30 +20,27 @@ class SessionCompleter(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         before, subjects = document.text_before_cursor, self._session.loaded.subjects
-        blocks = [block for subject in subjects for block in subject.pipeline.blocks]
-        if before.count('"') % 2:
-            word = before[before.rindex('"') :]
+        in_quotes = before.count('"') % 2
+        word = before[before.rindex('"') :] if in_quotes else re.split(r"[^\w@:]", before)[-1]
+        if in_quotes or word.startswith("@"):
+            blocks = [block for subject in subjects for block in subject.pipeline.blocks]
             options = {quote(name): type_name for _, name, type_name in blocks}
-            options.update({quote(type_name): "block type" for _, _, type_name in blocks})
+            options |= {quote(type_name): "block type" for _, _, type_name in blocks}
+        elif word.startswith(":"):
+            options = COMMANDS
         else:
-            word = re.split(r"[^\w@:]", before)[-1]
             relations = self._session.relations.values()
             ordered = sorted(relations, key=lambda each: (each.role != "public", each.name))
             options = {each.name: f"({', '.join(each.columns)})" for each in ordered}
-            for name in (name for name in BUILT_INS if name not in options):
-                options[name] = f"({', '.join(BUILT_INS[name])})"
-            if word.startswith("@"):
-                options = {quote(name): type_name for _, name, type_name in blocks}
-            elif word.startswith(":"):
-                options = COMMANDS
+            for name, columns in BUILT_INS.items():
+                options.setdefault(name, f"({', '.join(columns)})")
         for text, about in options.items():
             if word and (text.startswith(word) or text.startswith('"' + word)):
                 yield Completion(text, -len(word), display_meta=printable(about))
 
 
 def line_editor(session: Session) -> Callable[[str], str]:
-    completer = SessionCompleter(session)
-    return PromptSession[str](history=_history(), completer=completer).prompt
+    return PromptSession[str](history=_history(), completer=SessionCompleter(session)).prompt
 
 
 def _history() -> History:

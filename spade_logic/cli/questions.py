@@ -16,10 +16,9 @@ from spade_logic.cli.pipelines import Pipelines
 from spade_logic.datalog.language.values import in_order
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.recognition import is_collection
-from spade_logic.querying.answers import Answer, Inquiry, Manner, Share, load_for_questions
-from spade_logic.querying.drawing import DRAWINGS
+from spade_logic.querying.answers import Answer, FileRows, Inquiry, load_for_questions
 from spade_logic.querying.goals import Question
-from spade_logic.querying.graph import Graph
+from spade_logic.querying.graph import DRAWINGS, Graph
 from spade_logic.reports.tables import csv_text, json_text, table_text
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import UsageError
@@ -42,14 +41,14 @@ def run_query(parser: Parser) -> int:
     parser.flag("--fail-if-any", "exit 1 if there is a row")
     parsed = parser.read()
     pipelines = Pipelines(parsed)
-    inquiry = Inquiry(parsed.goal, Manner(parsed.engine, pipelines.several, parsed.corpus))
+    inquiry = Inquiry(parsed.goal, parsed.engine, parsed.corpus)
 
-    def share(project: Project, document: Document) -> Deferred[Share]:
+    def start(project: Project, document: Document) -> Deferred[FileRows]:
         all_types = inquiry.question(project).needs_all_types
-        return inquiry.start(load_for_questions(project, document, all_types))
+        return inquiry.start(load_for_questions(project, document, all_types), pipelines.several)
 
-    shares: Iterable[Share] = pipelines.each(share, in_workers=True) if parsed.paths else ()
-    answer = inquiry.conclude(shares, pipelines.workspace)
+    parts: Iterable[FileRows] = pipelines.each(start, in_workers=True) if parsed.paths else ()
+    answer = inquiry.conclude(parts, pipelines.workspace, pipelines.several)
     for text in answer.notes:
         note(text)
     if parsed.count:
@@ -75,10 +74,8 @@ def _one_pipeline(parsed: Namespace, all_types: bool) -> PipelineSubject:
     if os.path.isdir(parsed.path):
         raise UsageError(f"{parsed.path} is a folder; name one pipeline")
     document = read_document(named(parsed.path).read())
-    project = open_workspace(parsed, for_queries=True, one_file=True).project_of(
-        document.source.path
-    )
-    return load_for_questions(project, document, all_types)
+    workspace = open_workspace(parsed, for_queries=True, one_file=True)
+    return load_for_questions(workspace.project_of(document.source.path), document, all_types)
 
 
 def run_explain(parser: Parser) -> int:
@@ -128,12 +125,7 @@ def run_graph(parser: Parser) -> int:
 
 def run_facts(parser: Parser) -> int:
     """Export the facts of pipelines, or print the schema of all relations."""
-    from spade_logic.querying.exports import (
-        MOST_BLOCKS_FOR_CLOSURES,
-        Export,
-        clingo_facts,
-        schema_text,
-    )
+    from spade_logic.querying import exports
 
     parser.add_argument("paths", nargs="*", metavar="PATH")
     parser.shared("--blocks", "--inspect", "--rules")
@@ -148,7 +140,9 @@ def run_facts(parser: Parser) -> int:
         relations = pipelines.workspace.project_in(os.curdir).book.relations.values()
         fields = ("name", "columns", "role", "meaning")
         described = [{field: getattr(each, field) for field in fields} for each in relations]
-        write_lines(to_json(described) if parsed.format == "json" else schema_text(relations))
+        write_lines(
+            to_json(described) if parsed.format == "json" else exports.schema_text(relations)
+        )
         return 0
     stored = parsed.format in ("csv", "sqlite")
     if not parsed.paths:
@@ -158,17 +152,17 @@ def run_facts(parser: Parser) -> int:
     if parsed.format == "clingo":
         if pipelines.several or parsed.relation:
             raise UsageError("--format clingo takes one pipeline, and exports every input relation")
-        lines, exact = clingo_facts(next(pipelines.each(load_for_questions)))
+        lines, exact = exports.clingo_facts(next(pipelines.each(load_for_questions)))
         if not exact:
             note('Note: clingo cannot aggregate fractions and large numbers; they are real("...")')
         write_data("".join(line + "\n" for line in lines))
         return 0
-    export = Export(names(parsed.relation), with_file=stored or pipelines.several)
+    export = exports.Export(names(parsed.relation), with_file=stored or pipelines.several)
     subjects: Iterable[PipelineSubject] = pipelines.each(export.load)
     for subject in subjects:
         export.add(subject)
     for name in sorted(export.left_out):
-        limit = f"{MOST_BLOCKS_FOR_CLOSURES} blocks"
+        limit = f"{exports.MOST_BLOCKS_FOR_CLOSURES} blocks"
         note(f"Note: {name} is left out for pipelines of over {limit}; ask with --relation {name}")
     if stored:
         (export.write_csv if parsed.format == "csv" else export.write_sqlite)(parsed.output)

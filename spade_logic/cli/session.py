@@ -1,4 +1,4 @@
-"""What a REPL does with each entry."""
+"""Answers each entry of the REPL: a goal, a clause to keep, or a command."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from spade_logic.cli.output import note
 from spade_logic.datalog.language.resolution import BUILT_INS
 from spade_logic.datalog.language.syntax import Clause
-from spade_logic.querying.answers import Inquiry, Loaded, Manner
+from spade_logic.querying.answers import Inquiry, Loaded
 from spade_logic.querying.explanation import NO_CORPUS_PROOFS, Explanation
 from spade_logic.querying.explanation_text import explanation_text
 from spade_logic.querying.exports import HEADINGS, describe, schema_text
@@ -33,15 +33,14 @@ source(B) <= block(B, _) & ~depends_on(B, _). An entry goes on after &, <= or an
 
 class Session:
     def __init__(self, load: Callable[[], Loaded], engine: str, corpus: bool) -> None:
-        self._load = load
+        self._load, self._engine, self._corpus = load, engine, corpus
         self._clauses: list[Clause] = []
         self._entries = 0
         self.loaded = load()
-        self._manner = Manner(engine, self.loaded.several, corpus)
         self.relations = self._built_in_relations()
 
     def _built_in_relations(self) -> dict[str, Relation]:
-        return Question("", self.loaded.project.book, corpus=self._manner.corpus).visible
+        return Question("", self.loaded.project.book, corpus=self._corpus).visible
 
     def respond(self, entry: str) -> str:
         if entry.lstrip().startswith(":"):
@@ -64,10 +63,10 @@ class Session:
 
     def _inquiry(self, text: str) -> Inquiry:
         self._entries += 1
-        return Inquiry(text, self._manner, self._clauses, f"<entry {self._entries}>")
+        return Inquiry(text, self._engine, self._corpus, self._clauses, f"<entry {self._entries}>")
 
     def _explain(self, goal: str) -> str:
-        if self._manner.corpus:
+        if self._corpus:
             raise UsageError(NO_CORPUS_PROOFS)
         subject = self.loaded.only(":explain")
         question = self._inquiry(goal).question(subject.project) if goal else None
@@ -79,7 +78,7 @@ class Session:
     def _search(self, entry: str) -> str:
         from spade_logic.searching.finding import find, none_within
 
-        if self._manner.corpus:
+        if self._corpus:
             raise UsageError(":find searches single pipelines; start the REPL without --corpus")
         goal = re.sub(r"^([0-9]{1,9}\s+){0,2}", "", entry)
         given, usual = [*map(int, entry.removesuffix(goal).split())], Bounds()

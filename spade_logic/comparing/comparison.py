@@ -2,31 +2,89 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Literal, NamedTuple
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.comparing.results import (
-    BlockDiff,
-    Change,
-    FileDiff,
-    Removed,
-    SignatureDiff,
-    Status,
-)
 from spade_logic.comparing.sides import SIDE_FACTS, Side, digest
-from spade_logic.datalog.engines.model import Model, Solver
+from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.rule_files import open_program
 from spade_logic.support.errors import InputError, LimitError
 
 _ORDER = ("id", "uuid", "type", "pin", "version", "kind", "network", "arg", "secrets", "input")
+# These inputs have other names in a check.
+_RENAMED = {"block": interface.HAS_TYPE, "arg": interface.CANONICAL_ARG}
 _DIGESTED = {"call": "call_part", "key": "uuid_part", "meaning": "meaning_part"}
+_open_program = cache(open_program)
+
+
+Status = Literal["added", "deleted", "changed", "unchanged", "failed"]
+
+
+class Change(NamedTuple):
+    what: str
+    """Of a block: id, uuid, type, pin, arg, secrets, input or after. Of a type's signature:
+    version, kind, network, input or output."""
+    name: str
+    """The arg or port, or "" for the rest."""
+    old: str | None
+    new: str | None
+    """As text to show. None for what is absent, an unbound code's UUID, and secrets."""
+
+
+class BlockDiff(NamedTuple):
+    block: str
+    type: str
+    run: str
+    """runs, may run, cached, stale or may be stale."""
+    was: str | None
+    """Its name on the old side; None if it is added."""
+    changes: tuple[Change, ...]
+    key_changes: tuple[str, ...]
+    """The parts of its cache key that differ: type, version, args, sources or maps."""
+    is_map: bool
+    renew: tuple[str, ...]
+    """The sources that need a new UUID for this stale block to run."""
+    blocked_by: str | None
+    """The arg, such as overwrite, that makes this block fail if it writes its file again."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.run in ("stale", "may be stale")
+
+
+class Removed(NamedTuple):
+    block: str
+    type: str
+
+
+class SignatureDiff(NamedTuple):
+    type: str
+    changes: tuple[Change, ...]
+
+
+class FileDiff(NamedTuple):
+    path: str
+    old_path: str | None
+    status: Status
+    blocks: tuple[BlockDiff, ...] = ()
+    """Every block of the new side, in file order."""
+    removed: tuple[Removed, ...] = ()
+    signatures: tuple[SignatureDiff, ...] = ()
+    new_findings: tuple[Finding, ...] = ()
+    gone_findings: tuple[Finding, ...] = ()
+    valid: bool | None = None
+    """Whether the new side passes a check."""
+    was_valid: bool | None = None
+    error: str | None = None
+    """Why the two could not be compared."""
 
 
 def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> FileDiff:
-    """None stands for a file that is not there. `old_label` starts an error of the old side."""
+    """Either version is None if its file is absent. `old_label` prefixes the old side's errors."""
     verdicts = {name: each for name, each in (("old", old), ("new", new)) if each}
     path = [*verdicts.values()][-1].path
     failed = FileDiff(path, old.path if old else None, "failed")
@@ -36,8 +94,7 @@ def compare(old: Verdict | None, new: Verdict | None, old_label: str = "") -> Fi
             return failed._replace(error=f"{old_label * (name == 'old')}{verdict.failure}")
         sides[name] = Side(verdict.subject, verdict.bare_findings)
         engine = verdict.subject.project.options.engine
-    model = comparison_model(sides, engine)
-    found = _Reading(model, sides)
+    found = _Results(comparison_model(sides, engine), sides)
     try:
         return FileDiff(
             path,
@@ -63,20 +120,15 @@ def comparison_model(sides: Mapping[str, Side], engine: str) -> Model:
             used = dict.fromkeys(name for each in sides.values() for name in each.types.values())
             return list(side.signatures(used))
         own = SIDE_FACTS.relations.get(relation)
-        return own(side) if own else side.rows(relation)
+        return own(side) if own else side.rows(_RENAMED.get(relation, relation))
 
     def read(relation: str) -> Rows:
         if relation in _DIGESTED:
             return _digests(model, _DIGESTED[relation])
         return [(name, *row) for name, side in sides.items() for row in rows_of(side, relation)]
 
-    model = Model(_solvers(engine), read)
+    model = Model(_open_program("comparison", engine), read)
     return model
-
-
-@cache
-def _solvers(engine: str) -> Mapping[str, Solver]:
-    return open_program("comparison", engine)
 
 
 def _digests(model: Model, relation: str) -> Rows:
@@ -87,7 +139,7 @@ def _digests(model: Model, relation: str) -> Rows:
     return [(*block, digest(rows)) for block, rows in parts.items()]
 
 
-class _Reading:
+class _Results:
     """Turns the comparison's rows into results, in the order of the files."""
 
     def __init__(self, model: Model, sides: Mapping[str, Side]) -> None:
@@ -112,8 +164,8 @@ class _Reading:
                 Change(
                     what,
                     new.masked(old.masked(name) if old else name),
-                    old.shown(before, what, name) if old and before is not None else None,
-                    new.shown(block, what, name),
+                    old.shown.get((before, what, name)) if old and before is not None else None,
+                    new.shown.get((block, what, name)),
                 )
                 for what, name in self._parts("changed", block)
             )

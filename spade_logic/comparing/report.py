@@ -3,10 +3,11 @@
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from spade_logic.checking.findings import Finding
-from spade_logic.comparing.results import BlockDiff, Change, FileDiff, SignatureDiff
+from spade_logic.comparing.comparison import BlockDiff, Change, FileDiff, SignatureDiff
 from spade_logic.documents.lockfile import lockfile_path
 from spade_logic.reports.plain import JSON_VERSION, finding_record
 from spade_logic.support.text import counted, printable, shorten
@@ -145,12 +146,9 @@ class _Wording:
 
     def _new_uuid(self, block: str, old: str | None, path: str) -> str:
         text = "new UUID, so the blocks that read it run again"
-        if old is None:
-            return text
-        where = f"bind it to {old} in {self._show(lockfile_path(path))}"
-        return (
-            f"{text}; if that was not meant, {where if block[:1] == '@' else f'go back to {old}'}"
-        )
+        rebind = f"bind it to {old} in {self._show(lockfile_path(path))}"
+        remedy = rebind if block.startswith("@") else f"go back to {old}"
+        return text if old is None else f"{text}; if that was not meant, {remedy}"
 
     def _change(self, change: Change, added: bool = False) -> str:
         what, name, old, new = change
@@ -172,22 +170,22 @@ class _Wording:
         return 1, f"{fate}: {finding.level}{place}: {message}"
 
     def _run(self, blocks: Sequence[BlockDiff], path: str) -> Iterator[_Line]:
-        def doing(run: str) -> list[BlockDiff]:
-            return [block for block in blocks if block.run == run]
+        def doing(run: str) -> list[str]:
+            return [block.block for block in blocks if block.run == run]
 
-        for block in doing("stale"):
-            yield 2, f"stale: {self._show(block.block)}; {_STALE}"
-        if unsure := [block.block for block in doing("may be stale")]:
+        for name in doing("stale"):
+            yield 2, f"stale: {self._show(name)}; {_STALE}"
+        if unsure := doing("may be stale"):
             yield 2, f"may be stale: {self._names(unsure)} ({_OLD_ITEMS})"
         yield from self._remedies(blocks, path)
         reasons: dict[str, list[str]] = {}
-        for block in doing("runs"):
+        for block in (each for each in blocks if each.run == "runs"):
             reasons.setdefault(_reason(block), []).append(block.block)
         for reason, names in reasons.items():
             yield 2, f"runs: {self._names(names)} ({reason})"
-        if unsure := [block.block for block in doing("may run")]:
+        if unsure := doing("may run"):
             yield 2, f"may run: {self._names(unsure)} (if a source gives other bytes)"
-        if cached := [block.block for block in doing("cached")]:
+        if cached := doing("cached"):
             yield 2, f"cached: {self._names(cached)}"
         for block in blocks:
             if block.blocked_by:
@@ -222,8 +220,8 @@ def _reason(block: BlockDiff) -> str:
 def _cut(old: str, new: str) -> tuple[str, str]:
     """Shorten two long values to the stretch in which they first differ."""
     if max(len(old), len(new)) > _LONGEST_VALUE:
-        same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
-        start = (min(len(old), len(new)) if same is None else same) - _LONGEST_VALUE // 4
+        same = len(commonprefix([old, new]))  # noqa: RUF071 (these are not paths)
+        start = same - _LONGEST_VALUE // 4
         old, new = (f"...{old[start:]}", f"...{new[start:]}") if start > 0 else (old, new)
     return shorten(old, _LONGEST_VALUE), shorten(new, _LONGEST_VALUE)
 

@@ -58,7 +58,7 @@ class Revision:
             "ls-files", "-t", "--cached", "--others", "--exclude-standard", folder=root
         )
         self._changed += (whole(each[2:]) for each in listed if each[0] == "?")
-        # What a sparse checkout leaves out was not deleted.
+        # A file that a sparse checkout leaves out must not count as deleted.
         sparse = {each[2:] for each in listed if each[0] == "S"}
         for record in git_lines("ls-tree", "-r", tree, folder=root):
             about, _, path = record.partition("\t")
@@ -88,10 +88,10 @@ class Revision:
         return path in self._objects
 
     def files_at(self, path: str) -> list[str]:
-        return _at(path, self._objects)
+        return [each for each in self._objects if is_within(each, path)]
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """What each of these held, if it was a file or a link to one in the repository."""
+        """The old bytes of each path that was a file, or a link to a file in the repository."""
         by_repository: dict[str, list[str]] = {}
         for path in dict.fromkeys(paths):
             if path in self:
@@ -116,7 +116,7 @@ class Revision:
         """
         real = os.path.realpath(path)
         files = self.files_at(real)
-        if not files or not _at(real, self._changed):
+        if not files or not any(is_within(each, real) for each in self._changed):
             return path
         copy = os.path.normpath(os.path.join(self._scratch, os.path.relpath(real, self.root)))
         read = self.read(
@@ -130,14 +130,10 @@ class Revision:
             if file in read:
                 with open(target, "wb") as stream:
                     stream.write(read[file])
-            else:  # A link to a folder, whose past this repository may not hold.
+            else:  # A link to a folder, which may lie outside this repository.
                 os.symlink(file, target, target_is_directory=True)
         return copy
 
     def without_copies(self, message: str) -> str:
         """Name each copied file by its path in the revision."""
         return message.replace(self._scratch + os.sep, "")
-
-
-def _at(path: str, files: Iterable[str]) -> list[str]:
-    return [each for each in files if is_within(each, path)]

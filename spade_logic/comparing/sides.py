@@ -44,12 +44,9 @@ class Side:
     def masked(self, value: Value) -> str:
         return self.subject.source.mask.text(str(value))
 
-    def shown(self, block: str, what: str, name: str) -> str | None:
-        """A part of a block, as in the relation `changed`; None if it has no such part."""
-        return self._shown.get((block, what, name))
-
     @cached_property
-    def _shown(self) -> dict[Row, str]:
+    def shown(self) -> dict[Row, str]:
+        """The text of each part of each block, by the columns of the relation `changed`."""
         shown: dict[Row, str] = {}
         masked = self.masked
         for block, type_name in self.types.items():
@@ -90,11 +87,6 @@ SIDE_FACTS = fact = FactTable[Side]()
 
 
 @fact
-def block(side: Side) -> Rows:
-    return side.types.items()
-
-
-@fact
 def stated_id(side: Side) -> Rows:
     firsts = {first for _, first in side.rows(interface.HAS_ID)}
     return [row for row in side.rows(interface.UUID) if row[0] in firsts]
@@ -108,11 +100,6 @@ def unbound(side: Side) -> Rows:
 @fact
 def piped(side: Side) -> Rows:
     return [] if has_folder(side.subject.path) else [()]
-
-
-@fact
-def arg(side: Side) -> Rows:
-    return side.rows(interface.CANONICAL_ARG)
 
 
 @fact

@@ -1,4 +1,4 @@
-"""Finding and checking the two versions of each pipeline: two files, or a file and its past."""
+"""Finds and checks the two versions of each pipeline, in two files or in Git."""
 
 import gc
 import os
@@ -29,8 +29,7 @@ from spade_logic.checking.settings import (
     settings_of,
 )
 from spade_logic.checking.verdict import Verdict, unreadable
-from spade_logic.comparing.comparison import compare
-from spade_logic.comparing.results import FileDiff
+from spade_logic.comparing.comparison import FileDiff, compare
 from spade_logic.comparing.revisions import Revision
 from spade_logic.documents import uuids
 from spade_logic.documents.lockfile import Lockfile, lockfile_path
@@ -62,14 +61,16 @@ def compare_with_revision(workspace: Workspace, name: str, paths: Sequence[str])
     files: list[FileDiff] = []
     for root, inside in by_repository.items():
         with TemporaryDirectory() as scratch:
-            files += _Past(workspace, Revision(root, name, scratch), f"at {name}: ").diffs(inside)
+            files += _OldVersions(workspace, Revision(root, name, scratch), f"at {name}: ").diffs(
+                inside
+            )
     if not files:
         raise none_found(paths, ())
     return files
 
 
 def _checked(workspace: Workspace, candidate: Candidate) -> Verdict | None:
-    """None for a file that turns out to be no pipeline."""
+    """The file's verdict, or None if it is not a pipeline."""
     try:
         opened = open_candidate(candidate, candidate.read())
         if isinstance(opened, Skipped):
@@ -79,7 +80,7 @@ def _checked(workspace: Workspace, candidate: Candidate) -> Verdict | None:
         return unreadable(candidate.path, error)
 
 
-class _Past:
+class _OldVersions:
     """Pipelines as they were at a revision, with its lockfiles, settings, blocks and rules."""
 
     def __init__(self, workspace: Workspace, revision: Revision, label: str) -> None:
@@ -102,7 +103,7 @@ class _Past:
         for path, old_path in was.items():
             if found := self._diff(present.get(path), old_path, moved=path != old_path):
                 yield found
-            gc.collect(0)  # Commands run without the collector, and each model refers to itself.
+            gc.collect(0)  # Commands disable the collector, and each model is a reference cycle.
 
     def _moves_by_uuid(self, added: list[str], deleted: list[str]) -> dict[str, str]:
         """The old path of each added file that has a UUID of a deleted one.

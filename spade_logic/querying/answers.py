@@ -1,12 +1,14 @@
-"""Putting one query to any number of pipelines."""
+"""Evaluates one query on any number of pipelines, and gathers the rows into one answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from spade_logic.checking.batches import Deferred, in_batches
 from spade_logic.checking.loading import load_pipeline, sibling_lockfile
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.engines.matching import known_columns
 from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Model
 from spade_logic.datalog.language.dependencies import plan
 from spade_logic.datalog.language.syntax import Atom, Clause, Var, variables
@@ -19,7 +21,7 @@ from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.support.errors import LimitError, UsageError
 
 _FILE_BY_FILE = "Note: the aggregate is worked out for each file; --corpus takes all files together"
-# About as much as pyDatalog can take on before a person would notice the wait.
+# Past either size, pyDatalog is slow enough to notice, so the compiled engine takes the query.
 _MOST_BLOCKS = 50
 _MOST_JOINED_ROWS = 2_500
 
@@ -36,7 +38,7 @@ def load_for_questions(
     )
 
 
-class Share(NamedTuple):
+class FileRows(NamedTuple):
     """What one pipeline adds to an answer. It is small, since it may come from a worker."""
 
     path: str
@@ -53,40 +55,32 @@ class Answer(NamedTuple):
     files: list[str]
 
 
-class Manner(NamedTuple):
-    """How a query is evaluated."""
-
-    engine: str = "auto"
-    several: bool = False
-    """Whether rows say which file they come from."""
-    corpus: bool = False
-
-
 class Inquiry:
-    """One query. Call `share` for each pipeline, then `conclude`; `earlier` is for a REPL."""
+    """One query. Call `start` for each pipeline, and pass the results to `conclude`.
+
+    `earlier` are the clauses that a REPL has kept, and `path` names the text in errors.
+    """
 
     def __init__(
-        self, text: str, manner: Manner, earlier: Sequence[Clause] = (), path: str = "<query>"
+        self,
+        text: str,
+        engine: str,
+        corpus: bool,
+        earlier: Sequence[Clause] = (),
+        path: str = "<query>",
     ) -> None:
-        self._text, self._manner, self._earlier, self._path = text, manner, earlier, path
-        self._questions: dict[Project, Question] = {}
-        self._sorts: set[str] = set()
+        self._engine, self._corpus = engine, corpus
+        self.question = cache(lambda project: Question(text, project.book, earlier, path, corpus))
+        """The query, as parsed against a project's rules."""
 
-    def question(self, project: Project) -> Question:
-        if project not in self._questions:
-            corpus = self._manner.corpus
-            question = Question(self._text, project.book, self._earlier, self._path, corpus)
-            self._questions[project] = question
-            self._sorts.update(notes.sorts_named(question))
-        return self._questions[project]
-
-    def start(self, subject: PipelineSubject) -> Deferred[Share]:
-        """The pipeline's share, as work that can wait for a batch of other pipelines."""
-        return Deferred(subject, self.question(subject.project).reads, lambda: self.share(subject))
-
-    def share(self, subject: PipelineSubject) -> Share:
-        question, (engine, several, corpus) = self.question(subject.project), self._manner
+    def start(self, subject: PipelineSubject, several: bool) -> Deferred[FileRows]:
+        """The pipeline's rows, as work that can wait for a batch of other pipelines."""
+        question = self.question(subject.project)
         question.require_goal()
+        return Deferred(subject, question.reads, lambda: self._rows(question, subject, several))
+
+    def _rows(self, question: Question, subject: PipelineSubject, several: bool) -> FileRows:
+        engine, corpus = self._engine, self._corpus
         if engine == "auto":
             engine = "compiled" if several or corpus else engine_for(question, subject)
         # In a corpus, a file only supplies its rows. The query runs once, in `conclude`.
@@ -95,23 +89,22 @@ class Inquiry:
         try:
             tables = {name: list(model.rows(name)) for name in wanted}
         except LimitError as error:
-            if engine == "pydatalog" and self._manner.engine == "auto":
+            if engine == "pydatalog" and self._engine == "auto":
                 raise LimitError(f"{error.reason}; --engine compiled goes further") from None
             raise
         mask = subject.source.mask if any(tables.values()) else Mask("")
         if not corpus:
             tables, mask = {ANSWER: [*map(mask.row, tables[ANSWER])]}, Mask("")
-        return Share(
-            subject.path, tables, notes.names_in(subject, self._sorts), Mask.of_all([mask])
+        return FileRows(
+            subject.path, tables, notes.names_in(subject, question), Mask.of_all([mask])
         )
 
-    def conclude(self, shares: Iterable[Share], workspace: Workspace) -> Answer:
-        """With no shares at all, the goal must be about block types alone."""
+    def conclude(self, parts: Iterable[FileRows], workspace: Workspace, several: bool) -> Answer:
+        """With `several`, each row names its file. With no parts, the goal is about block types."""
         tables: dict[str, list[Row]] = {}
         seen: set[notes.Name] = set()
-        files, (_, several, corpus) = [], self._manner
-        masks = []
-        for path, own, names, mask in shares:
+        files, masks, corpus = [], [], self._corpus
+        for path, own, names, mask in parts:
             files.append(path)
             masks.append(mask)
             seen |= names
@@ -123,8 +116,8 @@ class Inquiry:
                     raise LimitError(f"stopped at the limit of {limit}")
         projects = list(dict.fromkeys(map(workspace.project_of, files or [""])))
         question = self.question(projects[0])
-        question.require_goal()
         if not files:
+            question.require_goal()
             question.require_no_pipeline()
         whole = corpus or not files
         found = self._joined(question, tables, projects) if whole else tables[ANSWER]
@@ -137,13 +130,15 @@ class Inquiry:
     def _joined(
         self, question: Question, tables: Mapping[str, Rows], projects: Sequence[Project]
     ) -> Rows:
+        """Runs the query once, over these tables and the block types of every project."""
+
         def read(relation: str) -> Rows:
             if relation in tables:
                 return tables[relation]
             knowing = [project for project in projects if project.has_blocks] or projects
             return {row: None for each in knowing for row in each.deferred_types().rows(relation)}
 
-        engine = "pydatalog" if self._manner.engine == "pydatalog" else "compiled"
+        engine = "pydatalog" if self._engine == "pydatalog" else "compiled"
         return Model(question.solvers(engine), read).rows(ANSWER)
 
 
@@ -159,8 +154,8 @@ class Loaded(NamedTuple):
         return self.workspace.project_of(self.subjects[0].path if self.subjects else "")
 
     def answer(self, inquiry: Inquiry) -> Answer:
-        shares: Iterable[Share] = in_batches(map(inquiry.start, self.subjects))
-        return inquiry.conclude(shares, self.workspace)
+        jobs = (inquiry.start(subject, self.several) for subject in self.subjects)
+        return inquiry.conclude(in_batches(jobs), self.workspace, self.several)
 
     def only(self, purpose: str) -> PipelineSubject:
         if len(self.subjects) != 1:
@@ -182,12 +177,11 @@ def engine_for(question: Question, subject: PipelineSubject) -> str:
 
 
 def _joined_rows(clause: Clause, subject: PipelineSubject, sizes: dict[str, float]) -> float:
-    """An estimate: each join multiplies the rows by the average number that share its key."""
+    """Estimates a clause's rows. Each join multiplies them by its average rows for one key."""
     rows, bound = 1.0, set[Var]()
     for atom in plan(clause.body):
         if isinstance(atom, Atom) and not atom.negated and rows:
-            known = (not isinstance(term, Var) or term in bound for term in atom.terms)
-            key = [at for at, is_known in enumerate(known) if is_known]
+            key = known_columns(atom, dict.fromkeys(bound, ""))
             if atom.relation in subject.project.book.relations:
                 table = subject.model.rows(atom.relation)
                 rows *= len(table) / max(1, len({tuple(row[at] for at in key) for row in table}))

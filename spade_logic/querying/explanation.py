@@ -18,7 +18,7 @@ from spade_logic.datalog.proofs.prover import Prover
 from spade_logic.datalog.proofs.search import Fact, Search
 from spade_logic.datalog.proofs.why_not import Obstacle, generalised, obstacles
 from spade_logic.querying.goals import ANSWER, Question
-from spade_logic.querying.notes import names_in, notes_on, sorts_named
+from spade_logic.querying.notes import names_in, notes_on
 from spade_logic.support.errors import Place
 
 Record = dict[str, Any]
@@ -40,7 +40,10 @@ class Reason(NamedTuple):
 
 
 class Explanation:
-    """`depth` is how many levels to show; None folds the bookkeeping and keeps it to a screen."""
+    """What `explain` proves: a goal's first answers or, with no question, every finding.
+
+    `depth` is how many levels to show. None hides bookkeeping steps, and fits a proof to a screen.
+    """
 
     def __init__(self, subject: Subject, question: Question | None, depth: int | None) -> None:
         book = subject.project.book
@@ -55,10 +58,9 @@ class Explanation:
         self.prover = Prover(self.search)
         self.notes: list[str] = []
         if question is None:
-            found = judge(subject).placed_hits
             self.claims = [
                 Claim(Fact(hit.form.relation, tuple(hit.rows[0].values())), finding)
-                for finding, hit in found
+                for finding, hit in judge(subject).placed_hits
             ]
             self.total = len(self.claims)
         else:
@@ -66,7 +68,7 @@ class Explanation:
             rows = in_order(model.rows(ANSWER))
             self.claims = [Claim(Fact(ANSWER, row), None) for row in rows[:MOST_ANSWERS]]
             self.total = len(rows)
-            seen = names_in(subject, sorts_named(question))
+            seen = names_in(subject, question)
             self.notes = notes_on(question, seen, [subject.project], empty=not rows)
 
     @cached_property
@@ -77,7 +79,7 @@ class Explanation:
         return self.why_not(self.question.clauses[-1].head, {})
 
     def why_not(self, atom: Atom, bindings: Bindings) -> list[Reason]:
-        """Without a depth, only the nearest miss among a relation's clauses is followed further."""
+        """Why an atom has no row. With no depth, only the clause that came closest is followed."""
         asked: set[object] = set()
         closures = self.search.lookups.closures
 
@@ -105,7 +107,7 @@ class Explanation:
     def _absent_types(self) -> set[Value]:
         """The block types and editions that facts are about, but that the project does not have.
 
-        A row about one, such as a type that exists only for the rules' examples, is no near miss.
+        A row about such a type, as one that only the rules' examples use, is not worth showing.
         """
         project = self.subject.project
         tables = (

@@ -8,8 +8,8 @@ from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation
 from spade_logic.querying.proof_tree import ESSENTIAL, Node, ProofTree
-from spade_logic.reports.batch import one_line
-from spade_logic.support.text import counted, printable
+from spade_logic.reports.batch import as_text, one_line
+from spade_logic.support.text import counted
 
 _SCREEN_LINES = 20
 _WIDEST_INDENT = 30
@@ -20,7 +20,7 @@ Opened = dict[Node, list[Node]]
 
 
 def explanation_text(explanation: Explanation) -> str:
-    return "".join(printable(line) + "\n" for line in _lines(explanation))
+    return as_text(_lines(explanation))
 
 
 def _lines(explanation: Explanation) -> Iterator[str]:
@@ -61,7 +61,7 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
             mark = "  (as above)"
         elif screen is None and (depth < deepest or not node.fact):
             stack += [(depth + 1, child) for child in reversed(node.children())]
-        elif node.fact or (node.interest == ESSENTIAL and node.children()):
+        elif node.fact or (node.priority == ESSENTIAL and node.children()):
             mark, cut = "  ...", True
         if mark != "  ...":
             proved.add(node.fact)
@@ -72,15 +72,15 @@ def _indented(roots: list[Node], explanation: Explanation) -> Iterator[str]:
 
 
 def _one_screen(roots: list[Node]) -> Opened:
-    """Opens nodes in order of interest, while they fit on a screen. No line comes twice."""
+    """Opens nodes in order of priority, while they fit on a screen. No line comes twice."""
     opened: Opened = {}
     proved: set[Fact | None] = set()
     shown: set[str] = set()
     numbers, room = count(), _SCREEN_LINES - len(roots)
-    waiting = sorted((-node.interest, next(numbers), node) for node in roots)
+    waiting = sorted((-node.priority, next(numbers), node) for node in roots)
     while waiting and room > 0:
         node = heappop(waiting)[2]
-        if node.interest <= 0 or (node.fact and node.fact in proved):
+        if node.priority <= 0 or (node.fact and node.fact in proved):
             continue
         children = [child for child in node.children() if child.text not in shown]
         if len(children) <= room or not opened:
@@ -89,5 +89,5 @@ def _one_screen(roots: list[Node]) -> Opened:
             room -= len(children)
             shown.update(child.text for child in children)
             for child in children:
-                heappush(waiting, (-child.interest, next(numbers), child))
+                heappush(waiting, (-child.priority, next(numbers), child))
     return opened

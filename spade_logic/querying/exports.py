@@ -1,23 +1,24 @@
-"""The facts of pipelines as tables in several formats, and the schema that describes them."""
+"""Exports pipelines' facts as tables, or for clingo or pyDatalog, and describes their schema."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spade_logic.checking.batches import Deferred
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines import clingo
-from spade_logic.datalog.language.syntax import Test, show_expression
+from spade_logic.datalog.language.syntax import Atom, Clause, Test, show_expression
 from spade_logic.datalog.language.values import Row, Rows, Value, in_order
+from spade_logic.datalog.passes.strata import Stratum, stratify
 from spade_logic.documents.reader import Document
 from spade_logic.querying.answers import load_for_questions
 from spade_logic.querying.goals import is_public
 from spade_logic.reports.tables import csv_text, records
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.definitions import Relation
+from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.support.errors import InputError, Place, UsageError
 from spade_logic.support.files import exclusively, replacing, write_whole
 from spade_logic.support.nearest import did_you_mean
@@ -42,13 +43,13 @@ class Table(NamedTuple):
 
 
 class Export:
-    """Relations that rest on manifests alone come once, and have no file column."""
+    """The tables of any number of pipelines. Those about block types have no file column."""
 
     def __init__(self, wanted: Sequence[str], with_file: bool) -> None:
         self._wanted = wanted
         self._with_file = with_file
         self._names = cache(self._names_in)
-        self._types_done: list[object] = []
+        self._types_done: dict[int, object] = {}
         self.tables: dict[str, Table] = {}
         self.left_out: set[str] = set()
 
@@ -61,8 +62,8 @@ class Export:
         book = subject.project.book
         if len(subject.pipeline.blocks) > MOST_BLOCKS_FOR_CLOSURES and not self._wanted:
             self.left_out.update(book.closures)
-        fresh_types = not any(subject.model.parent is done for done in self._types_done)
-        self._types_done += [subject.model.parent] if fresh_types else []
+        fresh_types = id(subject.model.parent) not in self._types_done
+        self._types_done[id(subject.model.parent)] = subject.model.parent
         for name in self._names(book):
             static = name in book.static
             if name in self.left_out:
@@ -99,7 +100,7 @@ class Export:
         for name, table in self.tables.items():
             path = os.path.join(folder, f"{name}.csv")
             with exclusively(path):
-                write_whole(path, csv_text(*_never_empty(table)).encode())
+                write_whole(path, csv_text(*_with_a_column(table)).encode())
 
     def write_sqlite(self, path: str) -> None:
         import sqlite3
@@ -114,7 +115,7 @@ class Export:
                 db.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
                 for name, table in self.tables.items():
                     # The grammar limits the names of relations and columns to letters and digits.
-                    columns, rows = _never_empty(table)
+                    columns, rows = _with_a_column(table)
                     listed = ", ".join(f'"{column}"' for column in columns)
                     db.execute(f'CREATE TABLE "{name}" ({listed})')
                     insert = f'INSERT INTO "{name}" VALUES ({", ".join("?" * len(columns))})'
@@ -130,7 +131,7 @@ def masked_rows(subject: PipelineSubject, relation: str) -> Rows:
     return dict.fromkeys(map(mask.row, rows)) if mask and is_about_file else rows
 
 
-def _never_empty(table: Table) -> Table:
+def _with_a_column(table: Table) -> Table:
     return table if table.columns else Table(["holds"], {(1,): None} if table.rows else {})
 
 
@@ -140,8 +141,8 @@ def _storable(cell: Value) -> Value:
 
 @lru_cache(maxsize=1)
 def beyond_clingo(book: Rulebook) -> set[Test]:
-    """Any number that a pipeline's author writes may be a fraction."""
-    fractional = [
+    """The tests that clingo cannot evaluate: those on text, and on a pipeline's own numbers."""
+    fractional = [  # Any number that an author writes may be a fraction.
         (name, at)
         for name, relation in book.relations.items()
         if relation.role == "input" and not relation.from_manifests
@@ -163,8 +164,36 @@ def clingo_facts(subject: PipelineSubject) -> tuple[list[str], bool]:
     return lines, all(clingo.is_exact(cell) for _, row in rows for cell in row)
 
 
+def pydatalog_logic(subject: PipelineSubject) -> Any:
+    """A pipeline as a pyDatalog Logic. Plain joins and closures are loaded as clauses.
+
+    pyDatalog gets some negations, comparisons and aggregates wrong, so the rest come as rows.
+    """
+    from spade_logic.datalog.engines.pydatalog import logic_of
+
+    book = subject.project.book
+    strata = stratify([*book.clauses, *book.generated])
+    clauses = [c for each in strata if _is_plain(each, book.closures) for c in each.clauses]
+    derived = {clause.head.relation for clause in clauses}
+    facts = (
+        Clause(Atom(name, row, relation.place), (), relation.place)
+        for name, relation in book.relations.items()
+        for row in (() if name in derived else masked_rows(subject, name))
+    )
+    return logic_of(column_names(book.relations), [*facts, *clauses])
+
+
+def _is_plain(stratum: Stratum, closures: dict[str, str]) -> bool:
+    if any("#" in name for name in (*stratum.relations, *stratum.reads)):
+        return False
+    return (not stratum.recursive or stratum.relations[0] in closures) and all(
+        not clause.aggregate and all(isinstance(c, Atom) and not c.negated for c in clause.body)
+        for clause in stratum.clauses
+    )
+
+
 def by_role(relations: Iterable[Relation]) -> dict[str, list[Relation]]:
-    """Under their headings, most useful first."""
+    """The relations under their headings, with the most useful heading first."""
     sections: dict[str, list[Relation]] = {heading: [] for heading in HEADINGS.values()}
     for relation in sorted(relations, key=lambda each: each.name):
         sections[HEADINGS["public" if is_public(relation) else relation.role]].append(relation)

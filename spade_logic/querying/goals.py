@@ -1,9 +1,8 @@
-"""A query's text as clauses: those before the goal, and one whose rows are the answers."""
+"""Parses and checks a query. Its goal becomes a clause whose rows are the answers."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from spade_logic.datalog.engines.model import Solver
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.builder import Goal, as_clause
 from spade_logic.datalog.language.lowering import lowered, validate
@@ -24,7 +23,7 @@ ANSWER = "#answer"
 
 
 class Question:
-    """`earlier` are clauses from before, as in a REPL. The text may end without a goal.
+    """A parsed query. In a REPL it may lack a goal, and comes after the `earlier` clauses.
 
     In a `corpus`, each relation about a pipeline has the file as its first column.
     """
@@ -44,7 +43,7 @@ class Question:
         if corpus:
             self.relations |= {n: _with_file(book.relations[n]) for n in self._about_pipelines}
         self.columns: list[str] = []
-        self._solvers: dict[str, dict[str, Solver]] = {}
+        self.solvers = cache(lambda engine: solvers(self._strata, engine))
         try:
             statements = parse(text, path)
             self.goal = statements[-1] if statements and isinstance(statements[-1], Goal) else None
@@ -53,7 +52,7 @@ class Question:
             parsed = [*self.definitions, *([self._as_clause(self.goal)] if self.goal else ())]
             self.written = self._resolved(parsed)
             self.clauses = lowered(self.written)
-            self._validate(corpus)
+            self._validate()
         except RuleError as error:
             raise self._with_text(error) from None
 
@@ -100,18 +99,18 @@ class Question:
         if has_one_more and atom.terms[0] in (Var("F"), Var("File")):
             raise RuleError(f"{atom.relation} has a file column only with --corpus", atom.place)
 
-    def _validate(self, corpus: bool) -> None:
+    def _validate(self) -> None:
         names = column_names(self.relations)
         for clause in self.clauses:
             validate(clause, names)
         strata = stratify(self.clauses)
         self.closures = {**self.book.closures, **find_closures(strata)}
-        if corpus:
+        if self._corpus:
             _refuse_mixed_graphs(strata)
 
     @property
     def visible(self) -> dict[str, Relation]:
-        """The relations by the names that a further entry would use."""
+        """The relations that the REPL's next entry can use, under the names that it would write."""
         keys = ((name, key) for name, key in self._keys.items() if name != ANSWER)
         return {name: self.relations[key]._replace(name=name) for name, key in keys}
 
@@ -126,14 +125,9 @@ class Question:
                 reason = f"{shown_name(atom.relation)} is about a pipeline; name a file or a folder"
                 raise self._with_text(RuleError(reason, atom.place))
 
-    def solvers(self, engine: str) -> dict[str, Solver]:
-        if engine not in self._solvers:
-            self._solvers[engine] = solvers(self._strata, engine)
-        return self._solvers[engine]
-
     @cached_property
     def reads(self) -> list[str]:
-        """The relations about a pipeline that its solvers read."""
+        """The relations about a pipeline that the query reads."""
         return sorted(self._about_pipelines & beneath([ANSWER], self._strata))
 
     @cached_property
@@ -146,7 +140,7 @@ class Question:
 
     @cached_property
     def needs_all_types(self) -> bool:
-        """Whether it asks about any block type that is not the type of some block."""
+        """Whether the query may ask about a block type that the pipeline does not use."""
         for clause in self.written:
             blocks = [a for a in clause.atoms if a.relation == "block" and not a.negated]
             in_use = {atom.terms[-1] for atom in blocks} - {ANY}
@@ -171,7 +165,7 @@ def _with_file(relation: Relation) -> Relation:
 
 
 def _refuse_mixed_graphs(strata: Iterable[Stratum]) -> None:
-    """A descending recursion follows two columns alone, so it would join blocks across files."""
+    """Refuses a recursion that descends along a relation, as its graph would mix up the files."""
     for stratum in strata:
         edge = stratum.descent and stratum.descent.edge
         for atom in (atom for clause in stratum.clauses for atom in clause.atoms):
@@ -184,7 +178,7 @@ def _refuse_mixed_graphs(strata: Iterable[Stratum]) -> None:
 
 
 def _keys_by_name(relations: Iterable[Relation]) -> dict[str, str]:
-    """A query may read any relation. Of those with one name, it means the user's or the shared."""
+    """The relation that each name means. The user's own wins, and then a shared one."""
 
     def precedence(relation: Relation) -> tuple[bool, bool, bool]:
         own, shared = not is_built_in(relation.place.path), not relation.private

@@ -1,4 +1,4 @@
-"""Likely slips in a query, which would otherwise only show as an empty answer."""
+"""Notes on likely mistakes in a query, which would otherwise only show as an empty answer."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -23,19 +23,15 @@ from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import quote
 
 Name = tuple[str, str]
-"""A sort of thing, such as "rule", and a name for one."""
+"""What is named and its name, as in ("rule", "cycle")."""
 _NOUNS = {"type": "block type", **{s: s for s in ("input", "output", "kind", "port type")}}
-_REGULAR = re.compile(r"^\^|^\.\*|\$$|\\|\||\.\+|[\])]\+|\{\d")
+_REGEX_SYNTAX = re.compile(r"^\^|^\.\*|\$$|\\|\||\.\+|[\])]\+|\{\d")
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _MAY_BE_NUMBERS = {"value", "number", "position", "index"}
 
 
-def sorts_named(question: Question) -> set[str]:
-    return {sort for sort, _ in constants(question)}
-
-
 def constants(question: Question) -> list[Name]:
-    """The texts that the query gives where the name of something belongs."""
+    """The constants in a query that should name something, such as a block, a type or a rule."""
     found: list[Name] = []
     for clause in question.written:
         held = [
@@ -57,7 +53,7 @@ def constants(question: Question) -> list[Name]:
 
 
 def _sorts(relation: Relation) -> Iterator[str]:
-    """Ports and rules are plain text, so the column's name says what it holds."""
+    """What each column names, or "". Where its kind is only text, its name decides."""
     for column, kind in relation.columns.items():
         if kind in ("block", "type", "arg", "file", "rule"):
             yield kind
@@ -71,7 +67,8 @@ def _sorts(relation: Relation) -> Iterator[str]:
             yield ""
 
 
-def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
+def names_in(subject: Subject, question: Question) -> set[Name]:
+    """The names in a pipeline or a collection that the query's constants could mean."""
     if isinstance(subject, CollectionSubject):
         return {("type", name) for name in subject.manifests}
     assert isinstance(subject, PipelineSubject)
@@ -82,7 +79,7 @@ def names_in(subject: Subject, sorts: Set[str]) -> set[Name]:
         "type": (block[2] for block in pipeline.blocks),
         "arg": (name for args in pipeline.args.values() for name in args),
     }
-    mask = subject.source.mask
+    mask, sorts = subject.source.mask, {sort for sort, _ in constants(question)}
     return {(sort, mask.text(name)) for sort in sorts for name in named.get(sort, ())}
 
 
@@ -125,7 +122,7 @@ def notes_on(
 def doubts(
     clauses: Iterable[Clause], relations: Mapping[str, Relation], empty: bool = False
 ) -> Iterator[tuple[str, Place]]:
-    """Operations that are allowed but likely a slip. Some count only if the answer is `empty`."""
+    """Operations that are valid but likely mistakes. Some count only if the answer is `empty`."""
     for clause in clauses:
         for test in (each for each in clause.conditions if isinstance(each, Test)):
             kinds = clause_kinds(clause, relations)
@@ -134,9 +131,9 @@ def doubts(
 
 def _doubts_on(test: Test, kinds: Columns, empty: bool) -> Iterator[str]:
     if test.operator == "matches" and isinstance(pattern := test.right, str):
-        # As a shell pattern, "data.*" is sound. So is "*.*f", which is rarer than "a.*f".
+        # "a.*f" is a valid shell pattern too, so it gets a note only if nothing matched.
         unclear = re.search(r"\.\*.", pattern)
-        if _REGULAR.search(pattern) or (empty and unclear):
+        if _REGEX_SYNTAX.search(pattern) or (empty and unclear):
             yield (
                 f"{quote(pattern)} looks like a regular expression, but matches takes a shell "
                 "pattern; use regex(Text, Pattern)"

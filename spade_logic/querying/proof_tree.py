@@ -1,4 +1,4 @@
-"""An explanation as a tree of lines, which grows only where it is opened."""
+"""An explanation as a tree of lines. A line's children are worked out only if they are shown."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,16 +9,16 @@ from itertools import islice, pairwise
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var, variables
-from spade_logic.datalog.proofs.prover import Derivation, without_total
-from spade_logic.datalog.proofs.search import Fact, Solution
+from spade_logic.datalog.proofs.prover import Derivation, chosen_variable, without_total
+from spade_logic.datalog.proofs.search import Fact
 from spade_logic.datalog.proofs.why_not import Obstacle
 from spade_logic.querying.explanation import Explanation, Reason
 from spade_logic.querying.goals import ANSWER
 from spade_logic.querying.proof_wording import Wording
 
 ESSENTIAL = 1_000.0
-_OWN_HELPER = 4
-_ABSENCE = 0.4
+_PRIVATE_WEIGHT = 4
+_ABSENCE_WEIGHT = 0.4
 _SOLUTIONS_SHOWN = 3
 _MOST_FOLDED = 40
 _MOST_CANDIDATES = 20
@@ -31,8 +31,8 @@ class Node:
 
     text: str
     children: Callable[[], list["Node"]] = list
-    interest: float = 0
-    """When space is short, the nodes with the most are opened, and those with none never."""
+    priority: float = 0
+    """When space is short, the highest are opened first, and those at 0 never."""
     fact: Fact | None = None
     """What the children prove."""
 
@@ -40,7 +40,7 @@ class Node:
 class ProofTree:
     """Builds the lines for rows that hold, and for those that do not.
 
-    Without a depth it folds: a bookkeeping step is replaced by the conditions that it rests on.
+    With no depth given, a bookkeeping step is folded: its conditions are shown in its place.
     """
 
     def __init__(self, explanation: Explanation) -> None:
@@ -55,7 +55,7 @@ class ProofTree:
     def proof(self, fact: Fact, level: int = 0, lead: str = "") -> Node:
         text, way = lead + self._words.fact(fact), self._step(fact)
         if way is None:
-            return Node(f"{text}  {self._words.origin(fact)}")
+            return Node(text)
         *passing, origin = self._trail(fact) if self._folding else [fact]
         if passing:
             path = self._words.path([each.row[0] for each in (origin, *reversed(passing))])
@@ -63,13 +63,13 @@ class ProofTree:
         text += f"  {self._words.clause(way.clause)}{self._choice(way, fact)}"
         if not way.clause.body:
             return Node(text)
-        interest = self._interest(fact.relation, level)
-        # What a rule's own helper rests on matters as much as what the rule reads directly.
-        below = max(1, level + (not self._is_own_helper(fact.relation)))
-        return Node(text, partial(self.premises, fact, below), interest, fact)
+        priority = self._priority(fact.relation, level)
+        # A rule's private helper is part of the rule, so its premises are no level further down.
+        below = max(1, level + (not self._is_private(fact.relation)))
+        return Node(text, partial(self.premises, fact, below), priority, fact)
 
     def _trail(self, fact: Fact) -> list[Fact]:
-        """A row about a block's output, and the like rows upstream that only hand it on."""
+        """A row about a block's output, then the same row for each block that passed it down."""
         declared, trail = self._explanation.relations.get(fact.relation), [fact]
         if declared is None or list(declared.columns)[:2] != ["Block", "Output"]:
             return trail
@@ -85,10 +85,10 @@ class ProofTree:
                 trail.append(latest)
         return trail
 
-    def _interest(self, relation: str, level: int) -> float:
-        """A step is worth more the further it is from the inputs, and the fewer clauses use it."""
+    def _priority(self, relation: str, level: int) -> float:
+        """Higher for a step that is far from the input facts, rarely used, and near the root."""
         weight = (
-            _OWN_HELPER if self._is_own_helper(relation) else (1 + self._uses[relation]) ** -0.5
+            _PRIVATE_WEIGHT if self._is_private(relation) else (1 + self._uses[relation]) ** -0.5
         )
         return weight * self._search.heights[relation] / level**1.5 if level else ESSENTIAL
 
@@ -111,12 +111,12 @@ class ProofTree:
 
     def _choice(self, way: Derivation, fact: Fact) -> str:
         """Some of the values that a `min_` or a `max_` passed over."""
-        clause, aggregate = way.clause, way.clause.aggregate
-        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
+        clause = way.clause
+        if chosen := chosen_variable(clause):
             keys = without_total(unify(clause.head.terms, fact.row, {}) or {})
             solutions = self._search.solutions(clause, keys, widest=_MOST_CANDIDATES)
             sought = islice(solutions, _MOST_CANDIDATES)
-            values = dict.fromkeys(each.bindings[aggregate.value] for each in sought)
+            values = dict.fromkeys(each.bindings[chosen] for each in sought)
             if others := [value for value in values if value != fact.row[-1]]:
                 choice = self._words.choice(clause, fact.row[-1])
                 return f": {choice}, against {self._words.values(others)}"
@@ -124,21 +124,16 @@ class ProofTree:
 
     def _conditions(self, way: Derivation, level: int, folded: int) -> Iterator[Node]:
         shown = way.solutions[:_SOLUTIONS_SHOWN] if self._folding else way.solutions
-        for solution in shown:
-            yield from self._solution(way, solution, level, folded)
+        for bindings, used in shown:
+            for condition, fact in zip(way.clause.body, used, strict=True):
+                if fact is None:
+                    yield from self._leaf(way, condition, bindings, level)
+                else:
+                    yield from self._premise(fact, level, folded)
         if len(shown) < len(way.solutions):
             yield Node(f"... and {len(way.solutions) - len(shown):,} more that it counts")
 
-    def _solution(
-        self, way: Derivation, solution: Solution, level: int, folded: int
-    ) -> Iterator[Node]:
-        for condition, fact in zip(way.clause.body, solution.used, strict=True):
-            if fact is None:
-                yield from self._leaf(way, condition, solution.bindings, level)
-            else:
-                yield from self.used(fact, level, folded)
-
-    def used(self, fact: Fact, level: int, folded: int = 0) -> Iterator[Node]:
+    def _premise(self, fact: Fact, level: int, folded: int = 0) -> Iterator[Node]:
         if helper_role(fact.relation) == "group":
             return
         way = self._step(fact)
@@ -158,7 +153,9 @@ class ProofTree:
         self, way: Derivation, condition: Condition, bindings: Bindings, level: int
     ) -> Iterator[Node]:
         if isinstance(condition, Test):
-            if not _only_names_a_value(condition):
+            # Lowering names each calculation and aggregate with an `==`, which no author wrote.
+            made_up = any(each.name[0] == "#" for each in condition[1:3] if isinstance(each, Var))
+            if not (made_up and condition.operator == "=="):
                 yield Node(self._words.test(condition, bindings, "holds"))
         elif helper_role(condition.relation) in ("fold", "rows"):
             clause = self._search.clauses[condition.relation][0]
@@ -168,36 +165,32 @@ class ProofTree:
         elif not condition.negated or helper_role(condition.relation):
             yield Node(f"{self._words.condition(condition, bindings)}  holds")
         else:
-            text = f"{self._words.condition(condition, bindings)}  absent"
+            node = Node(f"{self._words.condition(condition, bindings)}  absent")
             if self._folding and condition.relation in self._search.clauses:
-                interest = self._interest(condition.relation, level)
-                routine = self._is_routine(condition, way.clause.head.relation, level)
-                reason = partial(self.absence, condition, bindings, level, routine)
-                yield Node(text, reason, interest * _ABSENCE)
-            else:
-                yield Node(text)
+                head = way.clause.head.relation
+                node.children = partial(self._absence, condition, bindings, level, head)
+                node.priority = self._priority(condition.relation, level) * _ABSENCE_WEIGHT
+            yield node
 
-    def _is_routine(self, absent: Atom, head: str, level: int) -> bool:
-        """An absence in a shared relation's clause, or within a recursion, is seldom the point."""
-        is_own = level <= 1 or self._is_own_helper(head)
-        return not is_own or absent.relation in self._search.recursion[head]
-
-    def _is_own_helper(self, relation: str) -> bool:
+    def _is_private(self, relation: str) -> bool:
         declared = self._explanation.relations.get(relation)
         return declared is None or declared.private
 
     # ---- Rows that are missing ----
 
-    def absence(self, atom: Atom, bindings: Bindings, level: int, routine: bool) -> list[Node]:
-        """Why a negated atom has no row, if that is worth a line.
+    def _absence(self, atom: Atom, bindings: Bindings, level: int, head: str) -> list[Node]:
+        """Why a negated atom, in a clause for `head`, has no row. Empty if that says little.
 
-        It is if some clause nearly derived the row or, for a `routine` one, if a row prevented it.
+        A row that prevented it is always shown. A clause that only came close is shown in the
+        finding's own rule, unless it is part of a recursion.
         """
+        is_own = level <= 1 or self._is_private(head)
+        routine = not is_own or atom.relation in self._search.recursion[head]
         chain = self._explanation.why_not(atom, bindings)[:1]
         for reason in chain:
             chain += reason.causes[:1]
         obstacles = [reason.obstacle for reason in chain]
-        # An aggregate's choice is only to blame if nothing else was still missing above it.
+        # An aggregate's choice is the cause only if each clause above it lacked nothing else.
         decisive = all(len(o.met) + 1 >= len(o.clause.body) for o in obstacles)
         in_the_way = [o for o in obstacles if (o.condition.negated if o.condition else decisive)]
         started = [o for o in obstacles if o.condition and any(isinstance(c, Atom) for c in o.met)]
@@ -266,7 +259,7 @@ class ProofTree:
         for atom in (each for each in obstacle.met if isinstance(each, Atom)):
             if helper_role(atom.relation) in ("total", "fold") and not atom.negated:
                 for _, fact in self._search.ways(atom, obstacle.attempts[0]):
-                    yield from self.used(fact, level) if fact else ()
+                    yield from self._premise(fact, level) if fact else ()
 
     def _rows(self, obstacle: Obstacle, atom: Atom, has_causes: bool, level: int) -> list[Node]:
         facts = [Fact(atom.relation, row) for row in obstacle.rows]
@@ -278,15 +271,11 @@ class ProofTree:
             return [Node(f"no chain of {edge} leads there")]
         if has_causes and self._folding:
             facts = facts[: 2 * (level == 1)]
-        return [self._closest(fact) for fact in facts]
-
-    def _closest(self, fact: Fact) -> Node:
-        is_input = fact.relation not in self._search.clauses
-        place = f"  {self._words.origin(fact)}" if is_input else ""
-        return Node(f"closest: {self._words.fact(fact)}{place}")
+        return [Node(f"closest: {self._words.fact(fact)}") for fact in facts]
 
     def _other_value(self, obstacle: Obstacle, level: int) -> list[Node]:
-        clause, aggregate = obstacle.clause, obstacle.clause.aggregate
+        """Why a clause gives no such row, though its body holds."""
+        clause = obstacle.clause
         if waiting := self._search.cycle_before(clause, obstacle.attempts[0]):
             step = self._words.value(waiting[1])
             return [
@@ -295,16 +284,9 @@ class ProofTree:
         if not obstacle.rows:
             return [Node("the body holds, but text cannot be added up")]
         fact = Fact(clause.head.relation, obstacle.rows[0])
-        lead = "the body holds, but the value is another: "
-        if aggregate and aggregate.value and aggregate.function in ("min_", "max_"):
-            asked = self._words.value(obstacle.attempts[0][aggregate.value])
+        if chosen := chosen_variable(clause):
+            asked = self._words.value(obstacle.attempts[0][chosen])
             choice = self._words.choice(clause, fact.row[-1])
             winner = [self.proof(fact, level)]
             return [Node(f"{asked} would do, but {choice}", lambda: winner, ESSENTIAL)]
-        return [self.proof(fact, level, lead)]
-
-
-def _only_names_a_value(test: Test) -> bool:
-    """Whether lowering made this test, for arithmetic in a column or an aggregate's result."""
-    made_up = [each for each in test[1:3] if isinstance(each, Var) and each.name[0] == "#"]
-    return test.operator == "==" and bool(made_up)
+        return [self.proof(fact, level, "the body holds, but the value is another: ")]

@@ -1,6 +1,4 @@
-"""The single lines of a proof."""
-
-from itertools import islice
+"""The text of each line of a proof, with credentials masked."""
 
 from spade_logic.checking.templates import shown
 from spade_logic.datalog.language.lowering import helper_role
@@ -41,20 +39,17 @@ class Wording:
         return shorten(value, 80) if folding and isinstance(value, str) else value
 
     def values(self, values: list[Value]) -> str:
-        listed = [*map(self.value, islice(values, _LISTED)), *["..."] * (len(values) > _LISTED)]
-        return ", ".join(listed)
+        return ", ".join(map(self.value, values[:_LISTED])) + ", ..." * (len(values) > _LISTED)
 
     def bindings(self, bindings: Bindings) -> str:
         named = ((each.name, value) for each, value in bindings.items() if each.name[0] != "#")
         return ", ".join(f"{name} = {self.value(value)}" for name, value in named)
 
     def condition(self, condition: Condition, bindings: Bindings) -> str:
-        """A number says little alone, so outside public relations it comes with its column."""
-        relation = isinstance(condition, Atom) and self._explanation.relations.get(
-            condition.relation
-        )
-        if not relation:
-            return show(condition, self._shortened(bindings))
+        """A condition with its values. In an internal relation, numbers get column names."""
+        if isinstance(condition, Test) or condition.relation not in self._explanation.relations:
+            return show(condition, {each: self._short(it) for each, it in bindings.items()})
+        relation = self._explanation.relations[condition.relation]
         name, terms = as_written(condition)
         parts, labelled = [], False
         for term, column in zip(terms, relation.columns, strict=True):
@@ -71,7 +66,7 @@ class Wording:
         return show_expression(term) if value is None else self.value(value)
 
     def test(self, test: Test, bindings: Bindings, outcome: str) -> str:
-        """Numbers say little alone, so a comparison of them keeps its variables' names."""
+        """A test with its values. A comparison of numbers keeps its variables' names too."""
         used = {each: bindings[each] for each in variables(test) if each in bindings}
         numeric = any(not isinstance(value, str) for value in used.values())
         if (
@@ -80,20 +75,20 @@ class Wording:
             and all(each.name[0] != "#" for each in used)
         ):
             return f"{show(test)}  {outcome}, with {self.bindings(used)}"
-        return f"{show(test, self._shortened(used))}  {outcome}"
-
-    def _shortened(self, bindings: Bindings) -> Bindings:
-        return {each: self._short(value) for each, value in bindings.items()}
+        return f"{self.condition(test, used)}  {outcome}"
 
     def fact(self, fact: Fact) -> str:
+        """A row and, if it is an input, where it is written."""
         clauses = self._explanation.search.clauses.get(fact.relation)
-        if clauses and clauses[0].aggregate and helper_role(fact.relation):
-            return f"{_function(clauses[0])} is {self.value(fact.row[-1])}"
-        return self.condition(Atom(fact.relation, fact.row, Place("")), {})
-
-    def origin(self, fact: Fact) -> str:
+        if clauses and (aggregate := clauses[0].aggregate) and helper_role(fact.relation):
+            names = (*aggregate.by * (aggregate.function == "len_"), aggregate.value)
+            listed = ", ".join(each.name for each in names if each)
+            return f"{aggregate.function}({listed}, ...) is {self.value(fact.row[-1])}"
+        text = self.condition(Atom(fact.relation, fact.row, Place("")), {})
+        if clauses:
+            return text
         has_place = self._explanation.relations[fact.relation].at is not None
-        return f"at {self._explanation.origin(fact)}" if has_place else "input"
+        return f"{text}  at {self._explanation.origin(fact)}" if has_place else f"{text}  input"
 
     def clause(self, clause: Clause) -> str:
         aggregate = f"{clause.aggregate.function} in " if clause.aggregate else ""
@@ -115,10 +110,3 @@ class Wording:
         if isinstance(winner, str):
             return f"{self.value(winner)} comes {'first' if least else 'last'} by name"
         return f"{self.value(winner)} is the {'least' if least else 'greatest'}"
-
-
-def _function(clause: Clause) -> str:
-    assert clause.aggregate and clause.aggregate.value
-    counts_several = clause.aggregate.function == "len_"
-    names = (*clause.aggregate.by * counts_several, clause.aggregate.value)
-    return f"{clause.aggregate.function}({', '.join(each.name for each in names)}, ...)"

@@ -21,7 +21,7 @@ def one_line(finding: Finding) -> str:
 
 
 def changes(verdict: Verdict) -> list[str]:
-    """What the check did to files."""
+    """The lines that say which files the check fixed or wrote."""
     fixed = (
         [f"Fixed {counted(verdict.fixed, 'finding')} in {verdict.path}"] if verdict.fixed else []
     )

@@ -68,7 +68,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _changes(rewrite: Rewrite, old: _Side, new: _Side) -> Iterator[_Change]:
-    """The runs of lines that differ. The edits say where each line went, so none is sought."""
+    """The runs of lines that differ. The edits say where each line moved, so no diff is run."""
     moved = old.starts
     for splice in rewrite.splices:
         moved = list(map(splice.moved, moved))

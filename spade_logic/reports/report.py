@@ -39,12 +39,12 @@ class Report(ABC):
         return Rendered(err=tally)
 
 
-# A trial costs as much as the check. Past this size, only --fix, --diff and editors pay for it.
+# Trying the fixes takes as long as the check. Past this size, only --fix, --diff and editors do it.
 _MOST_BYTES = 100_000
 
 
 def offered(verdict: Verdict) -> list[Finding]:
-    """The verdict's findings, less the fixes that the guard would refuse."""
+    """The verdict's findings, without the fixes that fail when they are tried."""
     findings, source = verdict.findings, verdict.source
     if not source or len(source.data) > _MOST_BYTES or not any(each.fixes for each in findings):
         return findings

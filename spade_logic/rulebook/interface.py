@@ -41,7 +41,7 @@ UNCONFIRMED = _relation("unconfirmed", "finding", "value", "value")
 CARRIED_TO = _relation("carried_to", "block", "text")
 WITHHOLDS_LOCKFILE = _relation("withholds_lockfile")
 
-# Read to tell a fault that a guess brings from one that it only uncovers.
+# Read to tell whether an unsafe fix causes a finding, or only uncovers it.
 LOOKS_FOR = _relation("looks_for", "text", "finding")
 
 # Read to name and draw the wiring.

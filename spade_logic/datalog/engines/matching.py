@@ -29,37 +29,35 @@ def unify(terms: Sequence[Term], row: Row, bindings: Bindings) -> Bindings | Non
     return extended
 
 
+def instance(terms: Sequence[Term], bindings: Bindings) -> Row:
+    """The terms as a row. Each variable must have a value."""
+    return tuple(bindings[term] if isinstance(term, Var) else term for term in terms)
+
+
 def known_columns(atom: Atom, bindings: Bindings) -> dict[int, Value]:
     values = (evaluate(term, bindings) for term in atom.terms)
     return {at: value for at, value in enumerate(values) if value is not None}
 
 
-def matches(
-    condition: Condition, bindings: Bindings, lookup: Lookup
-) -> Iterator[tuple[Bindings, Row | None]]:
-    """Each way in which the condition holds: the bindings after it, and the row that it used."""
+def matches(condition: Condition, bindings: Bindings, lookup: Lookup) -> Iterator[Bindings]:
+    """The bindings after each way in which the condition holds."""
     if isinstance(condition, Test):
-        after = _tested(condition, bindings)
-        if after is not None:
-            yield after, None
+        yield from tested(condition, bindings)
         return
     rows = lookup(condition.relation, known_columns(condition, bindings))
-    if condition.negated:
-        if not rows:
-            yield bindings, None
-        return
-    for row in rows:
-        after = unify(condition.terms, row, bindings)
-        if after is not None:
-            yield after, row
+    if not condition.negated:
+        unified = (unify(condition.terms, row, bindings) for row in rows)
+        yield from (after for after in unified if after is not None)
+    elif not rows:
+        yield bindings
 
 
-def _tested(test: Test, bindings: Bindings) -> Bindings | None:
-    assigned = assignment(test, bindings.keys())
-    if assigned:
+def tested(test: Test, bindings: Bindings) -> list[Bindings]:
+    """The bindings after a test, which an `==` may add to. The list is empty if the test fails."""
+    if assigned := assignment(test, bindings.keys()):
         value = evaluate(assigned[1], bindings)
-        return None if value is None else {**bindings, assigned[0]: value}
+        return [] if value is None else [{**bindings, assigned[0]: value}]
     left, right = evaluate(test.left, bindings), evaluate(test.right, bindings)
     if left is None or right is None:
-        return None
-    return bindings if TESTS[test.operator](left, right) != test.negated else None
+        return []
+    return [bindings] if TESTS[test.operator](left, right) != test.negated else []

@@ -1,19 +1,21 @@
 """The pyDatalog engine: each stratum's joins and recursion are resolved by pyDatalog.
 
 pyDatalog's own entry points run their text as Python, so clauses are built as engine objects, under
-made-up names. Finished relations and tests are its primitives: that keeps its float rounding, its
-mixed comparisons and its unsound corners of negation out of the result.
+made-up names. Tests, and lookups in finished relations, are callbacks (its "primitives"), because
+pyDatalog rounds floats, raises on mixed comparisons and gets some negations wrong.
 """
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import count
 from typing import Any
 
-from spade_logic.datalog.engines.matching import matches, unify
+from spade_logic.datalog.engines.matching import instance, matches, unify
 from spade_logic.datalog.engines.model import Model, Solver
 from spade_logic.datalog.engines.runtime import Waiting
+from spade_logic.datalog.language.dependencies import plan
+from spade_logic.datalog.language.resolution import ColumnNames
 from spade_logic.datalog.language.syntax import (
     ANY,
     Atom,
@@ -31,17 +33,16 @@ from spade_logic.support.errors import LimitError
 
 # Where pyDatalog has no bytecode yet, Python warns of a bad escape in its source.
 with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-    from pyDatalog import Logic
-    from pyDatalog import pyEngine as pyEngine
+    from pyDatalog import Logic, pyEngine
 
-# pyDatalog takes some hundred times longer over a step than compiled code does.
-# It also keeps about a kilobyte for each, so only recursion, which needs them, gets many.
+# A step of pyDatalog takes about 100 times as long as a compiled one, and keeps about a kilobyte.
+# So the limits are low, except for recursion, which needs many steps.
 BASE_STEPS, STEPS_PER_ROW_READ, RECURSIVE_STEPS_PER_ROW_READ = 500_000, 20, 100
 BASE_ROWS, ROWS_PER_ROW_READ = 50_000, 5
 
 
 @contextmanager
-def isolated_logic() -> Iterator[Any]:
+def _isolated_logic() -> Iterator[Any]:
     """A fresh Logic for this thread. The one in use before comes back untouched."""
     before = getattr(Logic.tl, "logic", None)
     counter = getattr(pyEngine.Fresh_var.tl, "counter", 0)
@@ -55,22 +56,24 @@ def isolated_logic() -> Iterator[Any]:
             Logic.tl.logic = before
 
 
-def engine_terms(terms: Sequence[Term], constant: Any = pyEngine.Const) -> list[Any]:
-    return [
-        pyEngine.Fresh_var()
-        if term == ANY
-        else (pyEngine.Var(term.name) if isinstance(term, Var) else constant(term))
-        for term in terms
-    ]
+def logic_of(columns: ColumnNames, clauses: Iterable[Clause]) -> Any:
+    """A Logic with these relations under their own names. The bodies may hold only plain atoms."""
+    with _isolated_logic() as logic:
+        for name, listed in columns.items():
+            pyEngine.insert(pyEngine.Pred(name, len(listed)))
+        for clause in clauses:
+            atoms = clause.head, *(each for each in plan(clause.body) if isinstance(each, Atom))
+            head, *body = (_literal(each.relation, each.terms, pyEngine.Term_of) for each in atoms)
+            pyEngine.assert_(pyEngine.Clause(head, body))
+        return logic
 
 
 def pydatalog_solver(stratum: Stratum) -> Solver:
-    return partial(_solve, stratum)
+    def solve(model: Model) -> Mapping[str, Rows]:
+        with _isolated_logic():
+            return _Resolution(stratum, model).solve()
 
-
-def _solve(stratum: Stratum, model: Model) -> Mapping[str, Rows]:
-    with isolated_logic():
-        return _Resolution(stratum, model).solve()
+    return solve
 
 
 class _Found:
@@ -96,9 +99,11 @@ class _Found:
 
 
 class _Resolution:
-    """pyDatalog opens a new table for each pattern of call, which makes a fold quadratic. So a
-    recursive clause is given once for each of its recursive atoms, with that atom first and all
-    its columns free; the others then look among the rows found so far.
+    """Solves one stratum, semi-naively.
+
+    pyDatalog opens a table for each pattern of call, which would make a recursion quadratic. So a
+    clause is loaded once for each recursive atom, with that atom first and all its columns free.
+    The other recursive atoms look among the rows found so far.
     """
 
     def __init__(self, stratum: Stratum, model: Model) -> None:
@@ -106,23 +111,22 @@ class _Resolution:
         self.model = model
         self.names = {name: f"own{number}" for number, name in enumerate(stratum.relations)}
         self.found = {name: _Found() for name in stratum.relations}
-        self.made = 0
+        self.made_up_names = (f"made{number}" for number in count())
         self.steps = 0
         self.rows_read = 0
         self.read: set[Atom] = set()
-        self.gates = stratum.gates
         self.waiting = Waiting(model, stratum.descent and stratum.descent.edge)
         self.inlets: dict[int, Any] = {}
         """For each gate, the open subgoal through which its rows enter the resolution."""
 
     def solve(self) -> dict[str, Rows]:
-        gated = [gate.clause for gate in self.gates]
+        gated = [gate.clause for gate in self.stratum.gates]
         for clause in self.stratum.clauses:
             if clause not in gated:
                 self._load(clause)
-        for number, gate in enumerate(self.gates):
+        for number, gate in enumerate(self.stratum.gates):
             self._load_gate(number, gate)
-        goal = self._made_up_name()
+        goal = next(self.made_up_names)
         for head in {clause.head.relation: clause.head for clause in self.stratum.clauses}.values():
             # Its one column stays free, so pyDatalog keeps looking for more answers.
             _assert(goal, [0], self._each_row(head._replace(terms=(ANY,) * len(head.terms)))[0])
@@ -133,26 +137,26 @@ class _Resolution:
         candidates, head = gate.candidates, gate.clause.head
 
         def hold(bindings: Bindings) -> Iterable[Bindings]:
-            self.waiting.hold(number, _row(candidates.head.terms, bindings))
+            self.waiting.hold(number, instance(candidates.head.terms, bindings))
             return []
 
         self._load(candidates, head, [self._primitive(variables(candidates.head), hold)])
         cells = _cells(head)
-        inlet = _literal(self._made_up_name(), cells)
+        inlet = _literal(next(self.made_up_names), cells)
         pyEngine.insert(inlet.pred).prim = lambda _, goal: self.inlets.setdefault(number, goal)
         _assert(self.names[head.relation], cells, [inlet])
 
     def _released(self) -> Iterator[None]:
         """Open one gate each time that pyDatalog has run out of work."""
         for number, candidates in self.waiting.releases():
-            gate, inlet = self.gates[number], self.inlets[number]
+            gate, inlet = self.stratum.gates[number], self.inlets[number]
             terms, rows = gate.candidates.head.terms, dict[Row, None]()
             for candidate in candidates:
                 bindings = unify(terms, candidate, {}) or {}
-                if all(any(matches(each, bindings, self._lookup)) for each in gate.negations):
-                    rows[_row(gate.clause.collected, bindings)] = None
+                if all(list(matches(each, bindings, self._lookup)) for each in gate.negations):
+                    rows[instance(gate.clause.collected, bindings)] = None
             for row in _folded(gate.clause, rows):
-                inlet.fact(pyEngine.Literal(inlet.literal.pred, engine_terms(row)))
+                inlet.fact(_literal(inlet.literal.pred, row))
             yield
 
     def _load(self, clause: Clause, head: Atom | None = None, last: Sequence[Any] = ()) -> None:
@@ -169,7 +173,7 @@ class _Resolution:
         if clause.aggregate is None:
             _assert(name, terms, [*body, *last])
             return
-        collected = self._made_up_name()
+        collected = next(self.made_up_names)
         _assert(collected, clause.collected, body)
         rows = self._ask(collected, len(clause.collected))
         pyEngine.insert(pyEngine.Pred(name, len(clause.head.terms)))
@@ -182,7 +186,7 @@ class _Resolution:
         found = self.found[atom.relation]
 
         def note(bindings: Bindings) -> Iterable[Bindings]:
-            row = tuple(bindings[cell] for cell in cells)
+            row = instance(cells, bindings)
             found.add(row)
             self._within(len(found.rows), "rows", BASE_ROWS, ROWS_PER_ROW_READ)
             self.model.spend(0, found.rows)
@@ -197,10 +201,10 @@ class _Resolution:
             if isinstance(condition, Atom) and condition not in self.read and not growing:
                 self.read.add(condition)
                 self.rows_read += len(self.model.rows(condition.relation))
-            return [after for after, _ in matches(condition, bindings, self._lookup)]
+            return list(matches(condition, bindings, self._lookup))
 
-        # Answers are tabled. With the new row among its columns, a look at a growing relation
-        # is never served from an earlier one.
+        # pyDatalog caches the answers to each call. A lookup in a relation that is still growing
+        # takes the newest row as extra columns, so that it never gets an outdated answer.
         growing = isinstance(condition, Atom) and condition.relation in self.found
         return self._primitive([*variables(condition), *(cells if growing else ())], holds)
 
@@ -214,16 +218,16 @@ class _Resolution:
         def resolve(literal: Any, subgoal: Any) -> None:
             given = zip(columns, literal.terms, strict=True)
             for after in extend({column: term.id for column, term in given if term.is_const()}):
-                row = [pyEngine.Const(after[column]) for column in columns]
-                subgoal.fact(pyEngine.Literal(literal.pred, row))
+                subgoal.fact(_literal(literal.pred, instance(columns, after)))
 
-        literal = _literal(self._made_up_name(), columns)
+        literal = _literal(next(self.made_up_names), columns)
         pyEngine.insert(literal.pred).prim = resolve
         return literal
 
     def _ask(self, name: str, width: int, more_work: Iterable[None] = ()) -> list[Row]:
-        """`Literal.ask`, less its SEARCHING tasks. Those only hurry a subgoal on for negation,
-        which is a primitive here, and three subgoals in a ring can pass them round for ever.
+        """The answers to a goal, as from `Literal.ask`, but without its SEARCHING tasks.
+
+        Those only serve pyDatalog's own negation, and can loop for ever among three subgoals.
         """
         logic, goal = Logic.tl.logic, pyEngine.Subgoal(_literal(name, [ANY] * width))
         logic.Tasks, logic.Recursive_Tasks = pyEngine.TaskList(), pyEngine.TaskDeque()
@@ -243,22 +247,14 @@ class _Resolution:
             waiting = len(logic.Tasks) + len(logic.Recursive_Tasks)
             self._within(self.steps + waiting, "steps", BASE_STEPS, per_row)
 
-    def _within(self, count: int, what: str, base: int, per_row: int) -> None:
-        if count > base + per_row * self.rows_read:
+    def _within(self, used: int, what: str, base: int, per_row: int) -> None:
+        if used > base + per_row * self.rows_read:
             limit = f"{base:,} {what} plus {per_row} for each row read"
             raise LimitError(f"stopped at pyDatalog's limit of {limit}")
-
-    def _made_up_name(self) -> str:
-        self.made += 1
-        return f"made{self.made}"
 
 
 def _cells(atom: Atom) -> list[Var]:
     return [Var(f"#cell{at}") for at in range(len(atom.terms))]
-
-
-def _row(terms: Sequence[Term], bindings: Bindings) -> Row:
-    return tuple(bindings[term] if isinstance(term, Var) else term for term in terms)
 
 
 def _folded(clause: Clause, rows: Rows) -> Rows:
@@ -268,8 +264,13 @@ def _folded(clause: Clause, rows: Rows) -> Rows:
     return fold(clause.aggregate.function, rows, clause.aggregate.layout(keys)[1], len(keys))
 
 
-def _literal(name: str, terms: Sequence[Term]) -> Any:
-    return pyEngine.Literal(name, engine_terms(terms))
+def _literal(name: Any, terms: Sequence[Term], constant: Any = pyEngine.Const) -> Any:
+    def converted(term: Term) -> Any:
+        if isinstance(term, Var):
+            return pyEngine.Fresh_var() if term == ANY else pyEngine.Var(term.name)
+        return constant(term)
+
+    return pyEngine.Literal(name, [*map(converted, terms)])
 
 
 def _assert(name: str, terms: Sequence[Term], body: list[Any]) -> None:

@@ -1,4 +1,4 @@
-"""Parse trees to clauses and goals."""
+"""Turns the parser's trees into clauses and goals."""
 
 import re
 from itertools import count
@@ -27,14 +27,7 @@ from spade_logic.support.errors import Place, RuleError
 
 MOST_OPERATIONS = 50
 _WORDS = {"True": "true", "False": "false", "None": "null"}
-_FUNCTIONS = {
-    "len": "len_",
-    "count": "len_",
-    "sum": "sum_",
-    "mean": "mean_",
-    "min": "min_",
-    "max": "max_",
-}
+_AGGREGATES = {"count": "len_", **{n: f"{n}_" for n in ("len", "sum", "mean", "min", "max")}}
 _ESCAPE = re.compile(r"""\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4}|.)""", re.I)
 _ESCAPED = dict(zip("abfnrtv\\\"'", "\a\b\f\n\r\t\v\\\"'", strict=True))
 
@@ -51,7 +44,7 @@ Statement = Clause | Goal
 
 
 def as_clause(statement: Statement) -> Clause:
-    """Where no goal belongs, a lone atom without variables is a fact that lacks its "+"."""
+    """The statement as a clause. A single atom without variables is a fact, even with no "+"."""
     if isinstance(statement, Clause):
         return statement
     head, *others = statement.body
@@ -174,7 +167,7 @@ class Builder:
 
     def _aggregate(self, node: Node) -> tuple[Aggregate, Node | None]:
         name, *parts = node.children
-        function = "rank_" if name == "rank_" else _FUNCTIONS.get(str(name).removesuffix("_"))
+        function = "rank_" if name == "rank_" else _AGGREGATES.get(str(name).removesuffix("_"))
         if function is None:
             advice = "use len_, sum_, mean_, min_, max_ or rank_"
             if name in BUILT_INS:

@@ -21,18 +21,19 @@ def resting_on(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
 
 def underlying(relations: Iterable[str], clauses: Iterable[Clause]) -> set[str]:
     """These relations, and all that the clauses derive them from."""
-    read: dict[str, set[str]] = {}
-    for head, relation in _uses(clauses):
-        read.setdefault(head, set()).add(relation)
-    return reached(relations, read)
+    return reached(relations, successors(_uses(clauses)))
 
 
 def readers(clauses: Iterable[Clause]) -> dict[str, set[str]]:
     """For each relation, the relations whose clauses read it."""
-    heads: dict[str, set[str]] = {}
-    for head, relation in _uses(clauses):
-        heads.setdefault(relation, set()).add(head)
-    return heads
+    return successors((relation, head) for head, relation in _uses(clauses))
+
+
+def successors(edges: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    onward: dict[str, set[str]] = {}
+    for tail, head in edges:
+        onward.setdefault(tail, set()).add(head)
+    return onward
 
 
 def reached(starts: Iterable[str], onward: Mapping[str, Set[str]]) -> set[str]:
@@ -64,7 +65,7 @@ def assignment(test: Test, bound: Set[Var]) -> tuple[Var, Expression] | None:
 
 
 def plan(body: Iterable[Condition], bound: Iterable[Var] = ()) -> list[Condition]:
-    """The written order, except that filters run as soon as they can and joins stay connected.
+    """Orders a body as written, except that filters run early and joins stay connected.
 
     Conditions whose variables never get a value are left out.
     """

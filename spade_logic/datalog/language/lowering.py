@@ -90,14 +90,14 @@ class _Lowering:
         return {*variables(*conditions, *splits), *variables_in(self.clause.collected)}
 
     def _inputs(self, step: Atom | Total) -> list[Var]:
-        """What a split takes apart, or the variables that form an aggregate's groups."""
+        """The variables that a split needs values for, or that form an aggregate's groups."""
         if isinstance(step, Atom):
             return list(dict.fromkeys(variables_in(step.terms[:2])))
         outside = self._outside(self.body)
         return [each for each in dict.fromkeys(variables(*step.body)) if each in outside]
 
     def _given(self, inputs: list[Var], place: Place) -> list[Atom]:
-        """Moves the conditions that bear on `inputs` to a helper. Returns the inputs' values."""
+        """Moves the conditions that bind `inputs` to a helper. Returns an atom for their values."""
         if not inputs:
             return []
         ready, linked = plan(self.body), set(inputs)
@@ -116,7 +116,7 @@ class _Lowering:
 
     def _total(self, total: Total, keys: list[Var], group: list[Atom]) -> Atom:
         place, function = total.place, total.aggregate.function
-        # An aggregate must not wait on a recursion that waits on it, so there it takes all groups.
+        # Inside a recursion, reading the groups would be circular, so all groups are aggregated.
         body = [*(each for each in group if each.relation not in self.above), *total.body]
         fold = self._helper("fold", [*keys, TOTAL], place)
         folding = Clause(fold, tuple(body), place, total.aggregate)
@@ -125,7 +125,7 @@ class _Lowering:
         found = fold._replace(terms=(*keys, total.result))
         if function not in ("len_", "sum_") or keys != variables(*group):
             return found
-        # A sum over text has no value, and yet its group is not empty.
+        # An empty group gives 0. A sum over text has no value either, but its group is not empty.
         filled = fold._replace(terms=(*keys, ANY))
         if function == "sum_":
             filled = self._define(self._helper("rows", keys, place), folding.body)

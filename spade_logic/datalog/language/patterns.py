@@ -1,4 +1,4 @@
-"""Regular expressions in RE2's syntax, searched so that none can run away.
+"""Regular expressions in RE2's syntax, with a time limit on each search.
 
 The `regex` package can stop a search after a time, but is slow to import. So a search that is sure
 to be short goes to Python's own `re`.
@@ -78,7 +78,7 @@ def _respelt(token: str) -> str:
 
 
 def _longest_untimed(tokens: list[str]) -> int:
-    """The length of text up to which even trying every way to match it is quick.
+    """The longest text on which even full backtracking is quick, or -1 if there is none.
 
     Each repeat may end anywhere, and each choice doubles the ways. A possessive repeat, as in
     `a++` or `(a,)++`, never tries another way. A group with any other repeat has no such bound.

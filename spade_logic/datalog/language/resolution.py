@@ -1,4 +1,4 @@
-"""What the atoms of a parsed clause mean: named columns fall into place, and built-ins into tests.
+"""Resolves a parsed clause: puts named columns in position, and turns built-ins into tests.
 
 A relation of the program always wins over a built-in of its name, so new built-ins break nothing.
 """
@@ -42,7 +42,7 @@ BUILT_INS: ColumnNames = {
 
 
 def resolved(clause: Clause, columns: ColumnNames) -> Clause:
-    """`columns` has each relation that the clause can see."""
+    """The clause with its atoms resolved. `columns` has each relation that it can see."""
     fresh = (Var(f"#any{number}") for number in count(1))
 
     def scope(

@@ -66,7 +66,8 @@ def _kinds_needed(column: exp.Column) -> Iterator[str]:
 
 
 def _results(query: exp.Select) -> Iterator[tuple[str, str]]:
-    """Dialects differ in what they call any result but a plain column or one with an alias."""
+    """The names of a query's results, if each is a plain column or has an alias."""
+    # Dialects differ in what they call any other result.
     unnamed = (result for result in query.selects if not result.alias)
     if all(isinstance(result, exp.Column) and not result.table for result in unnamed):
         for result in query.selects:

@@ -3,7 +3,7 @@
 from spade_logic.datalog.language.patterns import compiled
 from spade_logic.support.errors import LimitError
 
-# Any text of a file may be joined to another. Only a recursion could go on doing so for ever.
+# A recursion could make a text grow for ever, so its limit is far lower.
 LONGEST_JOINED_TEXT = 100_000_000
 LONGEST_IN_A_RECURSION = 10_000
 

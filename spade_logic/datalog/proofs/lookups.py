@@ -1,11 +1,11 @@
-"""Looking rows up in a model without ever computing a closure's every pair."""
+"""Looks rows up in a model. A transitive closure is walked, and never computed in full."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.language.values import Row, Rows, Value, in_order
-from spade_logic.datalog.passes.descent import Edge
 
 FORWARD, BACKWARD = 0, 1
 # Up to this many, rows come sorted, so that a proof does not depend on how they were derived.
@@ -37,7 +37,7 @@ class Walk:
         return node in self.previous
 
     def __iter__(self) -> Iterator[Value]:
-        """Nearest first."""
+        """The nodes that it reaches, nearest first."""
         at = 0
         while at < len(self._reached) or self._queue:
             if at == len(self._reached):
@@ -53,23 +53,19 @@ class Lookups:
     def __init__(self, model: Model, closures: Mapping[str, str]) -> None:
         self.closures = closures
         self.steps = 0
-        self._model = model
+        self.model = model
         self._walks: dict[tuple[str, int, Value], Walk] = {}
-        self._on_cycles: dict[str, set[Value]] = {}
-
-    def has_all(self, relation: str) -> bool:
-        """Whether the model has already derived the whole relation."""
-        return relation in self._model
+        self.on_cycles = cache(self._on_cycles)
 
     def size(self, relation: str, known: Mapping[int, Value]) -> float:
         """How many rows match. A closure counts as huge, so that it is joined last."""
         if relation in self.closures:
             return 1e18 / 1e6 ** len(known)
-        return len(self._model.matching(relation, known))
+        return len(self.model.matching(relation, known))
 
     def rows(self, relation: str, known: Mapping[int, Value]) -> Iterator[Row]:
         if relation not in self.closures:
-            rows = self._model.matching(relation, known)
+            rows = self.model.matching(relation, known)
             yield from in_order(rows) if 1 < len(rows) <= _SORTED else rows
         elif len(known) == 2:
             yield from [(known[0], known[1])] * self._leads(relation, known[0], known[1])
@@ -77,18 +73,13 @@ class Lookups:
             end = known[BACKWARD]
             yield from ((start, end) for start in self.walk(relation, BACKWARD, end))
         else:
-            edges: Rows = () if known else self._model.rows(self.closures[relation])
+            edges: Rows = () if known else self.model.rows(self.closures[relation])
             for start in known.values() or dict.fromkeys(row[0] for row in edges):
                 yield from ((start, end) for end in self.walk(relation, FORWARD, start))
 
-    def on_cycles(self, closure: str) -> set[Value]:
-        if closure not in self._on_cycles:
-            cycles = self._model.graph(self.closures[closure], 0, 1).cycles
-            self._on_cycles[closure] = {node for cycle in cycles for node in cycle}
-        return self._on_cycles[closure]
-
-    def leads_to_a_cycle(self, edge: Edge, node: Value) -> bool:
-        return self._model.graph(*edge).ranks.get(node, 0) is None
+    def _on_cycles(self, closure: str) -> set[Value]:
+        cycles = self.model.graph(self.closures[closure], 0, 1).cycles
+        return {node for cycle in cycles for node in cycle}
 
     def walk(self, closure: str, direction: int, start: Value) -> Walk:
         def neighbours(node: Value) -> list[Value]:

@@ -1,11 +1,11 @@
-"""The last step of a fact's proof, found when it is asked for. Recursion takes the fewest steps."""
+"""Finds the clause and the premises that derive a fact. A recursion takes the fewest steps."""
 
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from spade_logic.datalog.engines.matching import unify
-from spade_logic.datalog.language.syntax import TOTAL, Bindings, Clause, evaluate
+from spade_logic.datalog.engines.matching import instance, unify
+from spade_logic.datalog.language.syntax import TOTAL, Bindings, Clause, Var
 from spade_logic.datalog.language.values import Row, fold
 from spade_logic.datalog.proofs.lookups import BACKWARD, FORWARD
 from spade_logic.datalog.proofs.search import Fact, Search, Solution
@@ -57,7 +57,7 @@ class Prover:
         return Derivation(onward, (next(self.search.solutions(onward, given or {})),))
 
     def _choose(self, fact: Fact) -> None:
-        """Pick the fact's derivation. Only a choice of recursive ones needs a deeper search."""
+        """Picks the fact's derivation. Proofs are compared only if all of several are recursive."""
         ways = []
         for way in self._ways(fact):
             ways.append(way)
@@ -70,7 +70,7 @@ class Prover:
             self._compare(fact)
 
     def _compare(self, goal: Fact) -> None:
-        """Knuth's form of Dijkstra's algorithm, which finds the shallowest proofs."""
+        """Finds the shallowest proofs, by Knuth's generalisation of Dijkstra's algorithm."""
         ways = self._explore(goal)
         unproved = [self._recursive_premises(way) - self._heights.keys() for _, way in ways]
         waiting: dict[Fact, list[int]] = {}
@@ -118,34 +118,32 @@ class Prover:
         given = unify(clause.head.terms, row, {})
         if given is None or self.search.cycle_before(clause, given):
             return
-        aggregate = clause.aggregate
+        aggregate, keys = clause.aggregate, without_total(given)
         if aggregate is None or aggregate.value is None:
-            # The other rows of its group give a rank, and are not premises of this row.
-            solutions = self.search.solutions(clause, without_total(given))
-            yield from (Derivation(clause, (each,)) for each in solutions)
+            # A rank is proved like a plain row: the rest of its group are no premises.
+            yield from (Derivation(clause, (each,)) for each in self.search.solutions(clause, keys))
             return
-        keys, width = without_total(given), len(row) - 1
-        chooses = aggregate.function in ("min_", "max_")
-        if chooses and len(self.search.clauses[clause.head.relation]) == 1:
+        width, chosen = len(row) - 1, chosen_variable(clause)
+        if chosen and len(self.search.clauses[clause.head.relation]) == 1:
             # No other clause can have made the row, so the group's other values are skipped.
-            keys = {**keys, aggregate.value: row[-1]}
-        found = self.collected(clause, keys)
+            keys = {**keys, chosen: row[-1]}
+        found: dict[Row, Solution] = {}  # The rows to aggregate, each with one of its solutions.
+        for solution in self.search.solutions(clause, keys):
+            found.setdefault(instance(clause.collected, solution.bindings), solution)
         if row not in fold(aggregate.function, found, width, width):
             return
-        if chooses:
+        if chosen:
             numbered = [(*each, number) for number, each in enumerate(found)]
             ((*_, best),) = fold(aggregate.function, numbered, width, width)
             yield Derivation(clause, (list(found.values())[int(best)],))
         else:
             yield Derivation(clause, tuple(found.values()))
 
-    def collected(self, clause: Clause, keys: Bindings) -> dict[Row, Solution]:
-        """The rows that an aggregate folds, each with one solution that gives it."""
-        found: dict[Row, Solution] = {}
-        for solution in self.search.solutions(clause, keys):
-            values = (evaluate(term, solution.bindings) for term in clause.collected)
-            found.setdefault(tuple(each for each in values if each is not None), solution)
-        return found
+
+def chosen_variable(clause: Clause) -> Var | None:
+    """The variable that the clause takes the `min_` or the `max_` of, if it does."""
+    aggregate = clause.aggregate
+    return aggregate.value if aggregate and aggregate.function in ("min_", "max_") else None
 
 
 def without_total(bindings: Bindings) -> Bindings:

@@ -1,10 +1,10 @@
-"""Satisfying a body one condition at a time, against a finished model."""
+"""Finds the ways to satisfy a clause's body, one condition at a time, in a finished model."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from spade_logic.datalog.engines.matching import known_columns, matches, unify
+from spade_logic.datalog.engines.matching import known_columns, tested, unify
 from spade_logic.datalog.language.dependencies import assignment
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import (
@@ -50,11 +50,11 @@ class Search:
         for clause in clauses:
             self.clauses.setdefault(clause.head.relation, []).append(clause)
         self.recursion: dict[str, frozenset[str]] = {}
-        """Each derived relation, with those that it is defined together with."""
+        """Each derived relation, with all the relations of its recursion."""
         self.heights: dict[str, int] = {}
-        """How far each derived relation is from the inputs."""
+        """How many strata lie between each derived relation and the inputs."""
         self.blame_orders: dict[object, list[Condition]] = {}
-        """Kept for `why_not`, which asks of the same clauses for each of many findings."""
+        """A cache for `why_not`, which orders the same bodies for each of many findings."""
         self._gates: dict[Clause, tuple[Edge, Term]] = {}
         for stratum in stratify(clause for own in self.clauses.values() for clause in own):
             height = max((self.heights.get(name, 0) + 1 for name in stratum.reads), default=0)
@@ -69,15 +69,14 @@ class Search:
             return None
         edge, step = self._gates[clause]
         node = evaluate(step, bindings)
-        if node is not None and self.lookups.leads_to_a_cycle(edge, node):
+        if node is not None and self.lookups.model.graph(*edge).ranks.get(node, 0) is None:
             return edge.relation, node
         return None
 
     def ways(self, condition: Condition, known: Bindings) -> Iterator[tuple[Bindings, Fact | None]]:
         """Each way in which the condition holds: the bindings after it, and the fact used."""
         if isinstance(condition, Test):
-            test = _solved(condition, known)
-            yield from ((after, None) for after, _ in matches(test, known, lambda *_: ()))
+            yield from ((after, None) for after in tested(_solved(condition, known), known))
             return
         rows = self._rows(condition, known)
         if condition.negated:
@@ -101,9 +100,9 @@ class Search:
         return self.lookups.rows(atom.relation, columns)
 
     def _is_underived(self, relation: str) -> bool:
-        """Whether to test a row by its one clause. A pass may have avoided a huge relation."""
+        """Whether to test a row by its one clause, since the whole relation may be huge."""
         own = self.clauses.get(relation, ())
-        if len(own) != 1 or own[0].aggregate or self.lookups.has_all(relation):
+        if len(own) != 1 or own[0].aggregate or relation in self.lookups.model:
             return False
         return self.recursion[relation].isdisjoint(atom.relation for atom in own[0].atoms)
 
@@ -145,7 +144,7 @@ class Search:
 
 
 def is_ready(condition: Condition, known: Bindings) -> bool:
-    """Whether it holds in at most one way, given what is known."""
+    """Whether a condition can hold in at most one way, given these bindings."""
     if isinstance(condition, Test) and assignment(_solved(condition, known), known.keys()):
         return True
     return all(each in known for each in variables(condition))

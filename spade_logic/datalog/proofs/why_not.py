@@ -1,7 +1,7 @@
-"""Why no row matches: for each clause, the condition that stops its most successful attempt.
+"""Finds why no row matches: for each clause, the condition at which its best attempt fails.
 
-An attempt starts from the values that were asked about, and takes plain facts before what rests on
-them. So the blame falls on the last real decision, whatever the order in which a body is written.
+An attempt starts from the values that were asked about, and tries input facts before derived ones.
+So the same condition is blamed, in whatever order the body is written.
 """
 
 from collections.abc import Mapping, Set
@@ -22,12 +22,13 @@ from spade_logic.datalog.language.syntax import (
     variables,
 )
 from spade_logic.datalog.language.values import Row, Value
-from spade_logic.datalog.proofs.prover import without_total
+from spade_logic.datalog.proofs.prover import chosen_variable, without_total
 from spade_logic.datalog.proofs.search import Search, is_ready
 
 _SHOWN = 3
-# Every attempt fails, so a search that stops early still names a true obstacle.
+# Since no attempt succeeds, a search that stops early still names a condition that fails.
 _MOST_STEPS = 30_000
+# The stages in which conditions are tried.
 _AT_ONCE, _ASKED_ABOUT, _LINKED, _WITH_CONSTANT, _UNLINKED, _NEGATED, _NOT_YET = range(7)
 
 
@@ -47,7 +48,7 @@ class Obstacle(NamedTuple):
 def obstacles(
     search: Search, relation: str, known: Mapping[int, Value], irrelevant: Set[Value] = frozenset()
 ) -> list[Obstacle]:
-    """One for each clause whose head could have these values; the nearest miss comes first.
+    """An obstacle for each clause whose head could have these values, the nearest miss first.
 
     A row with an `irrelevant` value is never among the closest, and is tried only if no other is.
     """
@@ -55,14 +56,17 @@ def obstacles(
     for clause in search.clauses.get(relation, ()):
         given = unify([clause.head.terms[at] for at in known], tuple(known.values()), {})
         if given is not None:
-            found.append(_obstacle(search, clause, _for_body(clause, given), irrelevant))
+            # To be the least or the greatest, a value must first be among the candidates.
+            if TOTAL in given and (chosen := chosen_variable(clause)):
+                given = {chosen: given[TOTAL], **given}
+            found.append(_obstacle(search, clause, without_total(given), irrelevant))
     return sorted(found, key=lambda each: (len(each.clause.body) - len(each.met), -len(each.met)))
 
 
 def generalised(search: Search, obstacle: Obstacle, atom: Atom) -> Obstacle:
     """Drops the values in which the attempts differ, if the derived atom fails for any values.
 
-    The atom's own clauses then find the values that come nearest, in place of the first tried.
+    The atom's own clauses can then find the values that come closest to satisfying it.
     """
     first, *others = obstacle.attempts
     common = {name: it for name, it in first.items() if all(o.get(name) == it for o in others)}
@@ -70,14 +74,6 @@ def generalised(search: Search, obstacle: Obstacle, atom: Atom) -> Obstacle:
     if not others or not is_derived or next(search.ways(atom, common), None):
         return obstacle
     return obstacle._replace(attempts=[common], rows=[])
-
-
-def _for_body(clause: Clause, given: Bindings) -> Bindings:
-    """To be the least or the greatest, a value must first be among the candidates."""
-    aggregate = clause.aggregate
-    if aggregate and aggregate.value and aggregate.function in ("min_", "max_") and TOTAL in given:
-        return {aggregate.value: given[TOTAL], **without_total(given)}
-    return without_total(given)
 
 
 def _obstacle(search: Search, clause: Clause, given: Bindings, irrelevant: Set[Value]) -> Obstacle:
