@@ -140,9 +140,8 @@ def run_facts(parser: Parser) -> int:
         relations = pipelines.workspace.project_in(os.curdir).book.relations.values()
         fields = ("name", "columns", "role", "meaning")
         described = [{field: getattr(each, field) for field in fields} for each in relations]
-        write_lines(
-            to_json(described) if parsed.format == "json" else exports.schema_text(relations)
-        )
+        is_json = parsed.format == "json"
+        write_lines(to_json(described) if is_json else exports.schema_text(relations))
         return 0
     stored = parsed.format in ("csv", "sqlite")
     if not parsed.paths:

@@ -100,11 +100,8 @@ class StatisticsReport(Report):
         return Rendered(err=as_text(changes(verdict)), data=counts)
 
     def finish(self, data: Sequence[Any], tally: str) -> Rendered:
-        findings: Counter[tuple[str, str]] = Counter()
-        files: Counter[tuple[str, str]] = Counter()
-        for counts in data:
-            findings.update(counts)
-            files.update(counts.keys())
+        findings = sum(data, Counter[tuple[str, str]]())
+        files = Counter(key for counts in data for key in counts)
         commonest = sorted(findings, key=lambda key: (-findings[key], key))
         rows = [(findings[key], *key, files[key]) for key in commonest]
         if self._as_json:

@@ -14,8 +14,7 @@ from spade_logic.auditing.reference import clingo_lines
 from spade_logic.checking.project import Workspace
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
-from spade_logic.cli.prompt import SessionCompleter
-from spade_logic.cli.session import Session
+from spade_logic.cli.repl import Session, SessionCompleter
 from spade_logic.querying.answers import Loaded
 from spade_logic.querying.exports import clingo_facts
 
@@ -165,6 +164,19 @@ def test_repl_completion(typed, offered):
     assert [each.text for each in completer.get_completions(Document(typed), CompleteEvent())][
         :1
     ] == offered
+
+
+def test_the_repl_describes_the_rules_as_they_are_after_a_reload():
+    def load():
+        return Loaded(Workspace(Options(rules=("mine.dl",))), [], several=False)
+
+    write("mine.dl", "# public: mine(X: text)\n# Before.\n+ mine(1)\n")
+    session = Session(load, "auto", False)
+    session.respond("entered(X) <= mine(X)")
+    write("mine.dl", "# public: mine(X: text)\n# After.\n+ mine(1)\n")
+    session.respond(":reload")
+    assert session.respond(":help mine") == "mine(X: text)\n    After."
+    assert session.respond(":help entered").startswith("entered(")
 
 
 @pytest.mark.usefixtures("demo")
