@@ -92,3 +92,8 @@ def test_closure_is_walked_only_from_the_nodes_asked_about(goal, count):
 def test_an_underscore_in_a_built_in_is_no_lone_variable():
     _, clause = program('+ word("a", 1); text(Word) <= word(Word, Size) & length(Word, _)')
     assert [each.name for each in lone_variables(clause)] == ["Size"]
+
+
+def test_the_variable_of_a_sum_in_a_body_is_not_used_once():
+    text = "+ part(1, 2, 3); total(K, N) <= part(K, _, _) & (N == sum_(V, part(K, V, _)))"
+    assert [each.name for clause in program(text) for each in lone_variables(clause)] == []

@@ -193,6 +193,8 @@ def _check_safety(clause: Clause) -> None:
 
 def lone_variables(clause: Clause) -> list[Var]:
     """Variables that occur once, which is usually a misspelling. A leading _ excuses one."""
+    if helper_role(clause.head.relation) == "rows":
+        return []  # It repeats the body of a sum, without the variable that is added up.
     occurrences = [*variables_in(clause.collected), *variables(*clause.body)]
     named = (each for each in occurrences if not each.name.startswith(("_", "#any")))
     return [each for each in named if occurrences.count(each) == 1]
