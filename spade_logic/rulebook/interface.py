@@ -41,7 +41,7 @@ UNCONFIRMED = _relation("unconfirmed", "finding", "value", "value")
 CARRIED_TO = _relation("carried_to", "block", "text")
 WITHHOLDS_LOCKFILE = _relation("withholds_lockfile")
 
-# Read to tell a fault that a guess brings from one that it only uncovers.
+# Read to tell whether an unsafe fix causes a finding, or only uncovers it.
 LOOKS_FOR = _relation("looks_for", "text", "finding")
 
 # Read to name and draw the wiring.
@@ -93,6 +93,9 @@ SUITS = _relation("suits", "block", "text", "type", "text")
 MADE_FOR = _relation("made_for", "block", "text", "type", "text")
 UNFIT_BY_DATA = _relation("unfit_by_data", "block", "text", "type", "text", "text", "value")
 BRIDGES = _relation("bridges", "type", "block", "block", "text")
+MAY_WIRE = _relation("may_wire", "block", "index", "text", "text")
+CHOSEN_WIRE = _relation("chosen_wire", "block", "block", "text", "text")
+STOPS_ADD = _relation("stops_add", "rule", "text")
 STATE = _relation("state", "block", "arg", "text", "arg", "text")
 
 # Chosen by a search, or read to fill in its witness.
