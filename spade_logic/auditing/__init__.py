@@ -1,1 +1,1 @@
-"""Questions about the rules: examples, coverage, mutants and comparisons."""
+"""Testing the rules: examples, coverage, mutants, theorems and comparisons of rule sets."""

@@ -1,20 +1,24 @@
-"""An audit's results, as plain data."""
+"""An audit's results: a record for `--format json`, and the same as text."""
 
+import textwrap
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from spade_logic.auditing.cases import Case
+from spade_logic.auditing.cases import Case, over_cases
 from spade_logic.auditing.expectations import expectations, update_goldens
-from spade_logic.auditing.faults import Fault, static_faults, strata_by_level
-from spade_logic.auditing.mutation import Score, mutate
-from spade_logic.auditing.scope import Scope, figures
-from spade_logic.auditing.trials import Bench
-from spade_logic.datalog.language.syntax import show, shown_name
-from spade_logic.support.workers import spread, with_progress
+from spade_logic.auditing.faults import Fault, Record, static_faults
+from spade_logic.auditing.proving import theorem_lines
+from spade_logic.auditing.scope import Scope, figures, strata_by_level
+from spade_logic.auditing.trials import CaseRunner
+from spade_logic.datalog.language.syntax import show
+from spade_logic.support.resources import shown_path
+from spade_logic.support.text import counted
 
-Record = dict[str, Any]
-_CASES_WORTH_A_WORKER = 16
+_WHAT_MUTANTS_MEASURE = (
+    "This measures whether an example notices a dropped clause or condition, a flipped negation,",
+    "or a changed comparison or constant. No mutant adds a condition, swaps a relation or a",
+    "variable, or changes a header or a file of facts. Nor does it show that the rules are right.",
+)
 
 
 class Audit:
@@ -24,12 +28,11 @@ class Audit:
         self._scope = scope
         self._cases = cases
         self._updated = update_goldens(cases, scope.writable) if update else []
-        self._expectations, self._unmatched = expectations(cases, scope.paths)
+        self.expectations, self._unmatched = expectations(cases, scope.paths)
 
     def record(self) -> Record:
         scope, cases = self._scope, self._cases
-        run = spread(Bench(scope, self._expectations).run, cases, _CASES_WORTH_A_WORKER)
-        trials = list(with_progress(run, len(cases), "input"))
+        trials = over_cases(CaseRunner(scope, self.expectations).run, cases)
         faults = [*(fault for trial in trials for fault in trial.faults), *self._unmatched]
         fired = sum((trial.rules for trial in trials), Counter[str]())
         clauses = [
@@ -41,10 +44,6 @@ class Audit:
             for number, clause in enumerate(scope.written)
         ]
         static = [fault for fault in static_faults(scope.book) if scope.holds(fault.place)]
-        defined = {clause.head.relation for clause in scope.written}
-        strata = [
-            [name for name in names if name in defined] for names in strata_by_level(scope.book)
-        ]
         return {
             "version": 1,
             "passed": not static and not faults and all(clause["fired"] for clause in clauses),
@@ -52,10 +51,10 @@ class Audit:
             "updated": self._updated,
             "figures": figures(scope),
             "static": _listed(static),
-            "strata": list(filter(None, strata)),
+            "strata": strata_by_level(scope),
             "examples": {
-                "count": len(self._expectations),
-                "without_report": sum(each.lacks_report for each in self._expectations),
+                "count": len(self.expectations),
+                "without_report": sum(each.lacks_report for each in self.expectations),
                 "failures": _listed([fault for fault in faults if fault.kind != "engines"]),
             },
             "coverage": {
@@ -66,32 +65,66 @@ class Audit:
             "engines": {"disagreements": _listed([f for f in faults if f.kind == "engines"])},
         }
 
-    def mutation_score(self) -> Score:
-        return mutate(self._scope.book, self._scope.clauses_to_mutate, self._expectations)
-
-
-def mutation_record(score: Score, threshold: float) -> Record:
-    return {
-        "passed": score.percent >= threshold,
-        "caught": score.caught,
-        "runaway": score.runaway,
-        "invalid": score.invalid,
-        "percent": round(score.percent, 2),
-        "threshold": threshold,
-        "survivors": [
-            {
-                "kind": kind,
-                "message": change,
-                "head": shown_name(clause.head.relation),
-                **place.start(),
-            }
-            for clause, _, kind, change, place in score.survivors
-        ],
-    }
-
 
 def _listed(faults: Sequence[Fault]) -> list[Record]:
     return [
         {"kind": each.kind, "message": each.message, "details": each.details, **each.place.start()}
         for each in faults
     ]
+
+
+def audit_lines(record: Record) -> Iterator[str]:
+    examples, coverage, sizes = record["examples"], record["coverage"], record["figures"]
+    audited = f"{counted(sizes['rules'], 'rule')} and {counted(sizes['clauses'], 'clause')}"
+    files = record["files"]
+    where = shown_path(files[0]) if len(files) == 1 else counted(len(files), "file")
+    yield f"Audit {'passed' if record['passed'] else 'failed'}: {audited} in {where}."
+    yield from (f"Updated {shown_path(path)}" for path in record["updated"])
+    yield f"Static faults: {len(record['static']) or 'none'}"
+    yield from _placed(record["static"])
+    stale = sum(each["kind"] == "stale-entry" for each in examples["failures"])
+    tally = f"Examples: {examples['count']} run, {len(examples['failures']) - stale} failed"
+    yield f"{tally}; golden entries without an example: {stale}" if stale else tally
+    yield from _placed(examples["failures"])
+    if bare := examples["without_report"]:
+        yield f"  Only whether the rule fires is tested in {bare}; --update records what it says"
+    yield from theorem_lines(record["theorems"])
+    if "mutation" in record:
+        yield from _mutation_lines(record["mutation"])
+    disagreements = record["engines"]["disagreements"]
+    yield f"Engines: {'disagree' if disagreements else 'agree on every input'}"
+    yield from _placed(disagreements)
+    yield from _coverage_lines(coverage)
+    if record["passed"] and "mutation" not in record:  # Or it pushes failures off the screen.
+        fired = " ".join(f"{rule}={count}" for rule, count in coverage["rules"].items())
+        yield from (f"  {line}" for line in textwrap.wrap(fired, 98, break_on_hyphens=False))
+    if data := sizes["data_facts_by_file"]:
+        facts = f"{counted(sum(data.values()), 'fact')} in {counted(len(data), 'file')}"
+        yield f"Data: {facts} that hold only facts; neither covered nor mutated"
+
+
+def _coverage_lines(coverage: Record) -> Iterator[str]:
+    idle = [clause for clause in coverage["clauses"] if not clause["fired"]]
+    total = len(coverage["clauses"])
+    share = f"{total - len(idle)} of {counted(total, 'clause')}"
+    yield f"Coverage: {share} fired on {counted(coverage['inputs'], 'input')}"
+    yield from _placed([{**clause, "message": f"{clause['head']} never fired"} for clause in idle])
+    yield from (f"  rule {rule} never fired" for rule, n in coverage["rules"].items() if not n)
+
+
+def _mutation_lines(score: Record) -> Iterator[str]:
+    valid = score["caught"] + len(score["survivors"])
+    yield (
+        f"Mutants: {score['caught']} of {valid} caught ({score['percent']:.1f}%, "
+        f"{score['threshold']:g}% needed), {score['runaway']} of them at a limit; "
+        f"{score['invalid']} more are not valid Datalog"
+    )
+    yield from (f"  {line}" for line in _WHAT_MUTANTS_MEASURE)
+    for each in score["survivors"]:
+        yield from _placed([{**each, "message": f"survived: {each['message']}, in {each['head']}"}])
+
+
+def _placed(entries: Sequence[Record]) -> Iterator[str]:
+    for each in entries:
+        yield f"  {shown_path(each['path'])}:{each['line']}:{each['column']}: {each['message']}"
+        yield from (f"    {line}" for line in each.get("details", ()))

@@ -1,7 +1,7 @@
 """The inputs that an audit runs the rules on: examples, given files and generated pipelines."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,6 +26,9 @@ from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
 from spade_logic.rulebook.definitions import Example
 from spade_logic.support.errors import InputError, RuleError, UsageError
 from spade_logic.support.resources import BUILT_IN_RULES, shown_path
+from spade_logic.support.workers import Result, spread, with_progress
+
+_CASES_WORTH_A_WORKER = 16
 
 
 class Case(NamedTuple):
@@ -33,28 +36,27 @@ class Case(NamedTuple):
     subject: Subject
     example: Example | None = None
 
-    def affordable(self, relation: str) -> bool:
-        """False for a closure of a large pipeline, which has too many pairs to compare."""
-        subject = self.subject
-        large = isinstance(subject, PipelineSubject) and (
-            len(subject.pipeline.blocks) > MOST_BLOCKS_FOR_CLOSURES
-        )
-        return not (large and relation in subject.project.book.closures)
+
+def over_cases(work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
+    return list(with_progress(spread(work, cases, _CASES_WORTH_A_WORKER), len(cases), "input"))
+
+
+def too_large(subject: Subject) -> Collection[str]:
+    """The relations with too many rows to compare: the transitive closures of a large pipeline."""
+    blocks = len(subject.pipeline.blocks) if isinstance(subject, PipelineSubject) else 0
+    return subject.project.book.closures if blocks > MOST_BLOCKS_FOR_CLOSURES else ()
 
 
 class Examples:
-    """Examples see the block types of the *.blocks.yaml files, and after those the project's."""
+    """Loads examples. A block type is looked up in the *.blocks.yaml files, then in the project."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         book = project.book
         built_in = os.path.join(BUILT_IN_RULES, "example.blocks.yaml")
         self._demo = open_catalog([*reversed(book.example_blocks), built_in])
+        self.demo_project = self._variant(self._demo)
         self._selections: dict[tuple[Project, Options], Project] = {}
-
-    @cached_property
-    def demo_project(self) -> Project:
-        return self._variant(self._demo)
 
     @cached_property
     def _given_project(self) -> Project:
@@ -66,7 +68,7 @@ class Examples:
         return self._variant(self._demo.over(project.catalog) if project.has_blocks else self._demo)
 
     def _variant(self, catalog: Catalog) -> Project:
-        # What the user selects plays no part: an example is about its own rule.
+        # The user's selection and levels must not change what an example reports.
         options = self._project.options._replace(select=(), ignore=(), levels=(), inspect=False)
         return Project(options, self._project.book, catalog)
 
@@ -123,7 +125,7 @@ def _files(example: Example) -> dict[str, str]:
 
 
 def _sources(example: Example) -> Reader:
-    """The example gives each URI its files, and each file the fields of a `Header`."""
+    """The facts of `--inspect`, from the example's `sources:`."""
     try:
         written = yaml.safe_load(example.sources) or {}
         sources = {

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any
 
-from spade_logic.auditing.cases import Case
+from spade_logic.auditing.cases import Case, over_cases
 from spade_logic.auditing.differences import separating
+from spade_logic.auditing.faults import Record
 from spade_logic.auditing.other_rules import OtherRules, Sides, other_rules
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.checking.subject import PipelineSubject
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import UndecidedError
 from spade_logic.support.text import counted
-from spade_logic.support.workers import spread, with_progress
 
-Record = dict[str, Any]
-# With no bounds given, a search is still the best way to find what no example shows.
-GLANCE = Effort(Bounds(blocks=3), seconds=10)
-_CASES_WORTH_A_WORKER = 16
+# Without --max-blocks, a short search still looks for a difference that no example shows.
+_SHORT_SEARCH = Effort(Bounds(blocks=3), seconds=10)
 _MOST_SHOWN = 8
 _LONGEST_SHOWN = 40
 
@@ -28,17 +25,13 @@ def comparison_record(
 ) -> Record:
     """`projects` have the block types to search. Without an `effort`, equality is not claimed."""
     other_for = cache(partial(other_rules, other, {}))
-
-    def apart(case: Case) -> Sides | None:
-        return other_for(case.subject.project).apart(case.subject)
-
-    compared = with_progress(spread(apart, cases, _CASES_WORTH_A_WORKER), len(cases), "input")
+    compared = over_cases(lambda case: other_for(case.subject.project).apart(case.subject), cases)
     differing = [(case, sides) for case, sides in zip(cases, compared, strict=True) if sides]
     is_shown = not effort and any(case.example for case, _ in differing)
-    search, found = searched([] if is_shown else projects, other_for, effort or GLANCE)
+    search, found = searched([] if is_shown else projects, other_for, effort or _SHORT_SEARCH)
     differences = _by_topics(differing)
     if found and (sides := other_for(found.project).apart(found)):
-        differences.insert(0, _difference([], found.source.text, sides))
+        differences.insert(0, _difference(found.source.text, sides))
     return {
         "version": 1,
         "passed": not differences,
@@ -64,26 +57,25 @@ def searched(
 
 
 def _by_topics(differing: Sequence[tuple[Case, Sides]]) -> list[Record]:
-    """Cases that differ in the same rules and relations come together, under the shortest."""
+    """Groups the cases that differ in the same rules and relations. Each shows its shortest."""
     groups: dict[frozenset[str], Record] = {}
     for case, sides in sorted(differing, key=lambda each: len(_text(each[0]))):
         topics = frozenset(topic for side in sides for topic, _ in side)
         if topics not in groups:
-            groups[topics] = _difference([], _text(case), sides)
+            groups[topics] = _difference(_text(case), sides)
         groups[topics]["inputs"].append(case.name)
     return list(groups.values())
 
 
 def _text(case: Case) -> str:
-    subject: Subject = case.subject
-    if isinstance(subject, PipelineSubject):
-        return subject.source.mask.starred()
+    if isinstance(case.subject, PipelineSubject):
+        return case.subject.source.mask.starred()
     return case.example.files if case.example else ""
 
 
-def _difference(inputs: list[str], example: str, sides: Sides) -> Record:
+def _difference(example: str, sides: Sides) -> Record:
     ours, theirs = ([text for _, text in side] for side in sides)
-    return {"inputs": inputs, "example": example, "only_ours": ours, "only_theirs": theirs}
+    return {"inputs": [], "example": example, "only_ours": ours, "only_theirs": theirs}
 
 
 def comparison_lines(record: Record) -> Iterator[str]:

@@ -1,17 +1,20 @@
-"""What can be said about rules without running them."""
+"""Static faults: the mistakes in rule files that show without running the rules."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import lone_variables
 from spade_logic.datalog.language.syntax import shown_name
-from spade_logic.datalog.passes.strata import stratify
 from spade_logic.querying.notes import doubts
 from spade_logic.rulebook.book import Rulebook
+from spade_logic.rulebook.definitions import Rule
 from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.support.errors import Place
 from spade_logic.support.nearest import did_you_mean
+
+Record = dict[str, Any]
+"""A part of a command's output, as `--format json` prints it."""
 
 
 class Fault(NamedTuple):
@@ -21,18 +24,11 @@ class Fault(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-def visible_relations(book: Rulebook) -> list[str]:
-    """The relations whose rows reach a user."""
-    shown = [name for name, each in book.relations.items() if each.role in ("public", "finding")]
-    hints = [
-        hint.relation for rule in book.rules.values() for form in rule.forms for hint in form.hints
-    ]
-    return [*shown, *filter(None, hints), *INTERFACE]
-
-
 def static_faults(book: Rulebook) -> Iterator[Fault]:
-    used = underlying(visible_relations(book), [*book.clauses, *book.generated])
-    defined = {clause.head.relation for clause in (*book.clauses, *book.generated)}
+    clauses = [*book.clauses, *book.generated]
+    shown = [name for name, each in book.relations.items() if each.role in ("public", "finding")]
+    used = underlying([*shown, *shown_relations(book.rules.values()), *INTERFACE], clauses)
+    defined = {clause.head.relation for clause in clauses}
     for name, relation in book.relations.items():
         if relation.role != "input" and name not in used:
             yield Fault("unused-relation", f"no rule uses {shown_name(name)}", relation.place)
@@ -44,15 +40,18 @@ def static_faults(book: Rulebook) -> Iterator[Fault]:
             yield Fault("lone-variable", message, clause.place)
     yield from (Fault("doubt", *each) for each in doubts(book.clauses, book.relations))
     yield from _unknown_names(book)
-    shown = {(example.rule, example.kind) for example in book.examples}
+    tested = {(example.rule, example.kind) for example in book.examples}
     for rule in book.rules.values():
         for kind, word in ("fails", "failing"), ("passes", "passing"):
-            if (rule.name, kind) not in shown:
+            if (rule.name, kind) not in tested:
                 yield Fault("no-example", f"rule {rule.name} has no {word} example", rule.place)
 
 
 def _unknown_names(book: Rulebook) -> Iterator[Fault]:
-    """Names of rules and findings that do not exist. They load, so that a file can be deleted."""
+    """Uses of a rule or a finding that does not exist.
+
+    Loading allows them, so that a user can delete a rule's file from a copy of the rules.
+    """
     names = {
         "rule": set(book.rules),
         "finding": {form.relation for rule in book.rules.values() for form in rule.forms},
@@ -77,23 +76,11 @@ def _unknown_names(book: Rulebook) -> Iterator[Fault]:
 
 
 def selectable(book: Rulebook) -> set[str]:
+    """The names that `--select` takes: those of rules and of groups."""
     return {name for rule in book.rules.values() for name in (rule.name, *rule.groups)}
 
 
-def strata_by_level(book: Rulebook) -> list[list[str]]:
-    """Derived relations, each above everything that it negates or aggregates."""
-    level_of: dict[str, int] = {}
-    levels: dict[int, list[str]] = {}
-    for stratum in stratify(book.clauses):
-        level = max(
-            (
-                level_of[atom.relation] + (atom.negated or clause.aggregate is not None)
-                for clause in stratum.clauses
-                for atom in clause.atoms
-                if atom.relation in level_of
-            ),
-            default=0,
-        )
-        level_of.update(dict.fromkeys(stratum.relations, level))
-        levels.setdefault(level, []).extend(stratum.relations)
-    return [sorted(levels[level]) for level in sorted(levels)]
+def shown_relations(rules: Iterable[Rule]) -> list[str]:
+    """The relations whose rows are these rules' findings and hints."""
+    forms = [form for rule in rules for form in rule.forms]
+    return [form.relation for form in forms] + [h.relation for form in forms for h in form.hints]

@@ -25,7 +25,7 @@ class _Output(NamedTuple):
 
 
 def generate(project: Project, count: int, seed: int) -> Iterator[str]:
-    """Half are built to be valid, and the others then get one to three mistakes."""
+    """Pipelines as YAML. All are built to be valid, and every second then gets 1 to 3 mistakes."""
     manifests = project.catalog.everything
     if not manifests:
         raise UsageError("there are no block types to generate pipelines from")
@@ -51,7 +51,7 @@ class _Builder:
         self.blocks: list[Block] = []
 
     def extend(self, outputs: list[_Output], size: int, depth: int) -> list[_Output]:
-        """Add blocks that use these outputs. A map that no reduce can close is removed."""
+        """Adds blocks that use these outputs. A map that no reduce can close is removed."""
         for _ in range(size):
             start = len(self.blocks)
             fanned = self.add("map", outputs) if depth < 5 and self.rng.random() < 0.3 else []

@@ -1,47 +1,73 @@
-"""Whether some example fails under each small change to a clause."""
+"""Mutation testing: whether some example fails under each small change to a clause."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple
 
+from spade_logic.auditing.comparison import searched
 from spade_logic.auditing.expectations import Expectation
-from spade_logic.checking.subject import Subject
-from spade_logic.datalog.engines.model import DEFAULT_LIMITS, Limits, Model, Solver
+from spade_logic.auditing.faults import Record
+from spade_logic.auditing.observation import row_lines
+from spade_logic.auditing.other_rules import OtherRules, differs
+from spade_logic.checking.project import Project
+from spade_logic.checking.subject import PipelineSubject, Subject
+from spade_logic.datalog.engines.model import Limits, Model, Solver
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.lowering import validate
 from spade_logic.datalog.language.mutants import Mutant, mutants_of
-from spade_logic.datalog.language.syntax import Clause
+from spade_logic.datalog.language.syntax import Clause, shown_name
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import column_names
+from spade_logic.rulebook.interface import INTERFACE
+from spade_logic.searching.bounds import Effort
 from spade_logic.support.errors import LimitError, RuleError
 from spade_logic.support.workers import spread, with_progress
 
-AnySubject = TypeVar("AnySubject", bound=Subject)
 _MUTANTS_WORTH_A_WORKER = 64
+# Far more than a searched pipeline needs, and soon reached by a mutant that never ends.
+_SEARCH_LIMITS = Limits(rows=100_000, steps=2_000_000)
 
 
-class Score(NamedTuple):
-    caught: int
-    runaway: int
-    """How many of the caught mutants took an example past a limit."""
-    invalid: int
-    survivors: list[Mutant]
-
-    @property
-    def percent(self) -> float:
-        valid = self.caught + len(self.survivors)
-        return 100 * self.caught / valid if valid else 100.0
-
-
-def mutate(book: Rulebook, clauses: Sequence[Clause], expectations: Sequence[Expectation]) -> Score:
+def mutate(
+    book: Rulebook, clauses: Sequence[Clause], expectations: Sequence[Expectation]
+) -> list[tuple[Mutant, str]]:
+    """Each mutant with its fate: "caught", "runaway" (at a limit), "invalid" or "survived"."""
     mutants = [mutant for clause in clauses for mutant in mutants_of(clause)]
-    judged = spread(_Judge(book, expectations).fate, mutants, _MUTANTS_WORTH_A_WORKER)
-    fates = list(with_progress(judged, len(mutants), "mutant"))
-    survivors = [mutant for mutant, fate in zip(mutants, fates, strict=True) if fate == "survived"]
-    runaway = fates.count("runaway")
-    return Score(fates.count("caught") + runaway, runaway, fates.count("invalid"), survivors)
+    fates = spread(_Judge(book, expectations).fate, mutants, _MUTANTS_WORTH_A_WORKER)
+    return list(zip(mutants, with_progress(fates, len(mutants), "mutant"), strict=True))
+
+
+def mutation_record(
+    judged: Sequence[tuple[Mutant, str]],
+    threshold: float,
+    projects: Sequence[Project],
+    effort: Effort | None,
+) -> Record:
+    """With an `effort`, the block types of `projects` are searched for each survivor's example."""
+    fates = [fate for _, fate in judged]
+    survivors = [mutant for mutant, fate in judged if fate == "survived"]
+    caught = fates.count("caught") + fates.count("runaway")
+    percent = 100 * caught / (caught + len(survivors)) if survivors else 100.0
+    records: list[Record] = [
+        {"kind": kind, "message": change, "head": shown_name(clause.head.relation), **place.start()}
+        for clause, _, kind, change, place in survivors
+    ]
+    if effort:
+        search = partial(_search_example, Mutator(projects[0].book), projects, effort)
+        found = with_progress(spread(search, survivors, 2), len(survivors), "survivor")
+        records = [record | more for record, more in zip(records, found, strict=True)]
+    return {
+        "passed": percent >= threshold,
+        "caught": caught,
+        "runaway": fates.count("runaway"),
+        "invalid": fates.count("invalid"),
+        "percent": round(percent, 2),
+        "threshold": threshold,
+        "survivors": records,
+    }
 
 
 class Mutated(NamedTuple):
@@ -52,12 +78,12 @@ class Mutated(NamedTuple):
     solvers: Mapping[str, Solver]
     """The solvers of those relations, and of all that rest on them."""
 
-    def subject(self, subject: AnySubject, limits: Limits = DEFAULT_LIMITS) -> AnySubject:
-        """A copy of the subject under the mutant, with the rows that the mutant cannot affect."""
+    def subject(self, subject: Subject, limits: Limits = _SEARCH_LIMITS) -> Subject:
+        """A copy of the subject under the mutant. It keeps the rows that cannot have changed."""
         twin, model = copy(subject), subject.model
         twin.project = copy(subject.project)
         twin.project.book = book = copy(subject.project.book)
-        # The engine's helpers have other names here, and may rest on the selection too.
+        # The passes' helper relations get new names here, and may depend on the selection.
         book.selective |= {name for name in self.solvers if name not in book.relations}
         twin.model = Model({**model.solvers, **self.solvers}, model.read, model.parent, limits)
         unaffected = (model.keys() & model.solvers) - self.solvers.keys()
@@ -68,7 +94,7 @@ class Mutated(NamedTuple):
         """Whether the mutated stratum has other rows. If not, nothing else can differ either."""
         book = subject.project.book
         if len(subject.project.rules) < len(book.rules) and book.selective & set(self.changed):
-            return True  # Under a selection, these have other rows than the subject's.
+            return True  # The subject's model ignores the selection, so it cannot tell.
         model = Model(self.solvers, parent=subject.model, limits=limits)
         try:
             return any(set(model.rows(n)) != set(subject.model.rows(n)) for n in self.changed)
@@ -77,7 +103,7 @@ class Mutated(NamedTuple):
 
 
 class Mutator:
-    """Applies mutants. Each stratum compiles alone, so no rewrite relies on a mutated clause."""
+    """Compiles mutants. Each stratum compiles alone, so no rewrite relies on a mutated clause."""
 
     def __init__(self, book: Rulebook) -> None:
         self._columns = column_names(book.relations)
@@ -109,6 +135,8 @@ def _compiled(clauses: Iterable[Clause]) -> dict[str, Solver]:
 
 
 class _Judge:
+    """Runs the examples on a mutant until one fails, trying the likeliest first."""
+
     def __init__(self, book: Rulebook, expectations: Sequence[Expectation]) -> None:
         self._mutator = Mutator(book)
         # An example that fails already would catch every mutant.
@@ -136,6 +164,44 @@ class _Judge:
 
 
 def _limits(model: Model) -> Limits:
-    """Limits far above what the unmutated rules need, which a runaway mutant soon reaches."""
+    """Limits far above what the unmutated rules need, which an endless mutant soon reaches."""
     rows = max(map(len, [*model.values(), *(model.parent or {}).values()]), default=0)
     return Limits(rows=1000 + 20 * rows, steps=100_000 + 200 * rows + 20 * model.steps)
+
+
+def _search_example(
+    mutator: Mutator, projects: Sequence[Project], effort: Effort, mutant: Mutant
+) -> Record:
+    """Searches for an example that would catch a surviving mutant."""
+    mutated = mutator.apply(mutant)
+
+    def other_for(project: Project) -> OtherRules:
+        every = (*project.book.clauses, *project.book.generated)
+        clauses = [mutant.changed if each == mutant.original else each for each in every]
+        types = Model(mutated.solvers, parent=project.all_types, limits=_SEARCH_LIMITS)
+        return OtherRules(project, list(filter(None, clauses)), types, mutated.subject)
+
+    search, found = searched(projects, other_for, effort._replace(label=""))
+    details = [f"no example exists among pipelines of {each}" for each in search["bounds"]]
+    if found:
+        details = [f"# shows: catches {mutant.description}"]
+        details += _example(found, other_for(found.project))
+    elif search["reason"]:
+        details = [f"undecided: {search['reason']}"]
+    text = "".join(f"{line}\n" for line in details) if found else ""
+    return {"search": search, "example": text, "details": details}
+
+
+def _example(subject: PipelineSubject, other: OtherRules) -> Iterator[str]:
+    """An example that asserts the rows which the mutant changes, or else selects the rules."""
+    yield from (f"#   {line}" for line in subject.source.text.splitlines())
+    book, twin = subject.project.book, other.twin(subject)
+    for role in "finding", "public", "":
+        for name, relation in book.relations.items():
+            is_next = relation.role == role if role else name in INTERFACE
+            if is_next and differs(name, subject, twin):
+                yield f"# answers: {shown_name(name)}({', '.join(relation.columns)})"
+                yield from (f"#   {line}" for line in row_lines(subject.model.rows(name)))
+                return
+    topics = {topic for side in other.apart(subject) or () for topic, _ in side}
+    yield f"# select: {' '.join(sorted(topics & book.rules.keys()))}"

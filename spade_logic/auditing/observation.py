@@ -1,4 +1,4 @@
-"""All that a user can see of one pipeline or collection, as lines that name no folder."""
+"""All that a user can see of one pipeline or collection, as lines that are the same anywhere."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
@@ -19,14 +19,12 @@ from spade_logic.support.errors import Place
 from spade_logic.support.text import printable, shorten
 
 Seen = tuple[str, str]
-"""A topic, and a text about it. The topic is a rule, a public relation, SPADE or LOCKFILE."""
-SPADE = "Spade's output"
-LOCKFILE = "the lockfile"
+"""A topic, such as a rule or a public relation, and a text about it."""
 _LONGEST_QUOTE = 32
 
 
 class Observation:
-    """Lines are counted from the one after `skipped_lines`. Raises LimitError as a check would."""
+    """Checks a subject, and may raise LimitError. Line numbers leave out `skipped_lines`."""
 
     def __init__(self, subject: Subject, skipped_lines: int = 0) -> None:
         self.subject = subject
@@ -37,7 +35,8 @@ class Observation:
     def everything(self, relations: Iterable[str]) -> set[Seen]:
         """The findings, Spade's output, the lockfile, and the rows of these relations."""
         seen = {(each.rule, "\n".join(self._lines(each))) for each in self.verdict.findings}
-        seen |= {(SPADE, "\n".join(self.spade_lines())), (LOCKFILE, self.lockfile_line())}
+        seen.add(("Spade's output", "\n".join(self.spade_lines())))
+        seen.add(("the lockfile", self.lockfile_line()))
         for name in relations:
             rows = (
                 tuple(shown(self.subject, v) for v in row) for row in self.subject.model.rows(name)
@@ -53,7 +52,7 @@ class Observation:
         return [line for finding in found for line in self._lines(finding)]
 
     def spade_lines(self) -> list[str]:
-        """As in Spade, a dash marks a line of the batch."""
+        """What Spade prints. As there, each error in its list starts with a dash."""
         batch, alone = spade_lines(self.verdict)
         lines = [*(f"- {line}" for line in batch), *alone]
         return [f"spade: {self._portable(line)}" for line in lines] or ["spade: valid"]
@@ -82,18 +81,16 @@ class Observation:
         return f"{self._place(place)} becomes `{text}`" if text else f"delete {self._place(place)}"
 
     def _place(self, place: Place) -> str:
-        """A pipeline's manifests are given no line numbers: they move as types are added."""
+        """A place as text. A manifest gets no line number, since lines move as types are added."""
         own = next((each for each in self.subject.sources() if each.path == place.path), None)
         name = "" if self._source and own is self._source else os.path.basename(place.path)
         if own is None and self._source:
-            return f"{name} {self._quoted(self._manifest_source(place.path), place)}".strip()
+            manifests = self.subject.project.catalog.everything.values()
+            source = next((m.source for m in manifests if m.source.path == place.path), None)
+            return f"{name} {self._quoted(source, place)}".strip()
         line = place.line - (0 if name else self._skipped_lines)
         where = f"{line}:{place.column}" if line > 0 else "the top"
         return f"{name} {where} {self._quoted(own, place)}".strip()
-
-    def _manifest_source(self, path: str) -> Source | None:
-        manifests = self.subject.project.catalog.everything.values()
-        return next((each.source for each in manifests if each.source.path == path), None)
 
     def _quoted(self, source: Source | None, place: Place) -> str:
         if source is None or place.line > len(source.line_starts):
@@ -104,7 +101,7 @@ class Observation:
 
     @cached_property
     def _stand_ins(self) -> dict[str, str]:
-        """A UUID that is not on disk yet differs on each real run, so its code stands for it."""
+        """The short code to print for each UUID that is not in the lockfile, and so would vary."""
         unbound = self.subject.unbound if isinstance(self.subject, PipelineSubject) else ()
         return {uuids.provisional(code): f"<{code}>" for code in unbound}
 
@@ -117,10 +114,5 @@ def row_text(row: Row) -> str:
 
 
 def row_lines(rows: Iterable[Row]) -> list[str]:
-    """A goal without variables has the one row "yes", or none."""
+    """A goal's answers as lines. A goal without variables has the one row "yes", or none."""
     return [row_text(row) or "yes" for row in in_order(rows)]
-
-
-def public_relations(subject: Subject) -> list[str]:
-    relations = subject.project.book.relations
-    return [name for name, relation in relations.items() if relation.role == "public"]

@@ -5,9 +5,9 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from spade_logic.auditing.cases import Case
+from spade_logic.auditing.cases import too_large
 from spade_logic.auditing.faults import selectable
-from spade_logic.auditing.observation import Observation, Seen, public_relations
+from spade_logic.auditing.observation import Observation, Seen
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import CollectionSubject, Subject
 from spade_logic.datalog.engines.model import Model
@@ -20,22 +20,21 @@ Sides = tuple[list[Seen], list[Seen]]
 
 
 class OtherRules(NamedTuple):
-    """They have the same block types as the project that they are compared with."""
+    """The rules to compare ours with, over the same block types."""
 
     project: Project
     clauses: Sequence[Clause]
     types: Model
     """Their relations that rest on manifests alone."""
     twin: Callable[[Subject], Subject]
-    """A loaded subject under these rules."""
+    """Gives a copy of a subject under these rules."""
 
     def apart(self, subject: Subject) -> Sides | None:
         """All that a user could see under one rule set and not under the other."""
         twin = self.twin(subject)
-        public = {*public_relations(subject), *public_relations(twin)}
-        names = [
-            n for n in filter(Case("", subject).affordable, public) if differs(n, subject, twin)
-        ]
+        declared = (each for s in (subject, twin) for each in s.project.book.relations.values())
+        public = {each.name for each in declared if each.role == "public"}
+        names = [n for n in public.difference(too_large(subject)) if differs(n, subject, twin)]
         ours, theirs = _seen(subject, names), _seen(twin, names)
         if ours == theirs:
             # A user can see a hidden finding by ignoring the rule that hides it.
@@ -64,7 +63,7 @@ def _seen(subject: Subject, relations: Collection[str]) -> set[Seen]:
 
 
 def other_rules(book: Rulebook, types_by_catalog: dict[int, Model], ours: Project) -> OtherRules:
-    """A rule set under the blocks and the selection of our project."""
+    """`book` with our project's blocks and selection. `types_by_catalog` caches their models."""
     known, options = selectable(book).__contains__, ours.options
     kept = options._replace(
         select=tuple(filter(known, options.select)),

@@ -1,11 +1,11 @@
-"""Theorems: proved within bounds, shown false by a pipeline, or found to claim nothing."""
+"""Theorems: each is proved within bounds, refuted by a pipeline, vacuous or undecided."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import filter as matching
-from typing import Any
 
 from spade_logic.auditing.expectations import seen_from
+from spade_logic.auditing.faults import Record
 from spade_logic.checking.project import Project
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
@@ -18,20 +18,21 @@ from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.support.errors import InputError, RuleError, UndecidedError, UsageError
 from spade_logic.support.resources import shown_path
 
-Record = dict[str, Any]
 _FAILURES = ("refuted", "not refuted")
 _OPEN = ("vacuous", "undecided")
 _RESULTS = ("proved", "refuted", *_OPEN, "not tried", "false as stated", "not refuted")
 _VERDICTS = ("valid", "spade_accepts")
 
 
-def question_of(theorem: Theorem, book: Rulebook) -> Question:
+def _question_of(theorem: Theorem, book: Rulebook) -> Question:
     path = theorem.place.path
     try:
         question = Question(theorem.never, seen_from(path, book), path=path)
         question.require_goal()
     except RuleError as error:
-        raise RuleError(error.reason, error.place) from None  # Its place is in a real file.
+        raise RuleError(
+            error.reason, error.place
+        ) from None  # Drops the query's text: a file has it.
     return question
 
 
@@ -39,7 +40,7 @@ def theorems_record(
     theorems: Sequence[Theorem], project: Project, demo: Project, effort: Effort | None
 ) -> Record:
     """`demo` has the examples' block types, for counterexamples and theorems that name them."""
-    questions = [question_of(theorem, project.book) for theorem in theorems]
+    questions = [_question_of(theorem, project.book) for theorem in theorems]
     results = []
     for theorem, question in zip(theorems, questions, strict=True):
         result: Record = {"result": "not tried"}
@@ -88,9 +89,10 @@ def _tried(theorem: Theorem, question: Question, project: Project, effort: Effor
 
 
 def _vacuity(question: Question, project: Project, effort: Effort) -> str:
-    """Why a theorem that holds would hold whatever the rules found; "" if it would not.
+    """Why a theorem with no counterexample says nothing, or "" if some pipeline meets its premise.
 
-    Its premise is all but the verdicts or, if it has none, all but the goal's negated conditions.
+    The premise is the goal without `valid()` and `spade_accepts()`. If it has neither, it is the
+    goal without its negated conditions.
     """
     types = effort.bounds.chosen_types(project)
     for sort, name in constants(question):

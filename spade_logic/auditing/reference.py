@@ -2,8 +2,8 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from spade_logic.auditing.faults import Record
 from spade_logic.datalog.engines import clingo
 from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
@@ -16,7 +16,7 @@ from spade_logic.rulebook.interface import FINDING, HIDDEN, IGNORED
 from spade_logic.support.resources import is_built_in, shown_path
 
 
-def rule_summary(rule: Rule) -> dict[str, Any]:
+def rule_summary(rule: Rule) -> Record:
     return {
         "name": rule.name,
         "group": rule.groups[0],
@@ -25,7 +25,7 @@ def rule_summary(rule: Rule) -> dict[str, Any]:
     }
 
 
-def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
+def rule_record(rule: Rule, book: Rulebook) -> Record:
     reported = [form.relation for form in rule.forms]
     return {
         **rule_summary(rule),
@@ -56,13 +56,13 @@ def rule_record(rule: Rule, book: Rulebook) -> dict[str, Any]:
     }
 
 
-def relation_records(name: str, book: Rulebook) -> list[dict[str, Any]]:
-    """Several files may each have a private relation of one name."""
+def relation_records(name: str, book: Rulebook) -> list[Record]:
+    """The relations with this name. Several files may each have a private one."""
     named = (each for key, each in book.relations.items() if shown_name(key) == name)
     return [_relation_record(relation, book) for relation in named]
 
 
-def _relation_record(relation: Relation, book: Rulebook) -> dict[str, Any]:
+def _relation_record(relation: Relation, book: Rulebook) -> Record:
     users = (c for c in book.clauses if any(atom.relation == relation.name for atom in c.atoms))
     return {
         "name": shown_name(relation.name),
@@ -77,7 +77,7 @@ def _relation_record(relation: Relation, book: Rulebook) -> dict[str, Any]:
     }
 
 
-def _definition(relations: Sequence[str], book: Rulebook) -> dict[str, Any]:
+def _definition(relations: Sequence[str], book: Rulebook) -> Record:
     """The clauses of these relations as written, and the relations beneath them."""
     own = [clause for clause in book.clauses if _author_of(clause) in relations]
     others = book.relations.keys() - set(relations)
@@ -88,13 +88,16 @@ def _definition(relations: Sequence[str], book: Rulebook) -> dict[str, Any]:
     }
 
 
-def _clause_record(clause: Clause) -> dict[str, Any]:
+def _clause_record(clause: Clause) -> Record:
     place = clause.place
-    return {"path": place.path, "line": place.line, "text": _source_text(*place)}
+    source = Source.read(place.path)
+    start, end = source.offset(*place[1:3]), source.offset(*place[3:])
+    text = "\n".join(source.text[start:end].splitlines())
+    return {"path": place.path, "line": place.line, "text": text}
 
 
 def _author_of(clause: Clause) -> str:
-    """The relation that a clause was written for, if it is a helper made from another."""
+    """The clause's relation or, for a helper that lowering made, the relation that it serves."""
     relation = clause.head.relation
     while helper_role(relation):
         relation = relation.rpartition("#")[0]
@@ -106,13 +109,7 @@ def _template_text(template: Template) -> str:
     return "".join(text + (f"{{{field}}}" if field else "") for text, field in fields)
 
 
-def _source_text(path: str, line: int, column: int, end_line: int, end_column: int) -> str:
-    source = Source.read(path)
-    text = source.text[source.offset(line, column) : source.offset(end_line, end_column)]
-    return "\n".join(text.splitlines())
-
-
-def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+def rule_lines(record: Record, book: Rulebook) -> Iterator[str]:
     yield f"{record['name']} ({record['level']}, group {', '.join(record['groups'])})"
     yield f"\n{record['explanation']}\n\nMessage:"
     yield from (f"  {message}" for message in record["messages"])
@@ -129,7 +126,7 @@ def rule_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
                 yield f"  # with --{option} {','.join(example[option])}"
 
 
-def relation_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+def relation_lines(record: Record, book: Rulebook) -> Iterator[str]:
     yield record["signature"]
     yield from _filled(record["meaning"])
     if record["private"]:
@@ -145,7 +142,7 @@ def relation_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
         yield from _filled(", ".join(map(shown_name, record["used_by"])))
 
 
-def _clause_lines(heading: str, clauses: Sequence[dict[str, Any]]) -> Iterator[str]:
+def _clause_lines(heading: str, clauses: Sequence[Record]) -> Iterator[str]:
     """Clauses on consecutive lines share one place, so that a table reads as one."""
     if clauses:
         yield f"\n{heading}:"
@@ -157,7 +154,7 @@ def _clause_lines(heading: str, clauses: Sequence[dict[str, Any]]) -> Iterator[s
         following = clause["path"], clause["line"] + clause["text"].count("\n") + 1
 
 
-def _basis_lines(record: dict[str, Any], book: Rulebook) -> Iterator[str]:
+def _basis_lines(record: Record, book: Rulebook) -> Iterator[str]:
     if record["uses"]:
         yield "\nRests on:"
     for relation in (book.relations[name] for name in record["uses"]):
@@ -171,7 +168,7 @@ def _filled(text: str) -> list[str]:
 
 
 def clingo_lines(book: Rulebook, rules: Sequence[Rule]) -> Iterator[str]:
-    """A built-in closure is left out unless it is read: clingo would ground its every pair."""
+    """The rules as a clingo program. It omits unused built-in closures, which are very large."""
     reported = [form.relation for rule in rules for form in rule.forms]
     ignored = [name for name in book.rules if name not in {rule.name for rule in rules}]
     clauses = [

@@ -1,19 +1,20 @@
 """Which rule files an audit is about, and how large they are."""
 
 from collections import Counter
-from functools import cached_property
-from typing import Any
+from itertools import groupby
 
+from spade_logic.auditing.faults import Record, shown_relations
 from spade_logic.checking.project import Project
 from spade_logic.datalog.language.dependencies import underlying
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Clause, Var
+from spade_logic.datalog.passes.strata import stratify
 from spade_logic.support.errors import Place
 from spade_logic.support.resources import is_built_in
 
 
 class Scope:
-    """The user's own files, unless there are none or the selection leaves out all their rules."""
+    """The audited files: the user's own, or all files if none of the user's rules is selected."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -26,7 +27,7 @@ class Scope:
         self.only_own = any(map(_is_own, places)) and not left_out
         self.paths = sorted({place.path for place in places if self.holds(place)})
         self.writable = [path for path in self.paths if book.built_in_only or _is_own(Place(path))]
-        """The built-in golden files must not record what a user's rules do to their examples."""
+        """The files that `--update` covers. A user's rules must not alter built-in golden files."""
         self.rules = [rule for rule in book.rules.values() if self.holds(rule.place)]
         self.examples = [each for each in book.examples if self.holds(each.place)]
         self.theorems = [each for each in book.theorems if self.holds(each.place)]
@@ -35,27 +36,19 @@ class Scope:
         reasoning |= {rule.place.path for rule in self.rules}
         self.clauses = [clause for clause in held if clause.place.path in reasoning]
         self.written = [clause for clause in self.clauses if not helper_role(clause.head.relation)]
-        """The same without the helper clauses that lowering makes for aggregates and `split`."""
+        """`clauses` without the helpers that lowering makes for aggregates and `split`."""
         self.data = [clause for clause in held if clause.place.path not in reasoning]
-        """The facts of files that hold nothing else. An example could only repeat them."""
+        """The facts in files that hold only facts. An example could only repeat them."""
 
     def holds(self, place: Place) -> bool:
         return not self.only_own or _is_own(place)
 
-    @cached_property
-    def relations(self) -> set[str]:
-        """The relations that the clauses define or rest on."""
-        heads = [clause.head.relation for clause in self.clauses]
-        return underlying(heads, [*self.book.clauses, *self.book.generated])
-
     @property
     def clauses_to_mutate(self) -> list[Clause]:
-        """With a selection, only those beneath the selected rules and their hints."""
+        """All the clauses, or those beneath the selected rules and their hints."""
         if len(self.project.rules) == len(self.book.rules):
             return self.clauses
-        forms = [form for rule in self.project.rules for form in rule.forms]
-        shown = [form.relation for form in forms]
-        shown += [hint.relation for form in forms for hint in form.hints]
+        shown = shown_relations(self.project.rules)
         needed = underlying(shown, [*self.book.clauses, *self.book.generated])
         return [clause for clause in self.clauses if clause.head.relation in needed]
 
@@ -64,8 +57,8 @@ def _is_own(place: Place) -> bool:
     return not is_built_in(place.path) and not place.path.startswith("<generated>")
 
 
-def figures(scope: Scope) -> dict[str, Any]:
-    """The size of the rules. Files of facts count apart, as they would flatter every average."""
+def figures(scope: Scope) -> Record:
+    """The size of the rules. Files of facts are counted apart, as they would skew the averages."""
     blanks = sum(
         isinstance(term, Var) and term.name.startswith("_")
         for clause in scope.clauses
@@ -83,3 +76,18 @@ def figures(scope: Scope) -> dict[str, Any]:
         "blanks_per_clause": round(blanks / max(len(scope.written), 1), 2),
         "data_facts_by_file": dict(Counter(fact.place.path for fact in scope.data)),
     }
+
+
+def strata_by_level(scope: Scope) -> list[list[str]]:
+    """The audited relations by level. Each is above everything that it negates or aggregates."""
+    level_of: dict[str, int] = {}
+    for stratum in stratify(scope.book.clauses):
+        above = [
+            level_of[atom.relation] + (atom.negated or clause.aggregate is not None)
+            for clause in stratum.clauses
+            for atom in clause.atoms
+            if atom.relation in level_of
+        ]
+        level_of.update(dict.fromkeys(stratum.relations, max(above, default=0)))
+    names = sorted({c.head.relation for c in scope.written}, key=lambda n: (level_of[n], n))
+    return [list(level) for _, level in groupby(names, level_of.get)]

@@ -3,29 +3,29 @@
 import gc
 import os
 
-from spade_logic.auditing.audit import Audit, Record, mutation_record
-from spade_logic.auditing.audit_text import audit_lines
+from spade_logic.auditing.audit import Audit, audit_lines
 from spade_logic.auditing.cases import Case, Examples
 from spade_logic.auditing.comparison import comparison_lines, comparison_record
 from spade_logic.auditing.generator import generate
+from spade_logic.auditing.mutation import mutate, mutation_record
 from spade_logic.auditing.proving import theorems_record
 from spade_logic.auditing.scope import Scope
-from spade_logic.auditing.survivors import survivor_records
-from spade_logic.checking.loading import STRING, load_pipeline
+from spade_logic.checking.loading import load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.cli.arguments import Parser, whole_number
 from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.cli.questions import declare_bounds, effort
-from spade_logic.documents.reader import Document, read_document
-from spade_logic.documents.source import Source
+from spade_logic.documents.reader import Document
 from spade_logic.rulebook.definitions import Example
 from spade_logic.rulebook.rule_files import open_rulebook
-from spade_logic.searching.bounds import Effort
+from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.support.errors import Place, UsageError
 from spade_logic.support.text import to_json
 
 _MOST_GENERATED = 10_000
+# At Python's default of 700, a quarter of an audit's time goes to the garbage collector.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def run_audit(parser: Parser) -> int:
@@ -62,8 +62,12 @@ def run_audit(parser: Parser) -> int:
     cases = [examples.case(each) for each in written]
     if parsed.paths:
         cases += pipelines.each(lambda own, document: _given(project, own, document))
-    cases += _generated(project, examples, parsed.generate, parsed.seed)
+    if parsed.generate:
+        source = project if project.has_blocks else examples.demo_project
+        texts = generate(source, parsed.generate, parsed.seed)
+        cases += (Case(f"generated-{n}", loaded(source, text)) for n, text in enumerate(texts))
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     bounded = None if parsed.max_blocks is None else effort(parsed)
     searched = _searched(project, examples, narrowed=bool(parsed.types))
     if other:
@@ -76,7 +80,9 @@ def run_audit(parser: Parser) -> int:
         theorems = theorems_record(scope.theorems, searched[0], examples.demo_project, bounded)
         record |= {"theorems": theorems, "passed": record["passed"] and theorems["passed"]}
         if parsed.mutate:
-            record["mutation"] = _mutation(audit, parsed.min_caught, searched, bounded)
+            judged = mutate(project.book, scope.clauses_to_mutate, audit.expectations)
+            # The examples' block types come first, as an example on them runs anywhere.
+            record["mutation"] = mutation_record(judged, parsed.min_caught, searched[::-1], bounded)
             record["passed"] &= record["mutation"]["passed"]
         undecided, failed = not theorems["decided"], not record["passed"]
     code = 1 if failed or pipelines.exit_code else 2 if undecided else 0
@@ -87,25 +93,13 @@ def run_audit(parser: Parser) -> int:
 
 
 def _searched(project: Project, examples: Examples, narrowed: bool) -> list[Project]:
-    """The project's block types, and the examples', which have shapes that real ones lack."""
+    """The block types to search: the project's, and the examples', which are more varied."""
     demo = Project(project.options, project.book, examples.demo_project.catalog)
     return [demo] if not project.has_blocks else [project] if narrowed else [project, demo]
 
 
-def _mutation(
-    audit: Audit, threshold: float, searched: list[Project], bounded: Effort | None
-) -> Record:
-    score = audit.mutation_score()
-    record = mutation_record(score, threshold)
-    # An example is most use on the types that every example can use.
-    found = survivor_records(score.survivors, searched[::-1], bounded) if bounded else ()
-    for survivor, more in zip(record["survivors"], found, strict=False):
-        survivor |= more
-    return record
-
-
 def _distinct(examples: list[Example]) -> list[Example]:
-    """The first of those that have the same input, as a copy of the rules repeats them all."""
+    """The examples without repeats, since a copy of the rules has all of them again."""
     by_input: dict[Example, Example] = {}
     for each in examples:
         by_input.setdefault(each._replace(answers=(), place=Place("")), each)
@@ -116,14 +110,3 @@ def _given(audited: Project, own: Project, document: Document) -> Case:
     if own.options.rules != audited.options.rules:
         raise UsageError(f"{document.source.path} has other rules in its settings; audit it apart")
     return Case(document.source.path, load_pipeline(own, document, all_types=True))
-
-
-def _generated(project: Project, examples: Examples, count: int, seed: int) -> list[Case]:
-    if not count:
-        return []
-    project = project if project.has_blocks else examples.demo_project
-    documents = (read_document(Source.of_text(STRING, s)) for s in generate(project, count, seed))
-    return [
-        Case(f"generated-{number}", load_pipeline(project, document, all_types=True))
-        for number, document in enumerate(documents)
-    ]

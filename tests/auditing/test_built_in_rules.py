@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from kit import ROOT
 
-from spade_logic.auditing.golden import golden_path, headings
+from spade_logic.auditing.expectations import golden_path, headings
 from spade_logic.auditing.scope import Scope, figures
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options

@@ -56,9 +56,9 @@ def test_mutant_is_caught_if_and_only_if_the_edited_file_fails_an_example(run, n
     scope, every = expected()
     source = Source.read(str(ROOT / "rules" / name))
     clause = random.Random(name).choice([c for c in scope.written if c.place.path == source.path])
-    survivors = mutate(scope.book, [clause], every).survivors
+    fates = dict(mutate(scope.book, [clause], every))
     start, end = source.offset(*clause.place[1:3]), source.offset(*clause.place[3:])
     run("rules", "--copy", "copy")
     Path("copy", name).write_text(source.text[:start] + source.text[end:], "utf-8")
     fails = any(any(each.failures(each.case.subject)) for each in expected("copy")[1])
-    assert fails == (next(mutants_of(clause)) not in survivors)
+    assert fails == (fates[next(mutants_of(clause))] != "survived")

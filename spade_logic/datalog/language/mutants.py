@@ -30,10 +30,10 @@ class Mutant(NamedTuple):
 
 
 def mutants_of(clause: Clause) -> Iterator[Mutant]:
-    """Some are unsafe or cannot be stratified; the caller sets those aside."""
+    """Every mutant of a clause, including any that are unsafe or cannot be stratified."""
     role = helper_role(clause.head.relation)
     if role not in ("", "given", "fold"):
-        return  # Only those two helpers hold conditions that an author wrote.
+        return  # Of lowering's helper clauses, only those two hold conditions that an author wrote.
     if not role:
         description = f"drop the clause for {show(clause.head)}"
         yield Mutant(clause, None, "drop clause", description, clause.place)
@@ -55,7 +55,7 @@ def _change(old: Condition, new: Condition) -> str:
 
 
 def _shown(condition: Condition) -> str:
-    """Arithmetic in a column was moved into a test, under a name that its author never saw."""
+    """A condition as its author wrote it. Lowering turns `f(N + 1)` into a test, `#1 == N + 1`."""
     if isinstance(condition, Test) and condition.operator == "==":
         left, right = condition.left, condition.right
         if isinstance(left, Var) and left.name.startswith("#") and isinstance(right, Arithmetic):
@@ -66,10 +66,8 @@ def _shown(condition: Condition) -> str:
 def _replacements(condition: Condition) -> Iterator[tuple[str, list[Condition]]]:
     yield "drop literal", []
     if isinstance(condition, Test) and condition.operator in _OTHER_COMPARISON:
-        yield (
-            "change comparison",
-            [condition._replace(operator=_OTHER_COMPARISON[condition.operator])],
-        )
+        operator = _OTHER_COMPARISON[condition.operator]
+        yield "change comparison", [condition._replace(operator=operator)]
     if isinstance(condition, Atom) or condition.operator not in ("==", "!="):
         yield "flip negation", [condition._replace(negated=not condition.negated)]
     for other in _with_other_constants(condition):
