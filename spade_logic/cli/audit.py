@@ -24,8 +24,8 @@ from spade_logic.support.errors import Place, UsageError
 from spade_logic.support.text import to_json
 
 _MOST_GENERATED = 10_000
-# At Python's default of 700, a quarter of an audit's time goes to the garbage collector.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# The cases' models stay in memory. By default, scanning them for garbage is a fifth of an audit.
+_GC_THRESHOLDS = 5000, 20, 100
 
 
 def run_audit(parser: Parser) -> int:
@@ -67,7 +67,7 @@ def run_audit(parser: Parser) -> int:
         texts = generate(source, parsed.generate, parsed.seed)
         cases += (Case(f"generated-{n}", loaded(source, text)) for n, text in enumerate(texts))
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_GC_THRESHOLDS)
     bounded = None if parsed.max_blocks is None else effort(parsed)
     searched = _searched(project, examples, narrowed=bool(parsed.types))
     if other:
