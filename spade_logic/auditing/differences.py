@@ -1,8 +1,8 @@
-"""A small pipeline on which two rule sets differ, found as a goal whose clauses compare them.
+"""Searching for a pipeline on which two rule sets differ, with a goal that compares their rows.
 
-The other set's clauses are copied only from the edits up to the next relations that are compared.
-Above those, the copy reads our own rows: if they were not the same, that is a difference already.
-So the search never looks at what the edits cannot reach.
+The goal has a copy of the other set's clauses, but only from each edit up to the next relation
+that is compared. Above that, both sets read our rows, since other rows would be a difference
+already. So the search never looks at what the edits cannot reach.
 """
 
 from collections.abc import Iterable, Sequence, Set
@@ -21,25 +21,26 @@ from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Form, Relation, Rule
 from spade_logic.searching.bounds import Effort
-from spade_logic.searching.deciding.programs import Goal, goal_of_clauses
+from spade_logic.searching.deciding.programs import Goal
 from spade_logic.searching.deciding.slicing import sliced
 from spade_logic.searching.finding import search_within
 from spade_logic.searching.witnesses.drafts import loaded
-from spade_logic.support.errors import Place, UndecidedError
+from spade_logic.support.errors import LimitError, Place, UndecidedError
 
 _NOWHERE = Place("<comparison>")
-DIFFER = Atom("differ#", (), _NOWHERE)
+_DIFFER = Atom("differ#", (), _NOWHERE)
 _FOUND = "found#"
 _SEEN = interface.HIDDEN, interface.BATCH_LINE, interface.WITHHOLDS_LOCKFILE, interface.UNCONFIRMED
 
 
 def separating(project: Project, other: OtherRules, effort: Effort) -> PipelineSubject | None:
-    """None if the two are equal within the bounds."""
+    """A small pipeline on which the rule sets differ; None if they are equal within the bounds."""
     found = _separating(project, other, effort)
     carried = {row[0] for row in project.all_types.rows(interface.CARRIED)}
     if found or carried.isdisjoint(effort.bounds.chosen_types(project)):
         return found
-    # A finding is an error only if it holds without carried facts too, so those must agree as well.
+    # A finding is an error only if it also holds without facts carried over from another version
+    # of a block type. So the sets must be equal without those facts too.
     exact, theirs = copy(project), copy(other.project)
     exact.all_types = project.exact_types(project.all_types)
     theirs.all_types = theirs.exact_types(other.types)
@@ -50,31 +51,31 @@ def separating(project: Project, other: OtherRules, effort: Effort) -> PipelineS
 
 
 def _separating(project: Project, other: OtherRules, effort: Effort) -> PipelineSubject | None:
-    """It is quicker to ask whether any declared relation differs. That answers the question if none
+    """First asks the easier question, whether any declared relation differs. That is enough if none
     does, or if a user can see the difference.
     """
-    inner, seen = (Differences(project, other, inner) for inner in (True, False))
+    inner, seen = (_Differences(project, other, inner) for inner in (True, False))
 
     def search(goal: Goal) -> PipelineSubject | None:
-        is_edited = any(clause.head == DIFFER for clause in goal.clauses)
+        is_edited = any(clause.head == _DIFFER for clause in goal.clauses)
         text = search_within(project, goal, effort, any_type=True) if is_edited else None
         return loaded(project, text) if text else None
 
     is_equal = False
     if inner.clauses != seen.clauses:
-        with suppress(UndecidedError):
-            is_equal = not (found := search(inner.goal()))
+        with suppress(LimitError):
+            is_equal = not (found := search(inner.goal))
             if found and other.apart(found):
                 return found
-    goal = seen.goal()._replace(confirms=lambda subject: other.apart(subject) is not None)
+    goal = seen.goal._replace(test=lambda subject: other.apart(subject) is not None)
     found = None if is_equal else search(goal)
     if found is None and seen.bear_on_collections():
         raise UndecidedError("the edit bears on collections, and a search tries only pipelines")
     return found
 
 
-class Differences:
-    """Compares what a user sees or, with `inner`, every relation that both sets declare."""
+class _Differences:
+    """A goal: that what a user sees differs or, with `inner`, that any declared relation does."""
 
     def __init__(self, project: Project, other: OtherRules, inner: bool) -> None:
         self.clauses: list[Clause] = []
@@ -96,12 +97,10 @@ class Differences:
         if any(atom.relation == _FOUND for clause in self.clauses for atom in clause.atoms):
             for _, form in self._forms.values():
                 self._differ(_whole(form.relation, form.columns), head=_atom(_FOUND, _key(form)))
-
-    def goal(self) -> Goal:
-        return goal_of_clauses(DIFFER, self.clauses, self.relations, self.tables)
+        self.goal = Goal(_DIFFER, self.clauses, self.relations, self.tables)
 
     def bear_on_collections(self) -> bool:
-        """Whether a collection, which has none of a pipeline's facts, might show one."""
+        """Whether a difference might show on a collection, which has no facts of a pipeline."""
         book = self._project.book
         inputs = {name for name, each in book.relations.items() if each.role == "input"}
         clauses = [*book.clauses, *book.generated, *self.clauses]
@@ -109,18 +108,17 @@ class Differences:
         def table(relation: str) -> Rows | None:
             if relation in PIPELINE_FACTS.relations:
                 return ()
+            if relation in self.tables:
+                return self.tables[relation]
             is_fixed = relation in book.static and relation not in inputs
-            return self.tables.get(
-                relation, self._project.all_types.rows(relation) if is_fixed else None
-            )
+            return self._project.all_types.rows(relation) if is_fixed else None
 
-        part = sliced(DIFFER, clauses, inputs, table)
+        part = sliced(_DIFFER, clauses, inputs, table)
         return any(relation not in book.static for relation, _ in part.inputs.values())
 
     def _add(self, names: Sequence[str], reads: Set[str], recursive: bool) -> None:
-        is_static = reads <= self._static and self._project.book.static.issuperset(
-            self._ours.keys() & names
-        )
+        """Copies and compares one stratum of the other rules, if an edit reaches it."""
+        is_static = reads <= self._static and self._ours.keys() & names <= self._project.book.static
         if is_static:
             self._static.update(names)
         edited = any(self._ours.get(n, {}).keys() != self._theirs.get(n, {}).keys() for n in names)
@@ -152,7 +150,7 @@ class Differences:
         return [book.relations[name] for book in books if name in book.relations]
 
     def _compare(self, name: str, renamed: Set[str], recursive: bool) -> bool:
-        """Returns whether the relation is compared in all its columns."""
+        """Adds the clauses that compare a relation. Returns whether they cover all its columns."""
         declared = self._declared(name)
         is_seen = name in _SEEN or name in self._forms or name in self._their_forms
         is_seen |= any(each.role == "public" for each in declared)
@@ -179,12 +177,12 @@ class Differences:
             self._lacks(other._replace(terms=shared), [*given, one])
 
     def _lacks(self, row: Atom, body: Sequence[Condition]) -> None:
-        """A row of `hidden` matters only if there is such a finding."""
+        """The sets differ if `body` holds without `row`. For `hidden`, the finding must exist."""
         is_hiding = row.relation in (interface.HIDDEN, _their(interface.HIDDEN))
         self._differ(*body, row._replace(negated=True), *[_atom(_FOUND, row.terms)] * is_hiding)
 
     def _compare_headers(self, name: str) -> None:
-        """Other words, places or fixes show wherever they are used."""
+        """The sets differ wherever a finding shows whose message, place, hints or fixes differ."""
         ours, theirs = self._forms.get(name), self._their_forms.get(name)
         if ours is None or theirs is None:
             for _, form in filter(None, [ours, theirs]):
@@ -206,7 +204,7 @@ class Differences:
             elif rows[0] != rows[1]:
                 self._either_lacks(rows[0], rows[1], *shown)
 
-    def _differ(self, *body: Condition, head: Atom = DIFFER) -> None:
+    def _differ(self, *body: Condition, head: Atom = _DIFFER) -> None:
         self.clauses.append(Clause(head, body, _NOWHERE))
 
 
@@ -225,11 +223,8 @@ def _forms(project: Project) -> dict[str, tuple[Rule, Form]]:
 
 
 def _wording(rule: Rule, form: Form) -> object:
-    return (
-        rule.name,
-        "spade" in rule.groups,
-        form._replace(hints=[], level=form.level or rule.level),
-    )
+    level = form.level or rule.level
+    return rule.name, "spade" in rule.groups, form._replace(hints=[], level=level)
 
 
 def _their(relation: str) -> str:
@@ -237,11 +232,10 @@ def _their(relation: str) -> str:
 
 
 def _copied(clause: Clause, renamed: Set[str]) -> Clause:
-    return clause.with_atoms(
-        lambda atom: (
-            atom._replace(relation=_their(atom.relation)) if atom.relation in renamed else atom
-        )
-    )
+    def theirs(atom: Atom) -> Atom:
+        return atom._replace(relation=_their(atom.relation)) if atom.relation in renamed else atom
+
+    return clause.with_atoms(theirs)
 
 
 def _atom(relation: str, terms: Iterable[Term], negated: bool = False) -> Atom:
@@ -253,5 +247,6 @@ def _whole(relation: str, columns: Iterable[str]) -> Atom:
 
 
 def _key(form: Form) -> tuple[Term, ...]:
+    """The three columns by which `hidden` names a finding."""
     padded: list[Term] = [form.relation, *map(Var, form.columns), "", ""]
     return tuple(padded[:3])

@@ -12,10 +12,9 @@ from spade_logic.querying.notes import constants
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.examples import Theorem
 from spade_logic.searching.bounds import Effort
-from spade_logic.searching.deciding.programs import goal_of_clauses
 from spade_logic.searching.finding import find, goal_of, search_within
 from spade_logic.searching.witnesses.drafts import loaded
-from spade_logic.support.errors import InputError, RuleError, UndecidedError, UsageError
+from spade_logic.support.errors import InputError, LimitError, RuleError, UndecidedError, UsageError
 from spade_logic.support.resources import shown_path
 
 _FAILURES = ("refuted", "not refuted")
@@ -102,8 +101,8 @@ def _vacuity(question: Question, project: Project, effort: Effort) -> str:
     aside = {a for c in clauses for a in c.atoms if a.relation in _VERDICTS}
     aside = aside or {a for c in clauses if c.head.relation == ANSWER for a in c.atoms if a.negated}
     premise = [c._replace(body=tuple(x for x in c.body if x not in aside)) for c in clauses]
-    goal = goal_of_clauses(goal_of(question).head, premise, question.relations)
-    with suppress(UndecidedError):
+    goal = goal_of(question)._replace(clauses=premise)
+    with suppress(LimitError):
         if not aside or search_within(project, goal, effort, any_type=True) is None:
             return "no pipeline within the bounds meets its conditions, valid or not"
     return ""

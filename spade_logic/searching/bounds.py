@@ -47,8 +47,10 @@ class Bounds(NamedTuple):
 
 
 class Effort(NamedTuple):
+    """The bounds of a search, with its time limit."""
+
     bounds: Bounds = Bounds()
     seconds: float = 120
     """For each search."""
     label: str = ""
-    """With one, a terminal shows how far the search has got."""
+    """The label of the progress line on a terminal. Without one, no progress is shown."""

@@ -1,4 +1,7 @@
-"""A search within a time, in a process of its own: nothing else stops clingo while it grounds."""
+"""`find`: a search with limits on time and memory.
+
+It runs in a process of its own, because nothing else can stop clingo while it grounds.
+"""
 
 import multiprocessing
 import os
@@ -10,12 +13,11 @@ from multiprocessing.connection import Connection
 from threading import Thread
 
 from spade_logic.checking.project import Project
-from spade_logic.checking.subject import PipelineSubject
-from spade_logic.datalog.engines.model import Model
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.searching.deciding.programs import Goal
+from spade_logic.searching.search import Search
 from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted, quote
@@ -37,32 +39,24 @@ def none_within(project: Project, bounds: Bounds) -> str:
 
 def goal_of(question: Question) -> Goal:
     question.require_goal()
-
-    def confirms(subject: PipelineSubject) -> bool:
-        return bool(Model(question.solvers("compiled"), parent=subject.model).rows(ANSWER))
-
     head = next(each.head for each in question.clauses if each.head.relation == ANSWER)
-    return Goal(head, question.clauses, question.relations, confirms)
+    return Goal(head, question.clauses, question.relations)
 
 
 def check_names(project: Project, question: Question) -> None:
-    """A goal with a misspelt name would be met by nothing, and that would read as a proof."""
+    """Refuses a misspelt rule or type. Nothing would meet the goal, which would read as a proof."""
+    rules, types = project.book.rules, project.catalog.everything
     for sort, name in constants(question):
-        if sort == "rule" and name not in project.book.rules:
-            raise UndecidedError(
-                f"no rule is called {name}{did_you_mean(name, project.book.rules)}"
-            )
-        if sort == "type" and name not in project.catalog.everything:
-            advice = did_you_mean(name, project.catalog.everything)
-            raise UndecidedError(f"{quote(name)} is no known block type{advice}")
+        if sort == "rule" and name not in rules:
+            raise UndecidedError(f"no rule is called {name}{did_you_mean(name, rules)}")
+        if sort == "type" and name not in types:
+            raise UndecidedError(f"{quote(name)} is no known block type{did_you_mean(name, types)}")
 
 
 def search_within(
     project: Project, goal: Goal, effort: Effort, any_type: bool = False
 ) -> str | None:
-    """As `Search.run`."""
-    from spade_logic.searching.search import Search
-
+    """`Search.run`, which also raises UndecidedError at a limit."""
     bounds, seconds, label = effort
     bounds.check()
     if not seconds > 0:
@@ -78,9 +72,7 @@ def search_within(
                 try:
                     message: int | str | Exception | None = messages.recv()
                 except EOFError:
-                    raise UndecidedError(
-                        "the search was killed, perhaps for want of memory"
-                    ) from None
+                    message = UndecidedError("the search was killed, perhaps for want of memory")
                 if isinstance(message, Exception):
                     raise message
                 if not isinstance(message, int):
@@ -88,14 +80,13 @@ def search_within(
                 size = message
             show(size)
     reason = f"the search ran out of time after {seconds:g} s, among pipelines of"
-    raise UndecidedError(
-        f"{reason} {counted(size, 'block')}; allow more time, or narrow the bounds"
-    )
+    advice = "allow more time, or narrow the bounds"
+    raise UndecidedError(f"{reason} {counted(size, 'block')}; {advice}")
 
 
 @contextmanager
 def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Connection]:
-    """Its messages are what it reports, and then its result or its error."""
+    """Starts `work`. The connection brings each size that it reports, then its result or error."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def run(forked: bool) -> None:

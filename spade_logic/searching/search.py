@@ -1,7 +1,7 @@
 """A small pipeline that meets a goal, or a proof that there is none within the bounds.
 
-A number of blocks is closed only if the abstraction has no model. That a sample has none shows
-nothing.
+Samples propose witnesses for each number of blocks in turn. A number is ruled out only if the
+abstraction has no model of that size; a sample without one proves nothing.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from spade_logic.searching.deciding.abstraction import Abstraction, is_free
 from spade_logic.searching.deciding.lazy import LazyConstraints
 from spade_logic.searching.deciding.programs import Goal, Program
 from spade_logic.searching.deciding.solving import GaveUp, Solution, Solver
-from spade_logic.searching.witnesses.drafts import drafts, loaded
+from spade_logic.searching.witnesses.drafts import drafts
 from spade_logic.searching.witnesses.sample import Sample
 from spade_logic.searching.witnesses.values import Values
 from spade_logic.support.errors import UndecidedError
@@ -38,36 +38,35 @@ class Search:
         self._program = program = Program(project, goal, bounds)
         self._values = values = Values(program)
         self._any_type = any_type
-        # Samples take in any finding that a candidate has. Proofs put off the costly ones.
+        # Samples add any constraint that a candidate breaks. Proofs put off the costly ones.
         self._sampling = LazyConstraints(program)
         self._proving = copy(self._sampling)
         sample = partial(Sample, program, values, any_type and program.has_unknown_types)
-        self._glance = Solver(program, partial(sample, True))
+        self._quick_sample = Solver(program, partial(sample, True))
         self._sample = Solver(program, partial(sample, False))
         self._abstraction = Solver(program, partial(Abstraction, program))
         self._gave_up: dict[Solver, int] = {}
         self._witness: str | None = None
         self._last_resort: str | None = None
+        """A witness with a block of an unknown type."""
 
     def run(self, report: Callable[[int], None] = lambda size: None) -> str | None:
         """The witness's text, or None. Raises UndecidedError where "none" might be wrong."""
         sizes = range(self._program.bounds.blocks + 1)
-        closed: set[int] = set()
+        ruled_out: set[int] = set()
         for size in sizes:
             report(size)
-            self._try(self._glance, size, 3 * _CONFLICTS)
-            # While proofs go well, they spare the full sample. For few blocks, that is the quicker.
-            is_worth_proving = size > _FEW_BLOCKS and closed.issuperset(
-                sizes[_FEW_BLOCKS + 1 : size]
-            )
+            self._try(self._quick_sample, size, 3 * _CONFLICTS)
+            # A proof saves trying the full sample. It pays above a few blocks, until one fails.
+            is_worth_proving = size > _FEW_BLOCKS and ruled_out >= {*sizes[_FEW_BLOCKS + 1 : size]}
             if not self._witness and is_worth_proving and not self._model(size, thorough=False):
-                closed.add(size)
+                ruled_out.add(size)
             elif size:
                 self._try(self._sample, size, _CONFLICTS)
             if self._witness:
                 return self._witness
         self._last_resort = None  # A smaller one may turn up.
-        for size in (each for each in sizes if each not in closed):
+        for size in (each for each in sizes if each not in ruled_out):
             report(size)
             if solution := self._model(size, thorough=True):
                 for larger in sizes[max(size, self._gave_up.pop(self._sample, len(sizes))) :]:
@@ -79,12 +78,11 @@ class Search:
         return None
 
     def _model(self, size: int, thorough: bool) -> Solution | None:
-        """A model of the abstraction that no lazy constraint is seen to rule out."""
+        """A model of the abstraction, once adding lazy constraints no longer rules it out."""
         program, lazy = self._program, self._proving
         lazy.add_from(self._sampling, thorough=False)
         while solution := self._abstraction.solve(lazy.part, size):
-            plain = drafts(solution, partial(self._values.like, solution))
-            candidates = [loaded(program.project, draft.text()) for draft in plain]
+            candidates = drafts(program.project, solution, partial(self._values.like, solution))
             if subject := next(filter(program.goal.confirms, candidates), None):
                 types = {name for _, name in subject.model.rows(HAS_TYPE)}
                 self._last_resort = self._last_resort or subject.source.text
@@ -112,7 +110,7 @@ class Search:
             if solution is None:
                 return
             assert isinstance(solver.space, Sample)
-            candidates = list(solver.space.candidates(solution))
+            candidates = solver.space.candidates(solution)
             if subject := next(filter(self._program.goal.confirms, candidates), None):
                 self._witness = subject.source.text
             elif not lazy.add_violated(candidates[0], thorough=True):
@@ -120,7 +118,7 @@ class Search:
                 solver.rule_out(solution)
 
     def _reason(self, solution: Solution) -> str:
-        """What the abstraction leaves open, in the words of the user's own clauses."""
+        """Why the goal is undecided, in terms of the user's own clauses."""
         program, solver = self._program, self._abstraction
         guessed = solver.grounding.guessed()
         own = [c for c in program.clauses if not is_built_in(c.place.path)]

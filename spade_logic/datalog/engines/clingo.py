@@ -1,6 +1,6 @@
 """Clauses and facts in the syntax of clingo, an independent engine."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from zlib import crc32
 
@@ -32,7 +32,7 @@ _OWN_ARITHMETIC = ("+", "-", "*", "//", "%")
 
 
 def is_exact(value: Value) -> bool:
-    """clingo has no fractions, and its whole numbers have 32 bits."""
+    """Whether clingo can hold this value. It has no fractions, and its integers have 32 bits."""
     return isinstance(value, str) or (isinstance(value, int) and value in _WHOLE_NUMBERS)
 
 
@@ -76,47 +76,65 @@ def rule(head: str, body: Sequence[str]) -> str:
     return f"{head} :- {', '.join(body)}." if body else f"{head}."
 
 
+def tainted_variables(
+    clauses: Sequence[Clause],
+    taints: Callable[[Expression, Collection[Var]], bool],
+    inputs: Set[Column] = frozenset(),
+    assumed: Set[Column] = frozenset(),
+) -> dict[Clause, dict[Var, Expression]]:
+    """Taint analysis: each clause's tainted variables, with the expression that gives each value.
+
+    A variable is tainted if only tainted columns bind it, or if `taints` says so of the expression
+    assigned to it. The `inputs` are always tainted; `assumed` columns only until shown not to be.
+    """
+    columns = {*inputs, *assumed}
+    while True:
+        tainted = {clause: _tainted_in(clause, columns, taints) for clause in clauses}
+        derived = {
+            (clause.head.relation, at)
+            for clause in clauses
+            for at, term in enumerate(head_terms(clause))
+            if taints(term, tainted[clause])
+        }
+        if columns == {*inputs, *derived}:
+            return tainted
+        columns = {*inputs, *derived}
+
+
+def _tainted_in(
+    clause: Clause, columns: Set[Column], taints: Callable[[Expression, Collection[Var]], bool]
+) -> dict[Var, Expression]:
+    joins = (atom for atom in clause.atoms if not atom.negated)
+    cells = [(term, (atom.relation, at)) for atom in joins for at, term in enumerate(atom.terms)]
+    bound = {term for term, _ in cells if isinstance(term, Var)}
+    clean = {term for term, column in cells if column not in columns}
+    tainted: dict[Var, Expression] = {variable: variable for variable in bound - clean}
+    for test in plan([each for each in clause.body if isinstance(each, Test)], bound):
+        if isinstance(test, Test) and (assigned := assignment(test, bound)):
+            bound.add(assigned[0])
+            if taints(assigned[1], tainted):
+                tainted[assigned[0]] = assigned[1]
+    return tainted
+
+
 def tabulated_tests(clauses: Sequence[Clause], fractional: Iterable[Column]) -> set[Test]:
     """The tests that clingo cannot make: on text, or where there may be a fraction.
 
     `fractional` are the columns of the input facts that can hold one.
     """
-    columns, size = set(fractional), -1
-    while size != len(columns):
-        size = len(columns)
-        for clause in clauses:
-            loose = _fractional_variables(clause, columns)
-            terms = enumerate(head_terms(clause))
-            columns.update((clause.head.relation, n) for n, t in terms if not _is_native(t, loose))
-    return {
-        test
-        for clause in clauses
-        for test in clause.body
-        if isinstance(test, Test) and not _can_make(test, _fractional_variables(clause, columns))
-    }
+    tainted = tainted_variables(clauses, lambda *given: not _is_native(*given), set(fractional))
+    tests = ((test, c) for c in clauses for test in c.body if isinstance(test, Test))
+    return {test for test, clause in tests if not _can_make(test, tainted[clause])}
 
 
-def _fractional_variables(clause: Clause, columns: Set[Column]) -> set[Var]:
-    cells = [
-        (t, (a.relation, n)) for a in clause.atoms if not a.negated for n, t in enumerate(a.terms)
-    ]
-    bound = {term for term, _ in cells if isinstance(term, Var)}
-    loose = bound - {term for term, column in cells if column not in columns}
-    for test in plan([each for each in clause.body if isinstance(each, Test)], bound):
-        if isinstance(test, Test) and (assigned := assignment(test, bound)):
-            bound.add(assigned[0])
-            if not _is_native(assigned[1], loose):
-                loose.add(assigned[0])
-    return loose
-
-
-def _is_native(side: Expression, fractional: Set[Var]) -> bool:
+def _is_native(side: Expression, fractional: Collection[Var]) -> bool:
+    """Whether clingo can calculate this exactly."""
     if isinstance(side, Arithmetic):
         return side.operator in _OWN_ARITHMETIC and all(_is_native(s, fractional) for s in side[1:])
     return side not in fractional if isinstance(side, Var) else is_exact(side)
 
 
-def _can_make(test: Test, fractional: Set[Var]) -> bool:
+def _can_make(test: Test, fractional: Collection[Var]) -> bool:
     sides = test.left, test.right
     if test.operator in ("==", "!=") and not any(isinstance(side, Arithmetic) for side in sides):
         return True
@@ -132,7 +150,7 @@ def _table_for(test: Test) -> Atom:
 
 
 def tabulated_facts(clauses: Iterable[Clause], tests: Set[Test], model: Model) -> Iterator[str]:
-    """For each of these tests, the values that reach it in this model and pass."""
+    """The tests' tables: the values that reach each test in this model, and pass it."""
     for clause in (each for each in clauses if not tests.isdisjoint(each.body)):
         ordered = plan(clause.body)
         for at, test in enumerate(ordered):
@@ -180,9 +198,9 @@ def rules(clauses: Sequence[Clause], tabulated: Set[Test] = frozenset()) -> Iter
 
 
 def with_aggregate_apart(clause: Clause, number: int) -> list[Clause]:
-    """An aggregate as three clauses: its rows, their fold, and the head that reads the fold.
+    """Splits an aggregate clause in three: its rows, their fold, and the head that reads the fold.
 
-    The fold is alone in its relation, and its body is one atom of distinct variables.
+    The fold aggregates the rows. It is alone in its relation, and its body is one plain atom.
     """
     if clause.aggregate is None:
         return [clause]
@@ -208,7 +226,7 @@ def with_aggregate_apart(clause: Clause, number: int) -> list[Clause]:
 def aggregation(
     fold: Clause, before: Callable[[int, str, str], str] = lambda at, one, other: f"{one} < {other}"
 ) -> Iterator[str]:
-    """The rules for a fold. `before` says how two values of a column sort.
+    """The rules for a fold. `before` writes the condition that one value sorts before another.
 
     A rank whose head ends in 0 asks only for the first row of each group.
     """
@@ -253,7 +271,7 @@ _LATER, _MIDDLE, _EARLIER = Var("Later"), Var("Middle"), Var("Earlier")
 def with_guards(clauses: Sequence[Clause]) -> list[Clause]:
     """The program, with clauses that stop a descending recursion on or behind a cycle.
 
-    Our own engines do that with gates. The added relations have names that start with "_".
+    Our own engines stop there by themselves. The added relations have names that start with "_".
     """
     guarded: dict[Clause, Clause] = {}
     edges: dict[Edge, Atom] = {}
@@ -275,6 +293,8 @@ def _name(what: str, edge: Edge) -> str:
 
 
 def _stuck(edge: Edge, use: Atom) -> Iterator[Clause]:
+    """Clauses that find the nodes of a graph which are on a cycle, or depend on one."""
+
     def own(what: str, *terms: Term) -> Atom:
         return Atom(_name(what, edge), terms, use.place)
 

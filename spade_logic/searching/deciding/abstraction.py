@@ -1,4 +1,4 @@
-"""A space that allows at least all that a real file can do within the bounds.
+"""The abstraction: a space that over-approximates every real file within the bounds.
 
 An input relation that is not modelled here, or in `space`, is free: it may have any rows.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from types import SimpleNamespace
 
 from spade_logic.datalog.engines.clingo import call, fact, rule
-from spade_logic.datalog.language.syntax import ANY, operands
+from spade_logic.datalog.language.syntax import ANY
 from spade_logic.datalog.language.values import Row, Rows, Value
 from spade_logic.documents.scalars import kind_of, resolve
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
@@ -101,46 +101,38 @@ class Abstraction(Space):
             self._add_free(name)
 
     def _add_free(self, relation: str) -> None:
-        """A first column called Block holds a block of the pipeline."""
+        """Lets an input have a row of summaries or none, once for each block if it has a Block."""
         kinds, body = self.program.kinds(relation), []
         self.domains[relation] = [domain_of([_summary(kind)]) for kind in kinds]
         terms = [written(Unknown(_summary(kind))) for kind in kinds]
         if list(self.program.relations[relation].columns.items())[:1] == [("Block", "block")]:
             terms[0], self.domains[relation][0], body = "B", domain_of([BLOCK]), ["_block(B)"]
             if self.program.is_about_args(relation):
-                terms[-1], self.domains[relation][-1], body = (
-                    "T",
-                    self.types,
-                    ["_in_has_type(B, T)"],
-                )
+                terms[-1], body = "T", ["_in_has_type(B, T)"]
+                self.domains[relation][-1] = self.types
         self.lines.append(rule(f"{{ {call(f'_in_{relation}', terms)} }}", body))
 
     def _add_args(self) -> None:
-        """Which args are tracked, and which texts are listed, bears only on how much is decided."""
+        """Models the args. Which are tracked, and which texts listed, never affects soundness."""
         program, types = self.program, self.program.project.all_types
-        named = {
-            term
-            for clause in program.goal.clauses
-            for condition in clause.body
-            for term in operands(condition)
-            if isinstance(term, Value)
-        }
         declared = [row[:2] for row in types.rows(interface.SCALAR_INPUT)]
-        about = named.intersection(program.types) or program.types
+        about = program.named.intersection(program.types) or program.types
         choices = [row for row in types.rows(interface.ALLOWED) if row[0] in about]
-        tracked = _tracked(named, declared, choices)
-        values = (
-            (named - {*program.types, *program.project.book.rules, *tracked}) if tracked else ()
-        )
+        tracked = _tracked(program.named, declared, choices)
+        values = program.named - {*program.types, *program.project.book.rules, *tracked}
         own = {str(row[2]) for row in choices if row[1] in tracked}
-        listed = {"", *map(str, values), *(own if len(own) <= _MOST_LISTED else ())}
+        listed = {
+            "",
+            *map(str, values if tracked else ()),
+            *(own if len(own) <= _MOST_LISTED else ()),
+        }
         self.lines += [_ARGS, fact("_tracked_count", (len(tracked),))]
         self.lines += (fact("_is_kind", (kind,)) for kind in _KINDS)
         self.lines += (fact("_tracked", (name, at)) for at, name in enumerate(tracked))
         for text in sorted(listed):
             self.lines.append(fact("_listed_text", (text,)))
             self.lines.append(fact("_spells", (text, kind_of(resolve(text)))))
-        # As strays, tracked args are costly where the clauses pair each arg with its type.
+        # Where the clauses pair each arg with its type, tracking an undeclared arg is costly.
         uses = (use for use in self.part.inputs.values() if use[0] in _MODELLED_ARGS)
         is_typed = any(pattern[-1] != ANY for _, pattern in uses)
         names = domain_of(self._arg_names(declared, tracked, about if is_typed else program.types))
@@ -170,7 +162,7 @@ class Abstraction(Space):
             yield stray
 
     def _add_texts(self, listed: Collection[str]) -> Domain:
-        """The facts about a listed text are the reader's. Those about any other are free."""
+        """Models the facts about args' texts: the real ones for a listed text, and else any."""
         text = Pool("text", admits=_none_of(listed), family="text")
         other = Pool("other text", admits=text.admits, family="text", is_summary=True)
         number, rewritten = Pool("number", is_text=False), Pool("rewritten")
@@ -182,25 +174,17 @@ class Abstraction(Space):
             summaries = list(map(_summary, self.program.kinds(relation)[1:]))
             rest, head = [written(Unknown(pool)) for pool in summaries], f"_in_{relation}"
             for row in rows:
-                self.lines.append(
-                    rule(call(head, map(written, row)), [f"_read({written(row[0])})"])
-                )
+                cells = list(map(written, row))
+                self.lines.append(rule(call(head, cells), [f"_read({cells[0]})"]))
             self.lines.append(f"{{ {call(head, [written(Unknown(other)), *rest])} }}.")
-            self.domains[relation] = [
-                domain_of([*listed, text, other]),
-                *(
-                    domain_of([pool, *(row[at] for row in rows)])
-                    for at, pool in enumerate(summaries, 1)
-                ),
-            ]
+            columns = ([pool, *(row[at] for row in rows)] for at, pool in enumerate(summaries, 1))
+            self.domains[relation] = [domain_of([*listed, text, other]), *map(domain_of, columns)]
             if relation == "numeral":
                 self.domains[relation][1] |= {number}
                 self.domains[relation][2] |= {rewritten}
             else:
                 symbol = 'u("text", N)'
-                self.lines.append(
-                    rule(f"{{ {call(head, [symbol, *rest])} }}", [f"_read({symbol})"])
-                )
+                self.lines.append(f"{{ {call(head, [symbol, *rest])} }} :- _read({symbol}).")
         return domain_of([*listed, text])
 
 

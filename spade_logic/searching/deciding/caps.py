@@ -1,16 +1,17 @@
-"""Numbers that a recursion counts up have no end over all choices, so each has a cap.
+"""Caps on the numbers that a recursion counts up, without which grounding would never end.
 
-`_overflow(Cap)` holds for a pipeline that passes one. Such a pipeline counts as a model, and the
-search then raises the cap and starts again. So a cap never hides a witness.
+`_overflow(Relation)` holds for a pipeline that passes a cap. Such a pipeline counts as a model, and
+the search then raises the cap and starts again. So a cap never hides a witness.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from spade_logic.datalog.language.dependencies import assignment, plan
+from spade_logic.datalog.engines.clingo import tainted_variables
 from spade_logic.datalog.language.syntax import (
     Arithmetic,
     Clause,
+    Expression,
     Test,
     Var,
     shown_name,
@@ -28,26 +29,28 @@ class Caps:
     def __init__(self, program: Program) -> None:
         manifests = program.project.catalog.everything
         most_outputs = max(len(manifests[name].outputs) for name in program.types)
-        self.walks = walks(program)
-        self.raised: dict[str, int] = {}
+        self.walks = _walks(program)
+        self._raised: dict[str, int] = {}
         self._least = max(1, program.bounds.references * most_outputs - 1)
 
     def of(self, cap: str) -> int:
-        return self.raised.get(cap, self._least)
+        return self._raised.get(cap, self._least)
 
     def raise_all(self, caps: Iterable[str]) -> None:
         for cap in caps:
             if self.of(cap) > _LARGEST:
                 raise UndecidedError(f"the search cannot bound the values of {shown_name(cap)}")
-            self.raised[cap] = 2 * self.of(cap) + 1
+            self._raised[cap] = 2 * self.of(cap) + 1
 
 
 class Walk(NamedTuple):
+    """A count that begins at `start` at most, and grows by at most `stride` for each block."""
+
     start: int
     stride: int
 
 
-def walks(program: Program) -> dict[str, Walk]:
+def _walks(program: Program) -> dict[str, Walk]:
     """The relations that count steps from block to block, such as a depth.
 
     A walk that met a block twice could go round for ever, and no check would end. So the count is
@@ -67,7 +70,7 @@ def walks(program: Program) -> dict[str, Walk]:
 
 
 def _step(clause: Clause) -> Walk | None:
-    """For a clause that starts a count at a constant, or only adds a constant to it."""
+    """The clause as a walk, if it starts a count at a constant or only adds a constant to it."""
     count = head_terms(clause)[1]
     if isinstance(count, int):
         return Walk(abs(count), 0)
@@ -82,34 +85,13 @@ def _step(clause: Clause) -> Walk | None:
 
 
 def unbounded(clauses: Sequence[Clause]) -> dict[Clause, list[Var]]:
-    """In the clauses of one recursion, the variables that are calculated from ever new values."""
-    endless = {(c.head.relation, at) for c in clauses for at in range(len(c.head.terms))}
-    while True:
-        loose = {clause: _loose(clause, endless) for clause in clauses}
-        still = {
-            (clause.head.relation, at)
-            for clause in clauses
-            for at, term in enumerate(head_terms(clause))
-            if isinstance(term, Var) and term in loose[clause]
-        }
-        if still == endless:
-            return {c: [v for v, calculated in loose[c].items() if calculated] for c in clauses}
-        endless = still
+    """For each clause of one recursion, the variables that it may calculate new values for."""
 
+    def grows(expression: Expression, growing: Collection[Var]) -> bool:
+        return any(each in growing for each in variables_in([expression]))
 
-def _loose(clause: Clause, endless: set[tuple[str, int]]) -> dict[Var, bool]:
-    """The variables that only endless columns give values to, and whether each is calculated."""
-    places: dict[Var, list[tuple[str, int]]] = {}
-    for atom in (each for each in clause.atoms if not each.negated):
-        for at, term in enumerate(atom.terms):
-            if isinstance(term, Var):
-                places.setdefault(term, []).append((atom.relation, at))
-    loose = {variable: False for variable, own in places.items() if endless.issuperset(own)}
-    bound = set(places)
-    for test in plan([each for each in clause.body if isinstance(each, Test)], bound):
-        if isinstance(test, Test) and (assigned := assignment(test, bound)):
-            bound.add(assigned[0])
-            if any(each in loose for each in variables_in([assigned[1]])):
-                source = assigned[1]  # A text has only one form in lower case.
-                loose[assigned[0]] = isinstance(source, Arithmetic) and source.operator != "lower"
-    return loose
+    columns = {(c.head.relation, at) for c in clauses for at in range(len(c.head.terms))}
+    return {  # Putting a text in lower case again gives nothing new.
+        clause: [v for v, e in own.items() if isinstance(e, Arithmetic) and e.operator != "lower"]
+        for clause, own in tainted_variables(clauses, grows, assumed=columns).items()
+    }

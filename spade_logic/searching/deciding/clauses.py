@@ -1,7 +1,7 @@
-"""One clause as clingo rules over abstract values.
+"""Translates one clause to clingo rules over abstract values.
 
-A clause that compares a summary has two bodies. It must fire if the first holds, which leaves out
-all that is in doubt. It may fire if the second holds, which gives every doubt the benefit.
+A test on a summary has no sure outcome, so a clause with one gets two bodies. The clause must fire
+if the first holds, in which such tests fail. It may fire if the second holds, in which they pass.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,7 +42,10 @@ _MUST, _MAY = _MODES = 0, 1
 
 
 class Body:
-    """`name` is for its helpers. `growing` are the variables whose values might have no end."""
+    """A translated clause. `known` has the domain of each variable.
+
+    `name` starts the names of its helpers. Values of the `growing` variables are widened.
+    """
 
     def __init__(
         self, clause: Clause, name: str, domains: Domains, theory: Theory, growing: Sequence[Var]
@@ -122,7 +125,10 @@ class Body:
         self.known |= {variable: column for variable, column in new.items() if variable != ANY}
 
     def _look_up(self, atom: Atom, unsure: Mapping[int, Var]) -> None:
-        """A join in which terms that differ may be equal. The row's own terms are `unsure`."""
+        """A join in which different terms may stand for one value, so the theory compares them.
+
+        `unsure` has those columns, each with a new variable for the row's term.
+        """
         columns = self._domains[atom.relation]
         row = [self.written(unsure.get(at, term)) for at, term in enumerate(atom.terms)]
         given = list(dict.fromkeys(self.written(v) for v in variables(atom) if v in self.known))
@@ -154,7 +160,7 @@ class Body:
             self.add(f"not {found[-1]}", f"not {found[0]}")
             return
         self.add(found[0], found[-1])
-        for at, stored in unsure.items():  # Of two equal terms, go on with the one that says more.
+        for at, stored in unsure.items():  # Of two equal terms, go on with the more precise.
             term = atom.terms[at]
             if isinstance(term, Var) and _vagueness(columns[at]) < _vagueness(self.known[term]):
                 self._renamed[term], self.known[term] = stored, columns[at]
@@ -162,7 +168,7 @@ class Body:
     def _assign(self, test: Test, variable: Var, expression: Expression) -> None:
         domain, name = self.domain(expression), self.written(variable)
         is_native = not isinstance(expression, Arithmetic) or self._is_native(expression)
-        # The encoding caps a small counter. Any other growing value is widened to a summary.
+        # `Grounding` caps a small counter. Any other growing value is widened to a summary.
         is_widened = variable in self._growing and isinstance(expression, Arithmetic)
         if is_native and not is_widened:
             self.add(f"{name} = {self.written(expression)}")

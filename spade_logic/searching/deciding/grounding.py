@@ -1,4 +1,4 @@
-"""A slice as a clingo program, over the input facts of a space."""
+"""Translates a slice of the rules to a clingo program, and grounds it over a space's choices."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -22,8 +22,7 @@ from spade_logic.datalog.language.values import in_order
 from spade_logic.datalog.passes.descent import head_terms
 from spade_logic.searching.deciding.caps import Caps, unbounded
 from spade_logic.searching.deciding.clauses import Body, sorts_natively
-from spade_logic.searching.deciding.keys import determined
-from spade_logic.searching.deciding.slicing import KEPT
+from spade_logic.searching.deciding.slicing import KEPT, determined, projection
 from spade_logic.searching.deciding.space import BLOCK, Space
 from spade_logic.searching.deciding.splitting import Splitter
 from spade_logic.searching.deciding.theory import ANSWERS, SORTS_BEFORE, Call, Theory, written
@@ -40,14 +39,14 @@ from spade_logic.searching.deciding.unknowns import (
 from spade_logic.support.errors import Place
 
 _NOWHERE = Place("")
-# A counter grounds only the values that it can reach, so room to spare costs little.
+# Added to a counter's cap. Only the values that it can reach are grounded, so this costs little.
 _SPARE = 8
 Rank = tuple[Atom, Callable[[list[Any]], Iterable[str]]]
 """A rank's rows, and what writes its rules once the grounder knows which of them might hold."""
 
 
 class Grounding:
-    """The space's slice. Its input relations are called `_in_R`."""
+    """The program for a space's slice. It reads the input relation R as `_in_R`."""
 
     def __init__(self, space: Space, caps: Caps) -> None:
         part, inputs = space.part, space.domains
@@ -58,29 +57,21 @@ class Grounding:
         self._steps: list[str | Rank] = [ANSWERS]
         self._splitter = Splitter(part)
         self._loose: set[str] = set()
-        """The relations whose rows the choice of a pipeline leaves open."""
+        """The relations in which the solver may choose rows, even for a fixed pipeline."""
         self.theory.know(frozenset([ANY_NUMBER]).union(*(c for cs in inputs.values() for c in cs)))
         for name, rows in part.tables.items():
             self._domains[name] = [domain_of(column) for column in zip(*rows, strict=True)]
             self._steps += sorted(fact(name, row) for row in rows)
         for name, (relation, pattern) in part.inputs.items():
-            terms = tuple(Var(f"C{at}") if t == KEPT else t for at, t in enumerate(pattern))
-            head = Atom(
-                name,
-                tuple(t for t, use in zip(terms, pattern, strict=True) if use == KEPT),
-                _NOWHERE,
-            )
-            self._add([Clause(head, (Atom(f"_in_{relation}", terms, _NOWHERE),), _NOWHERE)], False)
+            self._add([projection(name, f"_in_{relation}", pattern, _NOWHERE)], recursive=False)
         reads = {n: [a.relation for c in own for a in c.atoms] for n, own in part.clauses.items()}
         for names in components(reads):
             recursive = any(name in names for name in reads[names[0]])
             self._add([clause for name in names for clause in part.clauses[name]], recursive)
-        self._steps += [
-            *self._agreements(),
-            f"_goal :- {call(part.goal, ())}.",
-        ]
+        self._steps += [*self._agreements(), f"_goal :- {call(part.goal, ())}."]
 
     def ground(self, control: clingo.Control, before: Iterable[str], after: str) -> None:
+        """Grounds in stages, since a rank's rules depend on which rows are possible."""
         summaries = (pool for pool in self.theory.pools.values() if pool.is_summary)
         lines = [*before, *(f"_summary({written(Unknown(pool))})." for pool in summaries)]
         for number, step in enumerate([*self._steps, after, None]):
@@ -91,18 +82,15 @@ class Grounding:
             control.ground([(f"part{number}", [])], self.theory)
             if step:
                 rows, ranked = step
-                atoms = control.symbolic_atoms.by_signature(
-                    call(rows.relation, ()), len(rows.terms)
-                )
+                name = call(rows.relation, ())
+                atoms = control.symbolic_atoms.by_signature(name, len(rows.terms))
                 possible = [tuple(map(self.theory.read, each.symbol.arguments)) for each in atoms]
                 lines = list(ranked(possible))
 
     def guessed(self) -> set[Place]:
-        """Where a test or an aggregate has met values that it cannot judge."""
-        return {
-            *self._guessed_folds,
-            *(self.theory.calls[n].test.place for n in self.theory.guessed),
-        }
+        """The places of the tests and aggregates that have met values they cannot judge."""
+        tests = (self.theory.calls[number].test for number in self.theory.guessed)
+        return {*self._guessed_folds, *(test.place for test in tests)}
 
     def _add(self, whole: Sequence[Clause], recursive: bool) -> None:
         """Adds one stratum, going round a recursion until its domains stop growing."""
@@ -131,6 +119,7 @@ class Grounding:
             self._loose.update(clause.head.relation for clause in origins)
 
     def _clause(self, clause: Clause, origin: str, counters: Sequence[Var]) -> list[Domain]:
+        """Adds a clause's rules, with a bound on each counter. Returns the head's domains."""
         body_with = partial(Body, clause, f"_join{len(self._steps)}", self._domains, self.theory)
         body = body_with(())
         is_vague = any(map(has_summary, body.known.values()))
@@ -153,6 +142,7 @@ class Grounding:
         return list(map(body.domain, clause.head.terms))
 
     def _fold(self, fold: Clause, origin: str, recursive: bool) -> list[Domain]:
+        """Adds an aggregate's rules. Returns the head's domains."""
         assert fold.aggregate is not None
         (rows,), function = fold.atoms, fold.aggregate.function
         columns = self._domains[rows.relation]
@@ -173,15 +163,11 @@ class Grounding:
                 result = frozenset([ANY_NUMBER])
                 keys = map(written_expression, head.terms[:-1])
                 guess = call(head.relation, [*keys, written(Unknown(ANY_NUMBER))])
-            self._steps.append(
-                rule(
-                    guess if function in ("len_", "rank_") and not picks else f"{{ {guess} }}",
-                    [row],
-                )
-            )
+            has_result = function in ("len_", "rank_") and not picks
+            self._steps.append(rule(guess if has_result else f"{{ {guess} }}", [row]))
             self._loose.add(head.relation)
             self._guessed_folds.append(fold.place)
-        if picks and all(exact[:grouped]):  # Else the solver would try every order to learn this.
+        if picks and all(exact[:grouped]):  # A lemma: some row of each group is picked.
             group = call(f"{head.relation}#picked", (f"C{at}" for at in range(grouped)))
             self._steps += [rule(group, [row, written_atom(head)]), rule("", [row, f"not {group}"])]
         return [*(known[each] for each in head.terms[:-1]), result]
@@ -239,7 +225,7 @@ class Grounding:
             {_overflow(origin)} :- {step}, N > {cap}."""
 
     def _agreements(self) -> Iterator[str]:
-        """Where a relation may have a row or not, its narrowings must at least choose alike."""
+        """Constraints that keep the narrowings of one relation consistent where rows are chosen."""
         narrowings: dict[str, list[str]] = {}
         for name in (*self._part.inputs, *self._part.clauses):
             if name not in self._part.relaxed:
@@ -258,9 +244,9 @@ class Grounding:
         for at, (w, n) in enumerate(patterns):
             if n == KEPT:
                 narrow_terms.append(f"C{at}" if w == KEPT else "_")
-            domain = (
-                next(narrow_domains) if n == KEPT else domain_of([] if isinstance(n, Var) else [n])
-            )
+                domain = next(narrow_domains)
+            else:
+                domain = domain_of([] if isinstance(n, Var) else [n])
             if w == KEPT:
                 wide_terms.append(f"C{at}" if isinstance(n, Var) else written(n))
                 if not is_exact(next(wide_domains), domain):

@@ -7,12 +7,12 @@ what a goal only forbids can only add models, so "none" stays true.
 from collections.abc import Callable, Iterable, Set
 
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.datalog.language.dependencies import reached
 from spade_logic.rulebook.interface import AIMED, EXPLICIT, FAULT
 from spade_logic.searching.deciding.programs import Program
 from spade_logic.searching.deciding.space import STRUCTURE
 
-# A simple finding brings at most this many relations. Each round grounds afresh, so simple ones
-# about the graph are added early.
+# A finding is simple if it adds at most this many relations to the slice.
 _SIMPLE = 32
 
 
@@ -37,12 +37,10 @@ class LazyConstraints:
             name: {a.relation for c in own for a in c.atoms} for name, own in whole.clauses.items()
         }
         self._needs: dict[str, set[str]] = {}
+        """The relations that each left-out finding rests on."""
         for clause, finding in self._left_out.items():
-            needs = self._needs.setdefault(finding, set())
-            queue = [atom.relation for atom in clause.atoms]
-            for name in queue:
-                queue += reads.get(name, set()) - needs if name not in needs else ()
-                needs.add(name)
+            needs = reached((atom.relation for atom in clause.atoms), reads)
+            self._needs.setdefault(finding, set()).update(needs)
         self._waiting = frozenset(self._needs)
         self.part = whole.without(self._left_out)
         self._add({named[name] for name in self.part.clauses})
@@ -52,18 +50,18 @@ class LazyConstraints:
         violated = next((name for name in self._next(thorough) if subject.model.rows(name)), None)
         if violated:
             self._add({violated})
+            # Each addition means grounding again, so the simple findings on the graph come along.
             graph = STRUCTURE - ({EXPLICIT, AIMED} - self._inputs(self.part.inputs))
-            self._add(
-                {name for name in self._next(False) if self._inputs(self._needs[name]) <= graph}
-            )
+            self._add({n for n in self._next(False) if self._inputs(self._needs[n]) <= graph})
         return bool(violated)
 
     def add_readers(self, is_free: Callable[[str], bool], thorough: bool) -> bool:
-        """Adds the findings about the free inputs that are in use, which no candidate can show."""
+        """Adds the findings that read a free input in use. No candidate could bring those in."""
         free = set(filter(is_free, self._inputs(self.part.inputs)))
         return self._add({n for n in self._next(thorough) if self._inputs(self._needs[n]) & free})
 
     def add_from(self, other: "LazyConstraints", thorough: bool) -> bool:
+        """Adds the findings that `other` has added."""
         return self._add(set(self._next(thorough)) - other._waiting)
 
     def _next(self, thorough: bool) -> list[str]:
@@ -76,9 +74,8 @@ class LazyConstraints:
         if self._waiting.isdisjoint(findings):
             return False
         self._waiting -= findings
-        self.part = self._whole.without(
-            {c for c, n in self._left_out.items() if n in self._waiting}
-        )
+        left_out = {clause for clause, name in self._left_out.items() if name in self._waiting}
+        self.part = self._whole.without(left_out)
         return True
 
     def _inputs(self, relations: Iterable[str]) -> set[str]:

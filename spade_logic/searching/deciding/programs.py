@@ -1,4 +1,4 @@
-"""The rules and a goal's clauses together, with all that no pipeline changes worked out."""
+"""The rules and a goal as one program. Relations that no pipeline changes become tables."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from spade_logic.datalog.engines.clingo import with_guards
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on, underlying
-from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var
-from spade_logic.datalog.language.values import Rows
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, operands
+from spade_logic.datalog.language.values import Rows, Value
 from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.collections import COLLECTION_FACTS
@@ -19,7 +19,6 @@ from spade_logic.rulebook import interface
 from spade_logic.rulebook.definitions import Relation
 from spade_logic.searching.bounds import Bounds
 from spade_logic.searching.deciding.slicing import Slice, sliced
-from spade_logic.support.errors import LimitError
 
 _MAY_BE_UNCONFIRMED = "_may_be_unconfirmed"
 
@@ -28,30 +27,19 @@ class Goal(NamedTuple):
     head: Atom
     """The goal holds when this relation has a row."""
     clauses: Sequence[Clause]
-    """Those that it adds to the rules."""
+    """The clauses that the goal adds to the rules."""
     relations: Mapping[str, Relation]
-    confirms: Callable[[PipelineSubject], bool]
-    """The last word on a witness, by the ordinary reader and engine."""
     tables: Mapping[str, Rows] = {}
-    """Relations that it adds as their rows."""
+    """The relations that the goal adds as plain rows."""
+    test: Callable[[PipelineSubject], bool] | None = None
+    """Confirms a witness, where the clauses only approximate what is wanted."""
 
-
-def goal_of_clauses(
-    head: Atom,
-    clauses: Sequence[Clause],
-    relations: Mapping[str, Relation],
-    tables: Mapping[str, Rows] = {},
-) -> Goal:
-    """A goal that is confirmed by running its clauses on the ordinary engine."""
-
-    def confirms(subject: PipelineSubject) -> bool:
-        model = Model(solvers(arrange(clauses), "compiled"), tables.get, subject.model)
-        try:
-            return bool(model.rows(head.relation))
-        except LimitError:
-            return False
-
-    return Goal(head, clauses, relations, confirms, tables)
+    def confirms(self, subject: PipelineSubject) -> bool:
+        """Whether a real pipeline meets the goal, on the ordinary engine."""
+        if self.test:
+            return self.test(subject)
+        model = Model(solvers(arrange(self.clauses), "compiled"), self.tables.get, subject.model)
+        return bool(model.rows(self.head.relation))
 
 
 class Program:
@@ -59,6 +47,9 @@ class Program:
         self.project, self.goal, self.bounds = project, goal, bounds
         self.types = bounds.chosen_types(project)
         self.has_unknown_types = len(self.types) == len(project.catalog.everything)
+        terms = (t for clause in goal.clauses for each in clause.body for t in operands(each))
+        self.named = {term for term in terms if isinstance(term, Value)}
+        """The constants in the goal's conditions."""
         book = project.book
         self.relations = {**book.relations, **goal.relations}
         self._fixed = {*book.static, *goal.tables}
@@ -84,7 +75,7 @@ class Program:
         return self._tables.get(relation)
 
     def kinds(self, relation: str) -> list[str]:
-        """Those of an input's columns, as `slice` gives them."""
+        """The kinds of an input's columns, with the one that `_with_types` adds."""
         kinds = list(self.relations[relation].columns.values())
         return [*kinds, "type"] if kinds[:2] == ["block", "arg"] else kinds
 
@@ -99,33 +90,29 @@ class Program:
         """Facts about args get the block's type too, or clingo would pair every arg and type."""
         typings = (a for a in clause.atoms if a.relation == interface.HAS_TYPE and not a.negated)
         types = {a.terms[0]: a.terms[1] for a in typings if a.terms[0] != ANY}
-        return clause.with_atoms(
-            lambda atom: (
-                atom._replace(terms=(*atom.terms, types.get(atom.terms[0], ANY)))
-                if self.is_about_args(atom.relation)
-                else atom
-            )
-        )
+
+        def typed(atom: Atom) -> Atom:
+            return atom._replace(terms=(*atom.terms, types.get(atom.terms[0], ANY)))
+
+        return clause.with_atoms(lambda a: typed(a) if self.is_about_args(a.relation) else a)
 
     def _with_exact_faults(self) -> list[Clause]:
-        """Defines the input `exact_fault`, which is `fault` without any facts that are carried."""
-        carried = any(
-            row[0] in self.types for row in self.project.all_types.rows(interface.CARRIED)
-        )
-        beneath = underlying([interface.FAULT], self.clauses) & self._fixed if carried else set()
+        """The clauses, with a copy of those for `fault` that defines the input `exact_fault`.
+
+        The copy reads no fact that was carried over from another version of a block type.
+        """
+        carried = any(r[0] in self.types for r in self.project.all_types.rows(interface.CARRIED))
+        beneath = underlying([interface.FAULT], self.clauses)
         model = self.project.exact_types(self.project.all_types)
-        exact = {name: model.rows(name) for name in beneath}
+        exact = {name: model.rows(name) for name in beneath & self._fixed if carried}
         changed = [name for name, rows in exact.items() if set(rows) != set(self._model.rows(name))]
-        copied = resting_on(changed, self.clauses) & underlying([interface.FAULT], self.clauses)
+        copied = resting_on(changed, self.clauses) & beneath
         self._tables |= {f"exact#{name}": exact[name] for name in changed}
         self._tables[_MAY_BE_UNCONFIRMED] = [(name,) for name in copied]
 
         def copy(atom: Atom) -> Atom:
-            return (
-                atom._replace(relation=f"exact#{atom.relation}")
-                if atom.relation in copied
-                else atom
-            )
+            name = atom.relation
+            return atom._replace(relation=f"exact#{name}") if name in copied else atom
 
         place = self.goal.head.place
         fault = Atom(interface.FAULT, tuple(map(Var, "ABC")), place)
@@ -135,7 +122,7 @@ class Program:
 
 
 def _by_confirmation(clause: Clause) -> Iterator[Clause]:
-    """Spares `valid()` the test for a finding that rests on no carried fact, as most do not."""
+    """Splits a clause on `~unconfirmed`, to skip it for findings that rest on no carried fact."""
     for atom in clause.atoms if not clause.aggregate else ():
         if atom.relation == interface.UNCONFIRMED and atom.negated and atom.terms[0] != ANY:
             guard = Atom(_MAY_BE_UNCONFIRMED, atom.terms[:1], atom.place)

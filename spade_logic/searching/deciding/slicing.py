@@ -1,11 +1,12 @@
-"""The part of a program that a goal rests on.
+"""Program slicing: the part of the rules that a goal rests on.
 
 Each relation is narrowed to the way in which it is used: `fault("cycle", B, _)` becomes a relation
 of one column, with only the clauses that can give such a row. Fewer columns ground far smaller.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import combinations
 from typing import NamedTuple
 
 from spade_logic.datalog.engines.clingo import with_aggregate_apart
@@ -26,18 +27,30 @@ from spade_logic.datalog.language.syntax import (
     variables_in,
 )
 from spade_logic.datalog.language.values import Row, Rows
+from spade_logic.rulebook import interface
+from spade_logic.support.errors import Place
 
 KEPT = Var("#kept")
 _FIRSTS = "#firsts"
 Pattern = tuple[Term, ...]
 """For each column: KEPT, ANY if it is left out, or the one value that it must have."""
 Use = tuple[str, Pattern]
+"""A relation, and how it is narrowed."""
+# The first columns of these input relations determine the rest.
+_KEY_WIDTHS = {
+    interface.HAS_TYPE: 1,
+    interface.HAS_ID: 1,
+    interface.POSITION: 1,
+    interface.REFERENCE: 2,
+    interface.EXPLICIT: 2,
+    interface.AIMED: 2,
+}
 
 
 class Slice(NamedTuple):
     goal: str
     clauses: dict[str, list[Clause]]
-    """Aggregates are folds, as `clingo.with_aggregate_apart` makes them."""
+    """Each aggregate stands alone, as `clingo.with_aggregate_apart` leaves it."""
     tables: dict[str, set[Row]]
     """The relations that are the same for every pipeline."""
     inputs: dict[str, Use]
@@ -51,7 +64,7 @@ class Slice(NamedTuple):
         return [clause for own in self.clauses.values() for clause in own]
 
     def signs(self) -> dict[str, set[bool]]:
-        """True if more rows of a relation can make the goal hold; False if fewer can."""
+        """Each relation's polarities: True if more rows can make the goal hold, False if fewer."""
         signs = {self.goal: {True}}
         queue = [(self.goal, True)]
         for name, sign in queue:
@@ -64,16 +77,15 @@ class Slice(NamedTuple):
         return signs
 
     def without(self, left_out: Collection[Clause] = ()) -> "Slice":
-        """Also without what is then empty, and what the goal no longer rests on."""
+        """The slice without these clauses, and without what is then empty or unused."""
         waiting = [clause for clause in self.all_clauses if clause not in left_out]
         filled = {*self.inputs, *(name for name, rows in self.tables.items() if rows)}
         always = {name for name, rows in self.tables.items() if () in rows}
 
         def can_fire(clause: Clause) -> bool:
-            atoms = clause.atoms
-            return all(
-                a.relation not in always if a.negated else a.relation in filled for a in atoms
-            )
+            needed = (atom.relation for atom in clause.atoms if not atom.negated)
+            forbidden = (atom.relation for atom in clause.atoms if atom.negated)
+            return filled.issuperset(needed) and always.isdisjoint(forbidden)
 
         while new := {
             c.head.relation for c in waiting if c.head.relation not in filled and can_fire(c)
@@ -100,6 +112,17 @@ def narrowed_rows(rows: Iterable[Row], pattern: Pattern) -> set[Row]:
         for row in rows
         if not fixed or all(row[at] == value for at, value in fixed)
     }
+
+
+def projection(name: str, relation: str, pattern: Pattern, place: Place) -> Clause:
+    """The clause that derives `name` from a whole relation, narrowed to a pattern."""
+    columns = tuple(Var(f"C{at}") if term == KEPT else term for at, term in enumerate(pattern))
+    head = Atom(name, _kept(columns, pattern), place)
+    return Clause(head, (Atom(relation, columns, place),), place)
+
+
+def _kept(terms: Iterable[Term], pattern: Pattern) -> tuple[Term, ...]:
+    return tuple(term for term, use in zip(terms, pattern, strict=True) if use == KEPT)
 
 
 def sliced(
@@ -134,9 +157,8 @@ class _Slicer:
             for each in with_aggregate_apart(clause, number):
                 self._defining.setdefault(each.head.relation, []).append(each)
                 if each.aggregate and each.aggregate.function == "rank_":
-                    first = Atom(
-                        each.head.relation + _FIRSTS, (*each.head.terms[:-1], 0), each.place
-                    )
+                    keys = each.head.terms[:-1]
+                    first = Atom(each.head.relation + _FIRSTS, (*keys, 0), each.place)
                     self._defining[first.relation] = [each._replace(head=first)]
 
     def name(self, use: Use) -> str:
@@ -154,55 +176,48 @@ class _Slicer:
         elif relation in self._inputs:
             self.slice.inputs[name] = use
         else:
-            self.slice.clauses[name] = [
-                each
-                for clause in self._defining.get(relation, ())
-                for each in self._narrowed(clause, name, pattern)
-            ]
+            own = self._defining.get(relation, ())
+            self.slice.clauses[name] = [n for c in own for n in self._narrowed(c, name, pattern)]
 
     def _narrowed(self, clause: Clause, name: str, pattern: Pattern) -> Iterator[Clause]:
         function = clause.aggregate.function if clause.aggregate else ""
         if function and pattern[-1] == ANY and function != "sum_":
             clause = clause._replace(aggregate=None)  # Every group has a result.
         elif function and any(term != KEPT for term in pattern):
-            yield self._from_whole(clause.head, name, pattern, is_rank=function == "rank_")
+            # An aggregate is worked out whole, except that a rank's first rows need no counting.
+            relation = clause.head.relation + _FIRSTS * (function == "rank_" and pattern[-1] == 0)
+            whole = self.name((relation, (KEPT,) * len(pattern)))
+            yield projection(name, whole, pattern, clause.place)
             return
-        terms = list(zip(clause.head.terms, pattern, strict=True))
+        terms = zip(clause.head.terms, pattern, strict=True)
         fixed = [(term, value) for term, value in terms if not isinstance(value, Var)]
         bindings = unify([term for term, _ in fixed], tuple(value for _, value in fixed), {})
         if bindings is None:
             return
-        head = Atom(name, tuple(term for term, use in terms if use == KEPT), clause.place)
+        head = Atom(name, _kept(clause.head.terms, pattern), clause.place)
         for case in self._cases(substituted(clause._replace(head=head), bindings)):
             counts = Counter([*variables_in(case.collected), *variables(*case.body)])
             body = (self._atom(c, counts) if isinstance(c, Atom) else c for c in case.body)
             yield case._replace(body=tuple(body))
-
-    def _from_whole(self, head: Atom, name: str, pattern: Pattern, is_rank: bool) -> Clause:
-        """An aggregate is worked out whole. The first rows of a rank need no counting, though."""
-        relation = head.relation + _FIRSTS * (is_rank and pattern[-1] == 0)
-        columns = tuple(Var(f"C{at}") if isinstance(t, Var) else t for at, t in enumerate(pattern))
-        kept = tuple(term for term, use in zip(columns, pattern, strict=True) if use == KEPT)
-        whole = Atom(self.name((relation, (KEPT,) * len(pattern))), columns, head.place)
-        return Clause(Atom(name, kept, head.place), (whole,), head.place)
 
     def _atom(self, atom: Atom, counts: Mapping[Var, int]) -> Atom:
         pattern = tuple(
             term if not isinstance(term, Var) else KEPT if counts.get(term, 0) > 1 else ANY
             for term in atom.terms
         )
-        kept = tuple(term for term, use in zip(atom.terms, pattern, strict=True) if use == KEPT)
-        return atom._replace(relation=self.name((atom.relation, pattern)), terms=kept)
+        name = self.name((atom.relation, pattern))
+        return atom._replace(relation=name, terms=_kept(atom.terms, pattern))
 
     def _cases(self, clause: Clause) -> Iterator[Clause]:
-        """A variable is given each of its values if it has only one, or chooses among clauses."""
-        for variable, values in self._choosers(clause.body):
+        """Case splitting: a copy of the clause for each value of each variable worth fixing."""
+        for variable, values in self._worth_fixing(clause.body):
             for value in values:
                 yield from self._cases(substituted(clause, {variable: value}))
             return
         yield clause
 
-    def _choosers(self, body: Sequence[Condition]) -> Iterator[tuple[Var, Iterable[Term]]]:
+    def _worth_fixing(self, body: Sequence[Condition]) -> Iterator[tuple[Var, Iterable[Term]]]:
+        """The variables, with their values, that have only one or that select a tagged clause."""
         atoms = [each for each in body if isinstance(each, Atom)]
         for test in body:
             if isinstance(test, Test) and test.operator == "==" and not test.negated:
@@ -213,9 +228,8 @@ class _Slicer:
         for atom in atoms:
             rows = None if atom.negated else self._table(atom.relation)
             own = list(variables_in(atom.terms))
-            if rows is None or (
-                tags.isdisjoint(own) and isinstance(atom.terms[0] if own else ANY, Var)
-            ):
+            starts_with_constant = own and not isinstance(atom.terms[0], Var)
+            if rows is None or (tags.isdisjoint(own) and not starts_with_constant):
                 continue
             for variable in own:
                 pattern = (
@@ -226,7 +240,7 @@ class _Slicer:
                     yield variable, sorted(values, key=str)
 
     def _is_tagged(self, relation: str) -> bool:
-        """Whether its clauses each have a constant for the first column, as those of `finding`.
+        """Whether each clause of a relation has a constant in the first column, as in `finding`.
 
         A clause may also take that column from the first of another such relation.
         """
@@ -258,3 +272,46 @@ def substituted(clause: Clause, bindings: Mapping[Var, Term] | Bindings) -> Clau
         for c in changed.body
     )
     return changed._replace(body=tuple(body))
+
+
+def determined(
+    part: Slice, relation: str, known: Set[int], above: Set[str] = frozenset()
+) -> Set[int]:
+    """Functional dependency: columns in which two rows must agree if they agree in those `known`.
+
+    It may miss some. `above` are the relations being worked out, which ends a recursion.
+    """
+    if relation in part.tables:
+        rows = part.tables[relation]
+        keyed = [([row[at] for at in known], row) for row in rows]
+        groups = len({tuple(key) for key, _ in keyed})
+        columns = range(len(next(iter(rows))))
+        return {at for at in columns if len({(*key, row[at]) for key, row in keyed}) == groups}
+    if relation in part.inputs:
+        name, pattern = part.inputs[relation]
+        key = pattern[: _KEY_WIDTHS.get(name, len(pattern))]
+        is_keyed = ANY not in key and known >= set(range(key.count(KEPT)))
+        return set(range(pattern.count(KEPT))) if is_keyed else known
+    clauses = part.clauses[relation]
+    if relation in above or not all(_are_apart(*pair, known) for pair in combinations(clauses, 2)):
+        return known
+    return set.intersection(*(_by_clause(part, c, known, {*above, relation}) for c in clauses))
+
+
+def _are_apart(one: Clause, other: Clause, known: Set[int]) -> bool:
+    """Whether two heads have different constants in one of these columns."""
+    pairs = ((one.head.terms[at], other.head.terms[at]) for at in known)
+    return any(a != b and not isinstance(a, Var) and not isinstance(b, Var) for a, b in pairs)
+
+
+def _by_clause(part: Slice, clause: Clause, known: Set[int], above: Set[str]) -> set[int]:
+    terms: list[Term] = list(clause.head.terms)
+    if clause.aggregate and clause.aggregate.function in ("min_", "max_"):
+        terms[-1] = clause.collected[-1]  # The result is one of the rows.
+    fixed = {terms[at] for at in known}
+    for _ in clause.atoms:
+        for atom in (each for each in clause.atoms if not each.negated):
+            given = {at for at, term in enumerate(atom.terms) if term in fixed}
+            if len(given) < len(atom.terms):
+                fixed.update(atom.terms[at] for at in determined(part, atom.relation, given, above))
+    return {at for at, term in enumerate(terms) if term in fixed or not isinstance(term, Var)}

@@ -1,4 +1,4 @@
-"""Grounding and solving the program of one kind of space, for any slice and number of blocks."""
+"""Running clingo: grounds a slice for some number of blocks, and finds a simple model of it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +13,7 @@ from spade_logic.searching.deciding.slicing import Slice
 from spade_logic.searching.deciding.space import Space
 from spade_logic.searching.deciding.theory import Question
 
-# How long the solver may go on making a witness plainer. Conflicts, so that runs agree.
+# The effort spent on simplifying a witness. Unlike seconds, conflicts give repeatable results.
 _TIDYING_CONFLICTS = 1000
 _OPTIONS = ["--warn=none", "--opt-strategy=bb,hier", "--opt-heuristic=sign"]
 _AIMS = """
@@ -35,7 +35,7 @@ class Solution(NamedTuple):
     rows: dict[str, list[tuple[Any, ...]]]
     """The shown atoms."""
     answers: list[Question]
-    """The tests on symbols that it has pass."""
+    """The tests on symbols that pass in this model."""
     symbols: list[clingo.Symbol]
 
 
@@ -44,13 +44,15 @@ class GaveUp(Exception):
 
 
 class Solver:
+    """Solves over one kind of space. It grounds again only if the slice or the size changes."""
+
     def __init__(self, program: Program, space_for: Callable[[Slice], Space]) -> None:
         self._space_for, self._caps = space_for, Caps(program)
         self._part: Slice | None = None
         self._size: int | None = None
 
     def solve(self, part: Slice, size: int, conflicts: int = 0) -> Solution | None:
-        """A plain model of the goal. None is a proof that there is none, whatever the caps."""
+        """A simple model of the goal. None is a proof that there is none, whatever the caps."""
         if part is not self._part:
             self._part, self.space, self._size = part, self._space_for(part), None
             self.grounding = Grounding(self.space, self._caps)
@@ -64,16 +66,13 @@ class Solver:
                     self._caps.raise_all(passed)
                     self.grounding, self._size = Grounding(self.space, self._caps), None
                     continue
-            return found and self._plainest(found)
+            return found and self._simplest(found)
 
     def _ground(self, size: int) -> None:
         room, questions = 0, self.grounding.theory.questions
-        while room <= len(questions):
-            self._control, self._size, room = (
-                clingo.Control(_OPTIONS),
-                size,
-                2 * len(questions) + 200,
-            )
+        while room <= len(questions):  # Grounding may raise more questions than have atoms.
+            room = 2 * len(questions) + 200
+            self._control, self._size = clingo.Control(_OPTIONS), size
             given = [f"_blocks({size}). _room({room}).", *self.space.lines]
             self.grounding.ground(self._control, given, _AIMS)
         self._asked = self.grounding.theory.connect(self._control)
@@ -89,9 +88,7 @@ class Solver:
         found = None
         with self._control.solve(assumed, yield_=True) as models:
             for model in models:
-                answers = [
-                    question for question, atom in self._asked.items() if model.is_true(atom)
-                ]
+                answers = [each for each, atom in self._asked.items() if model.is_true(atom)]
                 found = Solution({}, answers, list(model.symbols(shown=True)))
                 if not model.cost:  # With nothing to improve, it would go on to list every model.
                     break
@@ -103,7 +100,7 @@ class Solver:
                 found.rows.setdefault(symbol.name, []).append(row)
         return found
 
-    def _plainest(self, best: Solution) -> Solution:
+    def _simplest(self, best: Solution) -> Solution:
         """Spends a fixed effort on having the fewest references, and then the fewest oddities."""
 
         def attempt(spare: int) -> Solution | None:
@@ -117,7 +114,7 @@ class Solver:
         return attempt(1) or best
 
     def rule_out(self, solution: Solution) -> None:
-        """No later model has all the choices of this one and no more references."""
+        """Forbids every model that has this one's choices and no other references."""
         listed = self._control.symbolic_atoms.by_signature("_in_reference", 3)
         others = {each.symbol for each in listed}.difference(solution.symbols)
         with self._control.backend() as backend:

@@ -1,9 +1,11 @@
-"""Every way to name, type, order and connect some blocks, as clingo's choices.
+"""The search space: every way to name, type, order and connect some blocks, as clingo choices.
 
-`_in_R` is the input relation R. `_odd(Level, What)` marks what a witness does without if it can,
-the highest level first. It rules nothing out. With `_gaps`, lists may have empty items, which count
-towards the bounds; with `_respelt`, one UUID may have several names. Only a sample is ever
-`_orderly`, in which case each block has its own id and comes after its sources.
+`_in_R` is the input relation R. `_odd(Level, What)` marks an oddity, which a witness avoids if it
+can, the highest level first; it rules nothing out. A subclass may set three switches:
+
+- `_gaps`: lists may have empty items, which count towards the bounds.
+- `_respelt`: one UUID may have several names.
+- `_orderly`, for samples only: each block has its own id and comes after its sources.
 """
 
 from collections.abc import Iterable
@@ -24,7 +26,7 @@ def _is_id(value: Value) -> bool:
 
 
 def _is_name(value: Value) -> bool:
-    """A short code, a UUID in any spelling, or what a block that repeats an id is called."""
+    """Whether a block can be called this: a short code, a UUID, or "#…" if it repeats an id."""
     with suppress(ValueError):
         return str(value).startswith(("@", "#")) or bool(uuids.canonical(str(value)))
     return False
@@ -147,14 +149,14 @@ class Space:
     """
 
     covers_every_file = True
-    """False for a space that only proposes witnesses, and so may take short cuts."""
+    """False for a space that only proposes witnesses, and so need not be sound."""
 
     def __init__(self, program: Program, part: Slice, any_type: bool) -> None:
         self.program, self.part, references = program, part, program.bounds.references
         self.read = list(dict.fromkeys(relation for relation, _ in part.inputs.values()))
         manifests = program.project.catalog.everything
         self.lines = [_BLOCKS, fact("_references", (references,)), "_any_type." * any_type]
-        self.lines += (fact("_type", (t, len(manifests[t].inputs))) for t in self.tried_types())
+        self.lines += (fact("_type", (t, len(manifests[t].inputs))) for t in program.types)
         unknown = Pool("unknown type", admits=lambda name: name not in manifests, family="type")
         self.types = domain_of([*program.types, *[unknown] * any_type])
         outputs, inputs = ["", *self.port_names("output")], self.port_names("input")
@@ -176,11 +178,9 @@ class Space:
         self.choose(self.read)
 
     def choose(self, relations: Iterable[str]) -> None:
+        """Adds the choices that decide these input relations."""
         sections = dict.fromkeys(_SECTIONS.get(name, "") for name in relations)
         self.lines += (each for each in sections if each not in self.lines)
-
-    def tried_types(self) -> Iterable[str]:
-        return self.program.types
 
     def port_names(self, side: str) -> list[Value | Unknown]:
         """For "output" or "input": any port's name among the known types, or any other name."""

@@ -1,4 +1,4 @@
-"""Long clauses as several short ones. clingo grounds every combination of a clause's variables."""
+"""Splits long clauses, since clingo grounds every combination of a clause's variables."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +16,7 @@ from spade_logic.searching.deciding.slicing import KEPT, Slice, substituted
 
 
 class Splitter:
-    """Clauses share the helpers that they have in common."""
+    """Moves parts of clauses into helper relations. Equal parts share one helper."""
 
     def __init__(self, part: Slice) -> None:
         self._part = part
@@ -24,7 +24,7 @@ class Splitter:
         self._new: list[Clause] = []
 
     def split(self, clause: Clause) -> list[Clause]:
-        """Each helper joins the conditions that have some variable, and leaves it out."""
+        """The new helpers and the shortened clause. Each helper projects some variable away."""
         self._new = []
         if not clause.aggregate:
             clause = clause._replace(body=tuple(self._of_block(c, clause) for c in clause.body))
@@ -36,15 +36,13 @@ class Splitter:
         return [*self._new, clause]
 
     def _of_block(self, condition: Condition, clause: Clause) -> Condition:
-        """Rewrites `~table(Type, X)` to be about the block, which has one type and grounds less."""
+        """Rewrites `~table(Type, X)` as `~helper(Block, X)`, which has fewer ground instances."""
         if isinstance(condition, Atom) and condition.negated and len(condition.terms) > 1:
             for typed in clause.atoms if condition.relation in self._part.tables else ():
                 is_typing = self._part.inputs.get(typed.relation) == (HAS_TYPE, (KEPT, KEPT))
                 if is_typing and not typed.negated and typed.terms[1] in condition.terms:
                     body = [typed, condition._replace(negated=False)]
-                    kept = [
-                        each for each in dict.fromkeys(variables(*body)) if each != typed.terms[1]
-                    ]
+                    kept = [v for v in dict.fromkeys(variables(*body)) if v != typed.terms[1]]
                     return self._helper(kept, body)._replace(negated=True)
         return condition
 
@@ -60,6 +58,7 @@ class Splitter:
 
 
 def _parts(clause: Clause) -> Iterator[Sequence[Condition]]:
+    """Groups of conditions that can be joined alone, and have the only uses of a variable."""
     if len(clause.body) < 2:
         return
     used = [(condition, set(variables(condition))) for condition in clause.body]

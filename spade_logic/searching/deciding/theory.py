@@ -7,7 +7,9 @@ symbols. A test on a summary fails where a rule must fire, and passes where it m
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, permutations, product
+from types import UnionType
 from typing import Any, NamedTuple
 
 import clingo
@@ -33,9 +35,9 @@ _holds(1).
 { _holds(2..Room) } :- _room(Room).
 _holds(-N) :- _room(Room), N = 2..Room, not _holds(N).
 """
-"""The grounder needs these atoms before it is known how many questions there will be."""
+"""The atoms that answer questions. They are grounded before the questions are known."""
 IS_UNKNOWN = ">= u(0, 0)"
-"""clingo sorts every real value before the terms that `written` gives to unknowns."""
+"""Tests whether a term is an unknown, as clingo sorts all real values before `u(…)`."""
 SORTS_BEFORE = "sorts before"
 """The order of aggregates, in which numbers come before text."""
 _TRUE = 1
@@ -57,10 +59,12 @@ class Question(NamedTuple):
 
 
 class Call(NamedTuple):
+    """A test or a calculation that clingo leaves to Python, and the variables that it passes."""
+
     test: Test
     given: Sequence[Var]
     results: set[Value] | None = None
-    """Those so far, if they might have no end."""
+    """The results so far, of a calculation that might give ever new ones."""
 
 
 def written(value: Value | Unknown) -> str:
@@ -75,7 +79,7 @@ def result_domain(expression: Expression, known: Mapping[Var, Domain]) -> Domain
     operator, summary = expression.operator, _summary_of(expression.operator)
     real = {True: {Known.TEXT}, False: {Known.SMALL, Known.NUMBER}, None: set(Known)}
     found: Domain = SMALL if operator == "length" else frozenset(real[summary.is_text])
-    given = [pool for each in _leaves(expression, Var) for pool in pools(known[each])]
+    given = [pool for each in leaves(expression, Var) for pool in pools(known[each])]
     if operator == "lower" and isinstance(expression.left, Var):
         return found | {pool.lowered if _has_lowered(pool) else summary for pool in given}
     return found | {summary} if given else found
@@ -90,7 +94,7 @@ def _has_lowered(pool: Pool) -> bool:
 
 
 class Theory:
-    """clingo calls the method of the name that follows an @. No result fails the condition."""
+    """clingo calls `ask` for `@ask(…)`, and `value` for `@value(…)`. An empty list fails."""
 
     def __init__(self) -> None:
         self.calls: list[Call] = []
@@ -98,71 +102,57 @@ class Theory:
         """The calls that have met an unknown."""
         self.questions: dict[Question, int] = {}
         self.pools: dict[str, Pool] = {}
-        self._values: dict[clingo.Symbol, Operand] = {}
-        self._answers: dict[tuple[clingo.Symbol, ...], list[clingo.Symbol]] = {}
+        self.read, self.ask, self.value = cache(self._read), cache(self._ask), cache(self._value)
 
     def know(self, domain: Domain) -> None:
         self.pools.update((pool.name, pool) for pool in pools(domain))
 
-    def read(self, symbol: clingo.Symbol) -> Operand:
-        value = self._values.get(symbol)
-        if value is None:
-            if symbol.type != clingo.SymbolType.Function:
-                value = symbol.number if symbol.type == clingo.SymbolType.Number else symbol.string
-            elif symbol.name == "u":
-                value = Unknown(self.pools[symbol.arguments[0].string], symbol.arguments[1].number)
-            else:
-                digits = symbol.arguments[0].string
-                value = int(digits) if digits.lstrip("-").isdigit() else float(digits)
-            self._values[symbol] = value
-        return value
+    def _read(self, symbol: clingo.Symbol) -> Operand:
+        if symbol.type != clingo.SymbolType.Function:
+            return symbol.number if symbol.type == clingo.SymbolType.Number else symbol.string
+        text = symbol.arguments[0].string
+        if symbol.name == "u":
+            return Unknown(self.pools[text], symbol.arguments[1].number)
+        return int(text) if text.lstrip("-").isdigit() else float(text)
 
-    def ask(self, *symbols: clingo.Symbol) -> list[clingo.Symbol]:
-        """Given a call's number, whether the rule only may fire, and the values: N for `_holds`."""
-        answer = self._answers.get(symbols)
-        if answer is None:
-            number, may, *values = map(self.read, symbols)
-            test, given, _ = self.calls[number]
-            bindings = dict(zip(given, values, strict=True))
-            left, right = (_calculated(side, bindings) for side in (test.left, test.right))
-            outcome = _outcome(Question(test.operator, left, right, test.negated))
-            if isinstance(outcome, bool):
-                literal = _TRUE * outcome
-            else:
-                self.guessed.add(number)
-                literal = _TRUE * may if outcome is None else self._literal(outcome)
-            answer = self._answers[symbols] = [clingo.Number(literal)] if literal else []
-        return answer
+    def _ask(self, *symbols: clingo.Symbol) -> list[clingo.Symbol]:
+        """The N for `_holds`, from a call's number, 0 for must or 1 for may, and the values."""
+        number, may, *values = map(self.read, symbols)
+        test, given, _ = self.calls[number]
+        bindings = dict(zip(given, values, strict=True))
+        left, right = (_calculated(side, bindings) for side in (test.left, test.right))
+        outcome = _outcome(Question(test.operator, left, right, test.negated))
+        if isinstance(outcome, bool):
+            literal = _TRUE * outcome
+        else:
+            self.guessed.add(number)
+            literal = _TRUE * may if outcome is None else self._literal(outcome)
+        return [clingo.Number(literal)] if literal else []
 
-    def value(self, *symbols: clingo.Symbol) -> list[clingo.Symbol]:
-        """Given the same, the value of the test's right side."""
-        answer = self._answers.get(symbols)
-        if answer is None:
-            number, may, *values = map(self.read, symbols)
-            test, given, results = self.calls[number]
-            result = _calculated(test.right, dict(zip(given, values, strict=True)))
-            if isinstance(result, Arithmetic):
-                self.guessed.add(number)
-                is_defined = may or _is_defined(result)
-                result = Unknown(_summary_of(result.operator)) if is_defined else None
-            elif results is not None and result is not None and result not in results:
-                if len(results) < _MOST_RESULTS:
-                    results.add(result)
-                else:
-                    result = Unknown(ANY_VALUE)
-            terms = [] if result is None else [clingo.parse_term(written(result))]
-            answer = self._answers[symbols] = terms
-        return answer
+    def _value(self, *symbols: clingo.Symbol) -> list[clingo.Symbol]:
+        """The value of the test's right side, from the same arguments as `_ask`."""
+        number, may, *values = map(self.read, symbols)
+        test, given, results = self.calls[number]
+        result = _calculated(test.right, dict(zip(given, values, strict=True)))
+        if isinstance(result, Arithmetic):
+            self.guessed.add(number)
+            result = Unknown(_summary_of(result.operator)) if may or _is_defined(result) else None
+        elif results is not None and result is not None and result not in results:
+            if len(results) < _MOST_RESULTS:
+                results.add(result)
+            else:
+                result = Unknown(ANY_VALUE)
+        return [] if result is None else [clingo.parse_term(written(result))]
 
     def _literal(self, question: Question) -> int:
-        """Arithmetic may have no result, and then both a test and its negation fail."""
+        """The question's N. A negation is -N, except with arithmetic, where both may fail."""
         is_plain = not any(isinstance(side, Arithmetic) for side in question[1:3])
         sign = -1 if is_plain and question.negated else 1
         key = question._replace(negated=False) if is_plain else question
         return sign * self.questions.setdefault(key, len(self.questions) + _TRUE + 1)
 
     def connect(self, control: clingo.Control) -> dict[Question, int]:
-        """After grounding, gives each question's literal, and adds what follows between them."""
+        """Adds the lemmas between questions after grounding. Returns each question's literal."""
         with control.backend() as backend:
             asked = {
                 question: backend.add_atom(clingo.Function("_holds", [clingo.Number(number)]))
@@ -173,9 +163,10 @@ class Theory:
         return asked
 
 
-def _leaves(operand: Operand, kind: type) -> Iterator[Any]:
+def leaves(operand: Operand, kind: type | UnionType) -> Iterator[Any]:
+    """The parts of this kind in a term, or in arithmetic."""
     if isinstance(operand, Arithmetic):
-        yield from (*_leaves(operand.left, kind), *_leaves(operand.right, kind))
+        yield from (*leaves(operand.left, kind), *leaves(operand.right, kind))
     elif isinstance(operand, kind):
         yield operand
 
@@ -207,7 +198,7 @@ def _outcome(question: Question) -> bool | Question | None:
     operator, left, right, negated = question
     if left is None or right is None:
         return False
-    unknowns = [*_leaves(left, Unknown), *_leaves(right, Unknown)]
+    unknowns = [*leaves(left, Unknown), *leaves(right, Unknown)]
     has_summary = any(each.pool.is_summary for each in unknowns)
     if isinstance(left, Arithmetic) or isinstance(right, Arithmetic):
         return None if has_summary else question
@@ -233,19 +224,18 @@ def _outcome(question: Question) -> bool | Question | None:
 
 
 def _about_one_value(asked: Mapping[Question, int]) -> Iterator[list[int]]:
-    """Answers that no one value could give together, as lists of literals."""
+    """Lemmas on single symbols: lists of literals that no one value could make all true."""
     about: dict[Unknown, list[Question]] = {}
     for question in asked:
-        if len(unknowns := {u for side in question[1:3] for u in _leaves(side, Unknown)}) == 1:
+        if len(unknowns := {u for side in question[1:3] for u in leaves(side, Unknown)}) == 1:
             about.setdefault(unknowns.pop(), []).append(question)
     holders: dict[tuple[str, Value], list[int]] = {}
     for symbol, questions in about.items():
         for question in questions:
             if question[:2] == ("==", symbol) and isinstance(value := question.right, Value):
                 holders.setdefault((symbol.pool.family, value), []).append(asked[question])
-                values = {
-                    Unknown(p, symbol.number): f(value) for p, f in symbol.pool.determines.items()
-                }
+                related = symbol.pool.determines.items()
+                values = {Unknown(pool, symbol.number): of(value) for pool, of in related}
                 for known, result in {**values, symbol: value}.items():
                     for other in about.get(known, ()) if result is not None else ():
                         holds = _holds(other, known, result)
@@ -259,11 +249,9 @@ def _about_one_value(asked: Mapping[Question, int]) -> Iterator[list[int]]:
                 and (each.left == symbol or (operator == "<" and each.right == symbol))
             ]
             for pair in combinations(alike, 2):
-                for outcomes in _impossible(symbol, pair):
-                    yield [
-                        asked[q] if met else -asked[q]
-                        for q, met in zip(pair, outcomes, strict=True)
-                    ]
+                one, two = (asked[each] for each in pair)
+                for first, second in _impossible(symbol, pair):
+                    yield [one if first else -one, two if second else -two]
     for (family, _), literals in holders.items():
         yield from map(list, combinations(literals, 2)) if family else ()
 
@@ -274,7 +262,10 @@ def _holds(question: Question, symbol: Unknown, value: Operand) -> bool:
 
 
 def _impossible(symbol: Unknown, pair: Iterable[Question]) -> set[tuple[bool, ...]]:
-    """Two tests against constants cut the values into regions, and these points cover them all."""
+    """The outcomes that two tests against constants cannot have together.
+
+    The constants cut all values into a few regions, so one point of each region is tried.
+    """
     first, second = (each.right if each.left == symbol else each.left for each in pair)
     if isinstance(first, str) != isinstance(second, str):
         return set()
@@ -293,7 +284,7 @@ def _impossible(symbol: Unknown, pair: Iterable[Question]) -> set[tuple[bool, ..
 
 
 def _congruence(asked: Mapping[Question, int]) -> Iterator[list[int]]:
-    """Two symbols that are equal give the same answer to a test against a constant."""
+    """Lemmas: two symbols that are equal give the same answer to a test against a constant."""
     tests: dict[Unknown, dict[object, int]] = {}
     for (operator, left, right, _), atom in asked.items():
         if isinstance(left, Unknown) and isinstance(right, Value):
@@ -308,7 +299,7 @@ def _congruence(asked: Mapping[Question, int]) -> Iterator[list[int]]:
 
 
 def _about_order(asked: Mapping[Question, int]) -> Iterator[list[int]]:
-    """The symbols of one family are in some strict order."""
+    """Lemmas: `<` is a strict order, in which distinct symbols of one kind are comparable."""
     less = {q[1:3]: atom for q, atom in asked.items() if q.operator == "<"}
     symbols = {each for pair in less for each in pair if isinstance(each, Unknown)}
     for (one, other), atom in less.items():

@@ -1,4 +1,4 @@
-"""Abstract values, for what an author may write freely, and the values that a column can hold.
+"""Abstract values, which stand for what an author may write freely, and domains of columns.
 
 A symbol stands for one real value, the same wherever it occurs. A summary stands for any number of
 values: a row that holds one says only that some real row looks like it.
@@ -42,7 +42,7 @@ class Pool:
         return pool
 
     def may_equal(self, other: "Member") -> bool:
-        """For two symbols of this pool, whether different ones may stand for one value."""
+        """Whether a symbol of this pool may stand for the same value as a different term."""
         if len({self.is_text, is_text(other)} - {None}) > 1:
             return False
         if isinstance(other, Pool):
@@ -52,6 +52,8 @@ class Pool:
 
 
 class Unknown(NamedTuple):
+    """A symbol or a summary."""
+
     pool: Pool
     number: int = 0
 

@@ -1,1 +1,1 @@
-"""Real pipelines to try. Each is replayed, so a fault here cannot make an answer false."""
+"""Candidate pipelines. Each is checked by the ordinary engine, so a bug here proves nothing."""

@@ -1,12 +1,11 @@
-"""A space of real pipelines: args take a sample of values, and their facts are the reader's."""
+"""A sample: a space of real pipelines, in which each arg takes one of a list of values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from itertools import groupby, permutations, product, zip_longest
 from operator import itemgetter
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.clingo import call, fact, rule, written_value
-from spade_logic.datalog.language.syntax import operands
 from spade_logic.datalog.language.values import Row, Value, in_order
 from spade_logic.facts.arg_texts import ARG_TEXT_FACTS
 from spade_logic.rulebook import interface
@@ -15,7 +14,7 @@ from spade_logic.searching.deciding.slicing import KEPT, Slice, narrowed_rows
 from spade_logic.searching.deciding.solving import Solution
 from spade_logic.searching.deciding.space import BLOCK, Space
 from spade_logic.searching.deciding.unknowns import SMALL, Unknown, domain_of
-from spade_logic.searching.witnesses.drafts import Block, Draft, drafts, loaded
+from spade_logic.searching.witnesses.drafts import Block, drafts, loaded, pipeline_text
 from spade_logic.searching.witnesses.values import Values
 
 Setting = tuple[str, str]
@@ -46,29 +45,28 @@ _in_reference_key(B, Index, "as") :- _is_aimed(B, Index).
 
 
 class Sample(Space):
-    """A `glance` is for speed. Each arg is missing or has the value that is likeliest to run, the
-    types share a few names for their ports, and one type stands for all that then look alike.
+    """A `quick` sample is much smaller. Its blocks come in order, each arg is missing or has the
+    value that is likeliest to run, and all types share a few names for their ports.
     """
 
     covers_every_file = False
 
     def __init__(
-        self, program: Program, values: Values, any_type: bool, glance: bool, part: Slice
+        self, program: Program, values: Values, any_type: bool, quick: bool, part: Slice
     ) -> None:
-        self._values, self._glance = values, glance
+        self._values = values
         types = program.project.all_types
-        ports = [
-            r[:2] for n in (interface.DECLARES_OUTPUT, interface.DATA_INPUT) for r in types.rows(n)
-        ]
+        ports = [*types.rows(interface.DECLARES_OUTPUT), *types.rows(interface.DATA_INPUT)]
         self._args = {row[:2] for row in types.rows(interface.SCALAR_INPUT)}
-        self._shared: dict[Row, Value] = {port: port[1] for port in ports}
-        if glance and values.texts.isdisjoint(self._shared.values()):
+        self._shared: dict[Row, Value] = {port[:2]: port[1] for port in ports}
+        """For each type and port, the port's name in this sample."""
+        if quick and values.texts.isdisjoint(self._shared.values()):
             for _, own in groupby(sorted(self._shared), key=lambda port: port[0]):
                 self._shared |= {port: f"port {at:03}" for at, port in enumerate(own)}
             part = part._replace(tables={n: self._renamed(rows) for n, rows in part.tables.items()})
         super().__init__(program, part, any_type)
         self._classes: list[list[Setting]] = []
-        self.lines += ["_orderly."] * glance
+        self.lines += ["_orderly."] * quick
         if interface.REFERENCE_KEY in self.read:
             self.choose([interface.EXPLICIT])
             self.lines.append(_REFERENCE_KEYS)
@@ -76,9 +74,8 @@ class Sample(Space):
             self.domains[interface.REFERENCE_KEY] = [domain_of([BLOCK]), SMALL, keys]
         self._of_args = list(filter(program.is_about_args, self.read))
         self._of_texts = [name for name in self.read if name in ARG_TEXT_FACTS.relations]
-        self.reads_args = bool(self._of_args or self._of_texts)
-        if self.reads_args:
-            self._add_args(glance)
+        if self._of_args or self._of_texts:
+            self._add_args(quick)
         self._numbers = {each: n for n, members in enumerate(self._classes) for each in members}
         self.lines += (
             fact("_good", (type_name, name, self._numbers[name, good[0]]))
@@ -92,30 +89,11 @@ class Sample(Space):
         """Renames each port that stands in a row beside its block type."""
         columns = range(len(next(iter(rows), ())))
         for owner, at in permutations(columns, 2):
-            if all(
-                pair in self._shared or pair in self._args
-                for pair in map(itemgetter(owner, at), rows)
-            ):
-                rows = {
-                    (*r[:at], self._shared.get((r[owner], r[at]), r[at]), *r[at + 1 :])
-                    for r in rows
-                }
+            pairs = map(itemgetter(owner, at), rows)
+            if all(pair in self._shared or pair in self._args for pair in pairs):
+                renamed = ((r, self._shared.get((r[owner], r[at]), r[at])) for r in rows)
+                rows = {(*row[:at], name, *row[at + 1 :]) for row, name in renamed}
         return rows
-
-    def tried_types(self) -> Iterable[str]:
-        if not self._glance or any(map(self.program.is_about_args, self.read)):
-            return self.program.types
-        plainest_last = sorted(self.program.types, key=self._size, reverse=True)
-        views: dict[Value, set[object]] = {name: set() for name in plainest_last}
-        for table, rows in self.part.tables.items():
-            for row, cell in ((each, c) for each in rows for c in each if c in views):
-                views[cell].add((table, *(each if each != cell else None for each in row)))
-        named = {t for c in self.part.all_clauses for x in c.body for t in operands(x)}
-        named |= {term for _, pattern in self.part.inputs.values() for term in pattern}
-        return {(frozenset(views[t]), t in named and t): t for t in plainest_last}.values()
-
-    def _size(self, type_name: str) -> int:
-        return len(self.program.project.catalog.everything[type_name].inputs)
 
     def port_names(self, side: str) -> list[Value | Unknown]:
         relation = interface.DECLARES_OUTPUT if side == "output" else interface.DATA_INPUT
@@ -124,20 +102,17 @@ class Sample(Space):
         return [*sorted({"other", *names, *self._values.texts} - {""})]
 
     def _add_usual(self, relations: Sequence[str]) -> None:
-        """What is not chosen, such as the keys of a block, is as it is in any draft."""
-        probe = Draft([Block(_PROBE, self.program.types[0], (), {"a": "b"})])
-        model = loaded(self.program.project, probe.text()).model
+        """Gives the inputs that are not varied, such as a block's keys, the rows of any draft."""
+        probe = pipeline_text([Block(_PROBE, self.program.types[0], {"a": "b"})])
+        model = loaded(self.program.project, probe).model
         for relation in relations:
-            rows = [
-                [BLOCK if cell == _PROBE else cell for cell in row] for row in model.rows(relation)
-            ]
+            rows = [[BLOCK if c == _PROBE else c for c in row] for row in model.rows(relation)]
             columns = range(len(self.program.kinds(relation)))
             self.domains[relation] = [domain_of(row[at] for row in rows) for at in columns]
             for row in rows:
                 cells = (written_value(c) if isinstance(c, Value) else "B" for c in row)
-                self.lines.append(
-                    rule(call(f"_in_{relation}", cells), ["_block(B)"] * (BLOCK in row))
-                )
+                body = ["_block(B)"] if BLOCK in row else []
+                self.lines.append(rule(call(f"_in_{relation}", cells), body))
 
     def _add_args(self, only_good: bool) -> None:
         values, program = self._values, self.program
@@ -146,11 +121,10 @@ class Sample(Space):
         else:
             settings = [(name, value) for name, own in values.tried.items() for value in own]
             # A stray arg is tried on the types that the goal names, and on one that has few args.
-            named = {t for c in program.goal.clauses for x in c.body for t in operands(x)}
-            hosts = {min(values.good, key=self._size), *(t for t in values.good if t in named)}
-            strays = (
-                name for name in values.tried if name in values.strays or name.startswith("extra_")
-            )
+            manifests = program.project.catalog.everything
+            simplest = min(program.types, key=lambda name: len(manifests[name].inputs))
+            hosts = {simplest, *(name for name in program.types if name in program.named)}
+            strays = (n for n in values.tried if n in values.strays or n.startswith("extra_"))
             self.lines += (fact("_may_have", pair) for pair in product(sorted(hosts), strays))
         facts = _Facts(program, list(dict.fromkeys(settings)))
         by_text = any(a.relation in self._of_texts for c in program.goal.clauses for a in c.atoms)
@@ -162,11 +136,8 @@ class Sample(Space):
             self.lines += [fact("_text_of", (number, facts.text(setting)))] * by_text
         for relation in self._of_args:
             by_setting = facts.of(relation)
-            rows = [
-                (n, *row)
-                for n, own in enumerate(self._classes)
-                for row in by_setting.get(own[0], ())
-            ]
+            classes = enumerate(self._classes)
+            rows = [(n, *row) for n, own in classes for row in by_setting.get(own[0], ())]
             columns = self._add_table(relation, rows, len(program.kinds(relation)) - 1)
             self.domains[relation] = [domain_of([BLOCK]), *self.domains[relation][1:], self.types]
             body = ["_typed(B, C0, T)", call(f"_table_{relation}", columns)]
@@ -185,14 +156,13 @@ class Sample(Space):
         return [f"C{at}" for at in range(width)]
 
     def _alike(self, facts: "_Facts", by_text: bool) -> list[list[Setting]]:
-        """Groups the settings that the slice cannot tell apart. Unseen args are left out."""
+        """Groups the settings that the slice cannot tell apart, less the args that it ignores."""
         views: dict[Setting, list[object]] = {}
         for name, (relation, pattern) in self.part.inputs.items():
             wanted = _wanted_args(self.part, name) if relation in self._of_args else set()
             for setting, rows in facts.of(relation).items() if wanted != set() else ():
-                if (wanted is None or setting[0] in wanted) and (
-                    seen := narrowed_rows(rows, pattern[1:-1])
-                ):
+                is_wanted = wanted is None or setting[0] in wanted
+                if is_wanted and (seen := narrowed_rows(rows, pattern[1:-1])):
                     views.setdefault(setting, []).append((name, frozenset(seen)))
         visible = {name for name, _ in views}
         alike: dict[object, list[Setting]] = {}
@@ -201,7 +171,7 @@ class Sample(Space):
             alike.setdefault(view, []).append(setting)
         return list(alike.values())
 
-    def candidates(self, solution: Solution) -> Iterator[PipelineSubject]:
+    def candidates(self, solution: Solution) -> list[PipelineSubject]:
         def args_of(block: Unknown, type_name: str) -> dict[str, str]:
             """Of the values that the slice cannot tell from the chosen one, takes the best."""
             numbers = sorted(n for each, n in solution.rows.get("_setting", ()) if each == block)
@@ -215,11 +185,11 @@ class Sample(Space):
             return {name: args[name] for name in (*own, *args) if name in args}
 
         ports = {(owner, shared): port for (owner, port), shared in self._shared.items()}
-        return (loaded(self.program.project, d.text()) for d in drafts(solution, args_of, ports))
+        return drafts(self.program.project, solution, args_of, ports)
 
 
 class _Facts:
-    """What the reader makes of some settings. It reads them all at once, as one pipeline."""
+    """The input facts that each setting gives. One pipeline that has them all is read for this."""
 
     def __init__(self, program: Program, settings: Sequence[Setting]) -> None:
         self.settings = settings
@@ -228,12 +198,12 @@ class _Facts:
             by_name.setdefault(setting[0], []).append(setting)
         layers = enumerate(zip_longest(*by_name.values()))
         self._layers = {f"@b{at}": dict(filter(None, layer)) for at, layer in layers}
-        draft = Draft([Block(name, "", (), args) for name, args in self._layers.items()])
-        self.model = loaded(program.project, draft.text()).model
+        blocks = [Block(name, "", args) for name, args in self._layers.items()]
+        self.model = loaded(program.project, pipeline_text(blocks)).model
         self._rows: dict[str, dict[Setting, list[Row]]] = {}
 
     def of(self, relation: str) -> Mapping[Setting, Sequence[Row]]:
-        """The rows of a relation about a block's arg, less the block."""
+        """Each setting's rows of a relation about args, without the column for the block."""
         if relation not in self._rows:
             rows = self._rows[relation] = {}
             for row in self.model.rows(relation):
@@ -246,7 +216,7 @@ class _Facts:
 
 
 def _wanted_args(part: Slice, relation: str) -> Set[Value] | None:
-    """The only args of which the clauses can use a row, where their tables say so."""
+    """The args whose rows of an input can join the tables beside it; None if any arg's can."""
     pattern = part.inputs[relation][1]
     if pattern[1] != KEPT:
         return None

@@ -9,15 +9,7 @@ from itertools import chain, pairwise, product
 from typing import Any
 
 from spade_logic.datalog.language.lowering import helper_role
-from spade_logic.datalog.language.syntax import (
-    ANY,
-    Arithmetic,
-    Atom,
-    Clause,
-    Var,
-    as_written,
-    operands,
-)
+from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, as_written, operands
 from spade_logic.datalog.language.values import TESTS, Row, Value, in_order, number
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
@@ -26,6 +18,7 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook import interface
 from spade_logic.searching.deciding.programs import Program
 from spade_logic.searching.deciding.solving import Solution
+from spade_logic.searching.deciding.theory import leaves
 from spade_logic.searching.deciding.unknowns import Unknown
 from spade_logic.support.errors import InputError
 from spade_logic.support.resources import is_built_in
@@ -49,7 +42,7 @@ _MOST_COMBINED = 64
 _MOST_FRAMES = 4
 _SMALL_TABLE = 12
 Mention = tuple[Value, str]
-"""A constant, and the test in which it stands."""
+"""A constant of a clause, and the test that uses it: an operator, or "arg" or "item"."""
 
 
 class Values:
@@ -83,11 +76,9 @@ class Values:
         }
 
     def good_for(self, block: Unknown, type_name: str) -> dict[str, list[str]]:
-        """Blocks that read and write need a path each, so a sample path gets the block's number."""
-        return {
-            name: [f'{good[0][:-1]}_{block.number}"'] * good[0].startswith('"/') + good
-            for name, good in self.good.get(type_name, {}).items()
-        }
+        """The good values for one block. It gets a path of its own, so that no writes collide."""
+        args = self.good.get(type_name, {})
+        return {name: _numbered(good[0], [block.number]) + good for name, good in args.items()}
 
     def like(self, solution: Solution, block: Unknown, type_name: str) -> dict[str, str]:
         """Args for a block of the abstraction: good ones, except where its model says."""
@@ -106,13 +97,13 @@ class Values:
 
     @cached_property
     def texts(self) -> set[str]:
-        """Those that the user's clauses give, and not for an arg."""
+        """The texts that the user's clauses mention apart from any arg. They may name ports."""
         mentions = self._mentions.get(None, ())
         return {v for m in mentions for v in _near(*m) if isinstance(v, str) and len(v) < 40}
 
     @cached_property
     def tried(self) -> dict[str, list[str]]:
-        """The good values come first, so they are the ones kept among values that act alike."""
+        """Every value to try for each arg. Good ones come first, to win among equivalent ones."""
         tried: dict[str, dict[str, None]] = {name: {} for name in self.strays}
         for name, listed in (each for args in self.good.values() for each in args.items()):
             tried.setdefault(name, {}).update(dict.fromkeys(listed))
@@ -120,23 +111,17 @@ class Values:
         for name, values in tried.items():
             firsts = sorted({args[name][0] for args in self.good.values() if name in args})
             own = _spellings(self._mentions.get(name, set()), firsts[:_MOST_FRAMES])
-            paths = (
-                f'{path[:-1]}_{n}"'
-                for path in [*values][:1]
-                if path.startswith('"/')
-                for n in "123"
-            )
+            paths = _numbered(next(iter(values), ""), [1, 2, 3])
             values.update(dict.fromkeys([*paths, *own, *common, *chain(*_KINDS.values())]))
         for arg, value in self._in_examples():
             for name in tried if arg is None else tried.keys() & {arg}:
                 tried[name][value] = None
-        return {name: list(own) for name, own in tried.items()} | {
-            n: ["text"] for n in _MORE_STRAYS
-        }
+        tried |= {name: {"text": None} for name in _MORE_STRAYS}
+        return {name: list(own) for name, own in tried.items()}
 
     @cached_property
     def _mentions(self) -> dict[Value | None, set[Mention]]:
-        """The constants of the user's clauses, under the args that those name, or else None."""
+        """The constants of each of the user's clauses, under the args that it names, or None."""
         found: dict[Value | None, set[Mention]] = {}
         for clause in self._clauses:
             mentions = set(self._constants(clause))
@@ -146,54 +131,42 @@ class Values:
         for name, rows in self._program.goal.tables.items():
             ours = self._program.table(name.partition("#")[2]) or ()
             cells = {cell for row in set(rows).symmetric_difference(ours) for cell in row}
-            found.setdefault(None, set()).update(
-                (c, "==") for c in sorted(cells, key=str)[:_MOST_COMBINED]
-            )
+            changed = sorted(cells, key=str)[:_MOST_COMBINED]
+            found.setdefault(None, set()).update((cell, "==") for cell in changed)
         return found
 
     def _constants(self, clause: Clause) -> Iterator[Mention]:
-        tests = {c.operator for c in clause.body if not isinstance(c, Atom)}
-        for condition in clause.body:
-            if not isinstance(condition, Atom):
-                yield from (
-                    (v, condition.operator) for s in operands(condition) for v in _values(s)
-                )
-                continue
-            declared = self._program.relations.get(condition.relation)
-            kinds = (
-                list(declared.columns.values()) if declared else ["value"] * len(condition.terms)
-            )
+        tests = [each for each in clause.body if not isinstance(each, Atom)]
+        for test in tests:
+            yield from ((v, test.operator) for side in operands(test) for v in leaves(side, Value))
+        for atom in clause.atoms:
+            declared = self._program.relations.get(atom.relation)
+            kinds = list(declared.columns.values()) if declared else ["value"] * len(atom.terms)
             roles = ["==" if kind in ("text", "number", "value") else kind for kind in kinds]
-            pairs = [
-                (t, r)
-                for t, r in zip(condition.terms, roles, strict=False)
-                if not isinstance(t, Var)
-            ]
-            if declared is None or declared.role != "public" or "arg" in kinds:
+            columns = list(zip(atom.terms, roles, strict=False))
+            pairs = [(term, role) for term, role in columns if not isinstance(term, Var)]
+            if atom.relation != interface.FINDING:
                 yield from (pair for pair in pairs if pair[1] in ("==", "arg"))
-            elif condition.relation != interface.FINDING:
-                yield from (pair for pair in pairs if pair[1] == "==")
-            if as_written(condition)[0] == "split" and len(pairs) > 1:
-                _, separator, at, part = condition.terms[:4]
-                before = f"x{separator}" * (
-                    at if isinstance(at, int) and at < _MOST_COMBINED else 1
-                )
-                yield before + ("x" if isinstance(part, Var) else str(part)), "=="
+            if as_written(atom)[0] == "split" and len(pairs) > 1:
+                _, separator, at, part = atom.terms[:4]
+                earlier = at if isinstance(at, int) and at < _MOST_COMBINED else 1
+                last = "x" if isinstance(part, Var) else str(part)
+                yield f"x{separator}" * earlier + last, "=="
             if "pointer" in kinds and pairs:
-                path, value = condition.terms[kinds.index("pointer") :][:2]
+                path, value = atom.terms[kinds.index("pointer") :][:2]
                 item = "a" if isinstance(value, Var) else value
                 yield json.dumps([path if isinstance(path, str) else "", item]), "item"
-            rows = self._program.table(condition.relation) or ()
-            for row in rows if len(rows) <= _SMALL_TABLE or helper_role(condition.relation) else ():
-                cells = (
-                    cell
-                    for cell, term, role in zip(row, condition.terms, roles, strict=False)
-                    if term != ANY and role == "=="
-                )
-                yield from product(cells, tests or ["=="])
+            rows = self._program.table(atom.relation) or ()
+            if len(rows) <= _SMALL_TABLE or helper_role(atom.relation):
+                read = [n for n, (term, role) in enumerate(columns) if term != ANY and role == "=="]
+                cells = (row[n] for row in rows for n in read)
+                yield from product(cells, {test.operator for test in tests} or ["=="])
 
     def _in_examples(self) -> Iterator[tuple[str | None, str]]:
-        """The examples' scalar args. What makes a rule that the goal names fire is for any arg."""
+        """The scalar args of the rules' examples, as names and values.
+
+        In a failing example of a rule that the goal names, the name is None: try it for any arg.
+        """
         book = self._program.project.book
         atoms = (a for c in self._program.goal.clauses for a in c.atoms if not a.negated)
         words = {word for atom in atoms for word in (atom.relation, *atom.terms)}
@@ -201,27 +174,21 @@ class Values:
         for example in (each for each in book.examples if "args" in each.pipeline):
             with suppress(InputError):
                 pipeline = Pipeline(read_document(Source.of_text("example", example.pipeline)))
-                for name, value in (
-                    pair for args in pipeline.args.values() for pair in args.items()
-                ):
+                for name, value in chain(*(args.items() for args in pipeline.args.values())):
                     if isinstance(value, str):
                         text = (value or "null") if isinstance(value, Typed) else spelled(value)
                         yield None if example.fails and example.rule in wanted else name, text
 
 
-def _values(side: object) -> Iterator[Value]:
-    if isinstance(side, Arithmetic):
-        yield from (*_values(side.left), *_values(side.right))
-    elif isinstance(side, Value):
-        yield side
+def _numbered(value: str, numbers: Iterable[int]) -> list[str]:
+    """If the value is a path, a copy of it for each number."""
+    return [f'{value[:-1]}_{n}"' for n in numbers if value.startswith('"/')]
 
 
 def _spellings(mentions: Collection[Mention], good: Sequence[str]) -> list[str]:
     """Values that pass, and values that just fail, the tests that mention them; also lists."""
     found = {each for value, operator in mentions for each in _near(value, operator)}
-    limits = sorted(
-        {v for v, operator in mentions if operator in _ORDERS and not isinstance(v, str)}
-    )
+    limits = sorted({v for v, test in mentions if test in _ORDERS and not isinstance(v, str)})
     found |= {number((low + high) / 2) for low, high in pairwise(limits) if high - low <= 1}
     starts, parts, ends = (
         sorted({str(value) for value, operator in mentions if operator == wanted})
@@ -241,15 +208,15 @@ def _spellings(mentions: Collection[Mention], good: Sequence[str]) -> list[str]:
     found.update(combined if (starts or parts or ends) and len(combined) <= _MOST_COMBINED else ())
     values = [value for (value,) in in_order(zip(found))]
     spellings = [each for value in values for each in _ways_to_write(value)]
-    if items := sorted(
-        (json.loads(str(v)) for v, operator in mentions if operator == "item"), key=str
-    ):
+    items = sorted((json.loads(str(v)) for v, test in mentions if test == "item"), key=str)
+    if items:
         groups = [items, *([each] for each in items), *([["", each]] for each in values)]
         spellings += (json.dumps(_nested(group)) for group in groups)
     return spellings
 
 
 def _near(value: Value, operator: str) -> Iterable[Value]:
+    """Values on each side of one test against a constant."""
     if operator == "item":
         return []
     if not isinstance(value, str):
@@ -267,21 +234,18 @@ def _nested(items: Sequence[Sequence[Any]]) -> object:
     steps: dict[str, list[tuple[str, object]]] = {}
     for pointer, value in (each for each in items if each[0]):
         step, slash, rest = pointer[1:].partition("/")
-        steps.setdefault(step.replace("~1", "/").replace("~0", "~"), []).append(
-            (slash + rest, value)
-        )
+        key = step.replace("~1", "/").replace("~0", "~")
+        steps.setdefault(key, []).append((slash + rest, value))
     inner = {key: _nested(own) if own[0][0] else own[0][1] for key, own in steps.items()}
     loose = [value for pointer, value in items if not pointer]
     if all(key.isdecimal() and len(key) < 4 for key in inner):
-        return [
-            *(inner.get(str(at), 0) for at in range(max(map(int, inner), default=-1) + 1)),
-            *loose,
-        ]
+        length = max(map(int, inner), default=-1) + 1
+        return [*(inner.get(str(at), 0) for at in range(length)), *loose]
     return inner | ({"others": loose} if loose else {})
 
 
 def _ways_to_write(value: Value) -> Iterator[str]:
-    """A rule sees "true" for a boolean and JSON for a list, so such text is tried bare as well."""
+    """YAML for a value. Rules see booleans and lists as text, so such text also comes unquoted."""
     if not isinstance(value, str):
         yield repr(value)
         return
