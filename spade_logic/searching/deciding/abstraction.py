@@ -35,8 +35,9 @@ _MODELLED_ARGS = (interface.ARGUMENT, interface.ARGUMENT_VALUE, _ARGUMENT_ITEM)
 _MOST_TRACKED = 3
 _MOST_LISTED = 16
 
-# A tracked arg has one kind and one text: a listed one, or a symbol for any other. Any other arg
-# has summaries. `_takes` gives each type a summary for all the args that it does not declare.
+# A few args are tracked: each has one kind and one text, which is a listed one or else a symbol.
+# Every other arg has summaries. `_takes` gives each type one more summary, as the name of all the
+# args that the type does not declare.
 _ARGS = """
 _may_have(Block, Name) :- _in_has_type(Block, Type), _takes(Type, Name).
 { _has(Block, Name) } :- _may_have(Block, Name).
@@ -56,7 +57,7 @@ _spells(Text, "string") :- _listed_text(Text).
 _spells(u("text", 1..Size * Count), Kind) :-
     _blocks(Size), _tracked_count(Count), _is_kind(Kind), not _nests(Kind).
 
-% Some arg has this text, and the reader has facts about it.
+% The texts that some arg has. Only those get facts such as numeral.
 _read(Text) :- _text(_, _, Text).
 { _read(Text) } :- _spells(Text, _).
 { _in_numeral(u("text", N), u("number", N), u("rewritten", N)) } :- _read(u("text", N)).
@@ -151,6 +152,7 @@ class Abstraction(Space):
     def _arg_names(
         self, declared: Sequence[Row], tracked: Sequence[str], about: Collection[Value]
     ) -> Iterator[Value | Pool]:
+        """Says which args each type may have, and yields their names."""
         for type_name in (*self.program.types, None):
             own = {str(name) for owner, name in declared if owner == type_name}
             own.update(tracked if type_name is None or type_name in about else ())
@@ -191,7 +193,7 @@ class Abstraction(Space):
 def _tracked(
     named: Collection[Value], declared: Iterable[Row], choices: Sequence[Row]
 ) -> list[str]:
-    """The args that the goal names and, if they are few, its types' args with closed choices."""
+    """The args to track: those that the goal names and, if they are few, those with choices."""
     with_choices = {name for _, name, _ in choices}
     names = {name for _, name in declared if name in named}
     if len(names | with_choices) <= _MOST_TRACKED:

@@ -217,7 +217,7 @@ class _Slicer:
         yield clause
 
     def _worth_fixing(self, body: Sequence[Condition]) -> Iterator[tuple[Var, Iterable[Term]]]:
-        """The variables, with their values, that have only one or that select a tagged clause."""
+        """With their values, the variables that equal a constant or that pick a clause by tag."""
         atoms = [each for each in body if isinstance(each, Atom)]
         for test in body:
             if isinstance(test, Test) and test.operator == "==" and not test.negated:
@@ -225,18 +225,12 @@ class _Slicer:
                     if isinstance(one, Var) and not isinstance(other, Var | Arithmetic):
                         yield one, [other]
         tags = {a.terms[0] for a in atoms if a.terms and self._is_tagged(a.relation)}
-        for atom in atoms:
-            rows = None if atom.negated else self._table(atom.relation)
-            own = list(variables_in(atom.terms))
-            starts_with_constant = own and not isinstance(atom.terms[0], Var)
-            if rows is None or (tags.isdisjoint(own) and not starts_with_constant):
-                continue
-            for variable in own:
-                pattern = (
-                    KEPT if t == variable else ANY if isinstance(t, Var) else t for t in atom.terms
-                )
-                values = {row[0] for row in narrowed_rows(rows, tuple(pattern))}
-                if variable in tags or len(values) == 1:
+        for atom in (each for each in atoms if not each.negated):
+            for variable in filter(tags.__contains__, variables_in(atom.terms)):
+                if (rows := self._table(atom.relation)) is not None:
+                    pattern = [ANY if isinstance(term, Var) else term for term in atom.terms]
+                    pattern[atom.terms.index(variable)] = KEPT
+                    values = [value for (value,) in narrowed_rows(rows, tuple(pattern))]
                     yield variable, sorted(values, key=str)
 
     def _is_tagged(self, relation: str) -> bool:

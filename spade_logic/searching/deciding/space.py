@@ -78,9 +78,10 @@ _odd(4, source(Block, Source)) :- _uses(Block, Source), not _block(Source).
 _odd(1, late(Block, Index)) :- _listed(Block, Index), not _listed(Block, 1).
 _odd(3, loop(Block)) :- _uses(Block, Block).
 
-% Any pipeline can be numbered so. First come the blocks that wait for no cycle, each after its
-% sources. Each of the rest is in a run of slots that form a cycle, or uses an earlier one that
-% waits. Last come the blocks that repeat an id, whose references count for the first with that id.
+% The slots follow the dependencies, and every pipeline can be numbered in this way. First come the
+% blocks that depend on no cycle, each after its sources. Then come those that wait for a cycle:
+% each is in a run of slots that forms one, or uses an earlier block that waits. Last come the
+% blocks that repeat an id, whose references count as those of the first block with that id.
 _node(Slot) :- _slot(Block, Slot), not _repeat(Block).
 :- _node(Slot), Slot > 1, not _node(Slot - 1).
 _edge(From, To) :-

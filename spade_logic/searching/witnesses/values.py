@@ -23,7 +23,7 @@ from spade_logic.searching.deciding.unknowns import Unknown
 from spade_logic.support.errors import InputError
 from spade_logic.support.resources import is_built_in
 
-# Values of each kind that the reader tells apart.
+# Values of each kind that the YAML reader tells apart.
 _KINDS = {
     "string": ("text", '""'),
     "number": ("1", "0", "-1", "2.5", "1e6"),
@@ -54,7 +54,7 @@ class Values:
 
     @cached_property
     def good(self) -> dict[str, dict[str, list[str]]]:
-        """For each type, its args in the manifest's order, with the likeliest values first."""
+        """For each type's args, in the manifest's order, the values likeliest to run."""
         project = self._program.project
         types = project.all_types
         known: dict[Row, list[str]] = {row[:2]: [] for row in types.rows(interface.SCALAR_INPUT)}
@@ -81,7 +81,7 @@ class Values:
         return {name: _numbered(good[0], [block.number]) + good for name, good in args.items()}
 
     def like(self, solution: Solution, block: Unknown, type_name: str) -> dict[str, str]:
-        """Args for a block of the abstraction: good ones, except where its model says."""
+        """Real args for a block of the abstraction: good ones, unless its model has others."""
         args = {name: good[0] for name, good in self.good_for(block, type_name).items()}
         for owner, name, kind, text in solution.rows.get("_given", ()):
             if owner == block and kind in _KINDS:
@@ -186,7 +186,7 @@ def _numbered(value: str, numbers: Iterable[int]) -> list[str]:
 
 
 def _spellings(mentions: Collection[Mention], good: Sequence[str]) -> list[str]:
-    """Values that pass, and values that just fail, the tests that mention them; also lists."""
+    """As YAML, values that pass or just fail these tests. `good` values serve as patterns."""
     found = {each for value, operator in mentions for each in _near(value, operator)}
     limits = sorted({v for v, test in mentions if test in _ORDERS and not isinstance(v, str)})
     found |= {number((low + high) / 2) for low, high in pairwise(limits) if high - low <= 1}
