@@ -1,37 +1,37 @@
-"""Theorems: proved within bounds, shown false by a pipeline, or found to claim nothing."""
+"""Theorems: each is proved within bounds, refuted by a pipeline, vacuous or undecided."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import filter as matching
-from typing import Any
 
 from spade_logic.auditing.expectations import seen_from
+from spade_logic.auditing.faults import Record
 from spade_logic.checking.project import Project
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.querying.notes import constants
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.examples import Theorem
 from spade_logic.searching.bounds import Effort
-from spade_logic.searching.deciding.programs import goal_of_clauses
 from spade_logic.searching.finding import find, goal_of, search_within
 from spade_logic.searching.witnesses.drafts import loaded
-from spade_logic.support.errors import InputError, RuleError, UndecidedError, UsageError
+from spade_logic.support.errors import InputError, LimitError, RuleError, UndecidedError, UsageError
 from spade_logic.support.resources import shown_path
 
-Record = dict[str, Any]
 _FAILURES = ("refuted", "not refuted")
 _OPEN = ("vacuous", "undecided")
 _RESULTS = ("proved", "refuted", *_OPEN, "not tried", "false as stated", "not refuted")
 _VERDICTS = ("valid", "spade_accepts")
 
 
-def question_of(theorem: Theorem, book: Rulebook) -> Question:
+def _question_of(theorem: Theorem, book: Rulebook) -> Question:
     path = theorem.place.path
     try:
         question = Question(theorem.never, seen_from(path, book), path=path)
         question.require_goal()
     except RuleError as error:
-        raise RuleError(error.reason, error.place) from None  # Its place is in a real file.
+        raise RuleError(
+            error.reason, error.place
+        ) from None  # Drops the query's text: a file has it.
     return question
 
 
@@ -39,7 +39,7 @@ def theorems_record(
     theorems: Sequence[Theorem], project: Project, demo: Project, effort: Effort | None
 ) -> Record:
     """`demo` has the examples' block types, for counterexamples and theorems that name them."""
-    questions = [question_of(theorem, project.book) for theorem in theorems]
+    questions = [_question_of(theorem, project.book) for theorem in theorems]
     results = []
     for theorem, question in zip(theorems, questions, strict=True):
         result: Record = {"result": "not tried"}
@@ -88,9 +88,10 @@ def _tried(theorem: Theorem, question: Question, project: Project, effort: Effor
 
 
 def _vacuity(question: Question, project: Project, effort: Effort) -> str:
-    """Why a theorem that holds would hold whatever the rules found; "" if it would not.
+    """Why a theorem with no counterexample says nothing, or "" if some pipeline meets its premise.
 
-    Its premise is all but the verdicts or, if it has none, all but the goal's negated conditions.
+    The premise is the goal without `valid()` and `spade_accepts()`. If it has neither, it is the
+    goal without its negated conditions.
     """
     types = effort.bounds.chosen_types(project)
     for sort, name in constants(question):
@@ -100,8 +101,8 @@ def _vacuity(question: Question, project: Project, effort: Effort) -> str:
     aside = {a for c in clauses for a in c.atoms if a.relation in _VERDICTS}
     aside = aside or {a for c in clauses if c.head.relation == ANSWER for a in c.atoms if a.negated}
     premise = [c._replace(body=tuple(x for x in c.body if x not in aside)) for c in clauses]
-    goal = goal_of_clauses(goal_of(question).head, premise, question.relations)
-    with suppress(UndecidedError):
+    goal = goal_of(question)._replace(clauses=premise)
+    with suppress(LimitError):
         if not aside or search_within(project, goal, effort, any_type=True) is None:
             return "no pipeline within the bounds meets its conditions, valid or not"
     return ""
