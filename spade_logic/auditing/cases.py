@@ -26,7 +26,7 @@ from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
 from spade_logic.rulebook.definitions import Example
 from spade_logic.support.errors import InputError, RuleError, UsageError
 from spade_logic.support.resources import BUILT_IN_RULES, shown_path
-from spade_logic.support.workers import Result, spread, with_progress
+from spade_logic.support.workers import Result, spread
 
 _CASES_WORTH_A_WORKER = 16
 
@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
 
 def over_cases(work: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
-    return list(with_progress(spread(work, cases, _CASES_WORTH_A_WORKER), len(cases), "input"))
+    return spread(work, cases, _CASES_WORTH_A_WORKER, "input")
 
 
 def too_large(subject: Subject) -> Collection[str]:

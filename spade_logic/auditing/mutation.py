@@ -24,7 +24,7 @@ from spade_logic.rulebook.definitions import column_names
 from spade_logic.rulebook.interface import INTERFACE
 from spade_logic.searching.bounds import Effort
 from spade_logic.support.errors import LimitError, RuleError
-from spade_logic.support.workers import spread, with_progress
+from spade_logic.support.workers import spread
 
 _MUTANTS_WORTH_A_WORKER = 64
 # Far more than a searched pipeline needs, and soon reached by a mutant that never ends.
@@ -36,8 +36,8 @@ def mutate(
 ) -> list[tuple[Mutant, str]]:
     """Each mutant with its fate: "caught", "runaway" (at a limit), "invalid" or "survived"."""
     mutants = [mutant for clause in clauses for mutant in mutants_of(clause)]
-    fates = spread(_Judge(book, expectations).fate, mutants, _MUTANTS_WORTH_A_WORKER)
-    return list(zip(mutants, with_progress(fates, len(mutants), "mutant"), strict=True))
+    fates = spread(_Judge(book, expectations).fate, mutants, _MUTANTS_WORTH_A_WORKER, "mutant")
+    return list(zip(mutants, fates, strict=True))
 
 
 def mutation_record(
@@ -57,7 +57,7 @@ def mutation_record(
     ]
     if effort:
         search = partial(_search_example, Mutator(projects[0].book), projects, effort)
-        found = with_progress(spread(search, survivors, 2), len(survivors), "survivor")
+        found = spread(search, survivors, 2, "survivor")
         records = [record | more for record, more in zip(records, found, strict=True)]
     return {
         "passed": percent >= threshold,

@@ -5,6 +5,7 @@ It runs in a process of its own, because nothing else can stop clingo while it g
 
 import multiprocessing
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -21,7 +22,6 @@ from spade_logic.searching.search import Search
 from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted, quote
-from spade_logic.support.workers import become_worker
 
 _TICK = 0.2
 _MOST_GIBIBYTES = 4
@@ -88,11 +88,12 @@ def search_within(
 def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Connection]:
     """Starts `work`. The connection brings each size that it reports, then its result or error."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
+    parent = os.getpid()
 
     def run(forked: bool) -> None:
         if forked:
-            become_worker()
-            Thread(target=_stop_if_too_large, args=[sender], daemon=True).start()
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            Thread(target=_watch, args=[parent, sender], daemon=True).start()
         try:
             sender.send(work(sender.send))
         except Exception as error:
@@ -114,7 +115,8 @@ def _running(work: Callable[[Callable[[int], None]], str | None]) -> Iterator[Co
         receiver.close()
 
 
-def _stop_if_too_large(sender: Connection) -> None:
+def _watch(parent: int, sender: Connection) -> None:
+    """Ends a forked search if its parent is gone, and reports it if it takes too much memory."""
     import resource
 
     def gibibytes() -> float:
@@ -124,6 +126,8 @@ def _stop_if_too_large(sender: Connection) -> None:
     at_first = gibibytes()
     while gibibytes() - at_first < _MOST_GIBIBYTES:
         time.sleep(_TICK)
+        if os.getppid() != parent:
+            os._exit(1)
     reason = f"the search is past the limit of {_MOST_GIBIBYTES} GiB of memory; narrow the bounds"
     sender.send(UndecidedError(reason))
 

@@ -7,7 +7,7 @@ are plain forks. They inherit the jobs and all that is loaded, and only results 
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from io import BufferedReader
 from typing import Any, TypeVar
@@ -104,28 +104,3 @@ def _progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
     tqdm.monitor_interval = 0  # Its thread must not be running when workers are forked.
     with tqdm(total=total, unit=unit, leave=False, delay=0.2) as bar:
         yield lambda done: bar.update(done - bar.n)
-
-
-def become_worker() -> None:
-    import multiprocessing
-    import signal
-    import threading
-
-    def follow_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def with_progress(results: Iterable[Result], total: int, unit: str) -> Iterable[Result]:
-    """Shows a bar on a terminal, once the wait is long enough to notice."""
-    if not sys.stderr.isatty():
-        return results
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0  # Its thread must not be running when workers are forked.
-    return tqdm(results, total=total, unit=unit, leave=False, delay=0.2)

@@ -53,9 +53,10 @@ def test_each_kind_of_fault_is_reported(run):
 
 
 def test_disagreeing_engines_are_noticed(run, monkeypatch):
-    monkeypatch.setattr(
-        pydatalog, "_solve", lambda stratum, model: dict.fromkeys(stratum.relations, ())
-    )
+    def derives_nothing(stratum):
+        return lambda model: dict.fromkeys(stratum.relations, ())
+
+    monkeypatch.setattr(pydatalog, "pydatalog_solver", derives_nothing)
     write("r.dl", RULE)
     assert audit(run, "--rules=r.dl")["engines"]["disagreements"]
 
