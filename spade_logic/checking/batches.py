@@ -98,10 +98,9 @@ def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
         return
     from spade_logic.support.workers import spread
 
-    # The findings about args rest on the same relations, so one process gets them all.
-    about_args = project.book.quotient.worth_trying
-    jobs = [[], [name for name in wanted if name in about_args]]
-    jobs += ([name] for name in wanted if name not in about_args)
+    groups = project.book.related_findings
+    jobs = [[], *([name for name in wanted if name in group] for group in groups)]
+    jobs += ([name] for name in wanted if not any(name in group for group in groups))
     with suppress(SpadeLogicError, OSError):  # The verdict then works out the rest alone.
         for solved in spread(lambda names: {n: [*model[n]] for n in names}, jobs, 1, most=2):
             model.update(solved)

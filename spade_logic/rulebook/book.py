@@ -103,6 +103,11 @@ class Rulebook:
         program: QuotientProgram = self._part("quotient")
         return program
 
+    @cached_property
+    def related_findings(self) -> list[set[str]]:
+        """Groups of findings that share so much work that one process should derive each."""
+        return list(self._part("related_findings"))
+
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """The solvers of the static relations, and those of the rest."""
         every = self.compiled

@@ -28,8 +28,10 @@ from spade_logic.rulebook.finding_clauses import finding_clauses
 from spade_logic.rulebook.interface import (
     ARGUMENT,
     ARGUMENT_VALUE,
+    FEEDS,
     HAS_TYPE,
     IGNORED,
+    INSIDE_MAP,
     INTERFACE,
     WITHHOLDS_LOCKFILE,
 )
@@ -133,10 +135,17 @@ def build(
             "generated": generated,
             "strata": strata,
             "quotient": quotient,
+            "related_findings": _related(findings, strata),
             "batch_solvers": batch_solvers,
             "sizes": {name: sizes[name] for name in declared.relations if name in sizes},
         },
     )
+
+
+def _related(findings: Set[str], strata: Sequence[Stratum]) -> list[Set[str]]:
+    """Groups of findings that rest on the same costly relations: maps, and args and wires."""
+    about_maps = above({INSIDE_MAP}, strata) & findings
+    return [about_maps, (above({ARGUMENT, ARGUMENT_VALUE, FEEDS}, strata) & findings) - about_maps]
 
 
 def quotient_program(strata: Sequence[Stratum], static: Set[str]) -> QuotientProgram:
