@@ -20,8 +20,7 @@ from spade_logic.comparing.report import Diff as Diff
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.reader import Document, read_document
 from spade_logic.documents.source import Source
-from spade_logic.reports.batch import BatchReport
-from spade_logic.reports.report import offered
+from spade_logic.reports.report import BatchReport, offered
 from spade_logic.reports.tables import records
 from spade_logic.searching.bounds import Bounds, Effort
 from spade_logic.support.errors import InputError, UsageError

@@ -23,7 +23,7 @@ from spade_logic.documents.source import Source
 from spade_logic.facts.headers import Header
 from spade_logic.facts.sources import SOURCE_FACTS
 from spade_logic.querying.exports import MOST_BLOCKS_FOR_CLOSURES
-from spade_logic.rulebook.definitions import Example
+from spade_logic.rulebook.examples import Example
 from spade_logic.support.errors import InputError, RuleError, UsageError
 from spade_logic.support.resources import BUILT_IN_RULES, shown_path
 from spade_logic.support.workers import Result, spread

@@ -21,8 +21,7 @@ from spade_logic.datalog.passes.arranging import arrange
 from spade_logic.documents.source import Source
 from spade_logic.querying.goals import ANSWER, Question
 from spade_logic.rulebook.book import Rulebook
-from spade_logic.rulebook.definitions import Answers, Example
-from spade_logic.rulebook.examples import IMPLIED_START
+from spade_logic.rulebook.examples import IMPLIED_START, Answers, Example
 from spade_logic.support.errors import InputError, LimitError, Place, RuleError
 from spade_logic.support.files import exclusively, write_whole
 from spade_logic.support.text import printable

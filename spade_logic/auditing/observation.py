@@ -11,12 +11,11 @@ from spade_logic.checking.verdict import judge
 from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.documents import uuids
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
-from spade_logic.reports.batch import spade_lines
+from spade_logic.reports.report import spade_lines
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import Place
-from spade_logic.support.text import printable, shorten
+from spade_logic.support.text import Edit, printable, shorten
 
 Seen = tuple[str, str]
 """A topic, such as a rule or a public relation, and a text about it."""

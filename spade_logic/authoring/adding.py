@@ -16,7 +16,7 @@ from spade_logic.codes.commands import Change, carried_out, pipeline_file
 from spade_logic.codes.locking import locked
 from spade_logic.codes.sharing import Links
 from spade_logic.documents import uuids
-from spade_logic.documents.edits import Edit, Rewrite, Splice
+from spade_logic.documents.edits import Rewrite, Splice
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.reader import read_document
 from spade_logic.documents.recognition import is_pipeline
@@ -27,7 +27,7 @@ from spade_logic.documents.writer import Entries, Scalar, Writer
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError, Place, UsageError
 from spade_logic.support.nearest import did_you_mean
-from spade_logic.support.text import quote, to_json
+from spade_logic.support.text import Edit, quote, to_json
 
 _SOURCE = re.compile(r"(?s)(?:(?P<input>[^=]+)=)?(?P<block>[^.]*)(?:\.(?P<output>.+))?")
 _MOST_NAMED = 10

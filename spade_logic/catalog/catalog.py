@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property, partial
+from operator import call
 
 from spade_logic.documents.manifest import Manifest, read_manifest
 from spade_logic.documents.source import Source
@@ -91,7 +92,8 @@ class Library:
 
     def _open(self, key: str, read: Callable[[], dict[str, Loader]]) -> Mapping[str, Loader]:
         if key not in self._opened:
-            self._opened[key] = {name: cache(loader) for name, loader in read().items()}
+            once = cache(call)
+            self._opened[key] = {name: partial(once, loader) for name, loader in read().items()}
         return self._opened[key]
 
 
@@ -119,9 +121,8 @@ def _installed() -> dict[str, Loader]:
     versions: dict[str, dict[str, str]] = {}
     for row in _registry_rows(path):
         name, version, folder = (str(cell or "") for cell in row)
-        file = os.path.join(folder, "blocks", name.split(".", 1)[-1] + ".yaml")
-        versions.setdefault(name, {}).setdefault(version, file)
-    return {name: partial(_greatest_version, files) for name, files in versions.items()}
+        versions.setdefault(name, {}).setdefault(version, folder)
+    return {name: partial(_greatest_version, name, folders) for name, folders in versions.items()}
 
 
 def _registry_rows(path: str) -> list[tuple[object, ...]]:
@@ -140,11 +141,12 @@ def _registry_rows(path: str) -> list[tuple[object, ...]]:
         raise InputError(f"cannot read Spade's registry: {error}; {remedy}", Place(path)) from None
 
 
-def _greatest_version(files: dict[str, str]) -> Manifest:
-    version = max(files)  # As text, like Spade: 0.9.0 beats 0.10.0.
-    manifest = read_manifest(Source.read_regular(files[version]))
+def _greatest_version(name: str, folders: dict[str, str]) -> Manifest:
+    version = max(folders)  # As text, like Spade: 0.9.0 beats 0.10.0.
+    file = os.path.join(folders[version], "blocks", name.split(".", 1)[-1] + ".yaml")
+    manifest = read_manifest(Source.read_regular(file))
     return manifest._replace(
         version=version,
-        other_versions=tuple(sorted(files)[:-1]),
+        other_versions=tuple(sorted(folders)[:-1]),
         own_version="" if manifest.version == version else manifest.version,
     )

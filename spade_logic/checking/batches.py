@@ -7,10 +7,12 @@ each once. Whatever is not filled in, each model works out alone, so no result d
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.datalog.engines.model import JointModel, Limits
+from spade_logic.datalog.language.values import Rows
 from spade_logic.support.errors import SpadeLogicError
 
 Result = TypeVar("Result")
@@ -101,6 +103,14 @@ def _on_two_cores(subject: PipelineSubject, wanted: Sequence[str]) -> None:
     groups = project.book.related_findings
     jobs = [[], *([name for name in wanted if name in group] for group in groups)]
     jobs += ([name] for name in wanted if not any(name in group for group in groups))
+
+    def solve(names: list[str]) -> dict[str, Rows]:
+        before = len(model)
+        found: dict[str, Rows] = {name: [*model[name]] for name in names}
+        # The relations that turned out empty cost nothing to send, and `hidden` reads some.
+        passed = islice(model.items(), before, None)
+        return {key: () for key, rows in passed if key in model.solvers and not rows} | found
+
     with suppress(SpadeLogicError, OSError):  # The verdict then works out the rest alone.
-        for solved in spread(lambda names: {n: [*model[n]] for n in names}, jobs, 1, most=2):
+        for solved in spread(solve, jobs, 1, most=2):
             model.update(solved)

@@ -5,12 +5,11 @@ from functools import cached_property
 
 from spade_logic.checking.findings import Fix
 from spade_logic.checking.subject import PipelineSubject, Values, steps
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.mentions import Mentions
 from spade_logic.documents.outline import Node
 from spade_logic.documents.writer import Entries, Scalar, Writer
 from spade_logic.rulebook.definitions import Columns, Remedy
-from spade_logic.support.text import quote
+from spade_logic.support.text import Edit, quote
 
 Path = tuple[str | int, ...]
 _REFERENCE_KEYS = ("block", "output", "as")

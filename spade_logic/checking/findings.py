@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spade_logic.support.errors import Place
-
-if TYPE_CHECKING:
-    from spade_logic.documents.edits import Edit
+from spade_logic.support.text import Edit
 
 LOAD_ERROR = "load-error"
 UNLOCKED_CODE = "unlocked-code"
@@ -27,7 +25,7 @@ class Fix(NamedTuple):
     title: str
     safe: bool
     """Whether it keeps the pipeline's meaning. Otherwise it is a guess."""
-    edits: "tuple[Edit, ...]"
+    edits: tuple[Edit, ...]
     renames: tuple[tuple[str, str], ...] = ()
     """Old and new short codes. Their bindings in the lockfile move too."""
     paths: tuple[tuple[str | int, ...], ...] = ()

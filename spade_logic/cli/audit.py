@@ -17,7 +17,7 @@ from spade_logic.cli.output import write_lines
 from spade_logic.cli.pipelines import Pipelines
 from spade_logic.cli.questions import declare_bounds, effort
 from spade_logic.documents.reader import Document
-from spade_logic.rulebook.definitions import Example
+from spade_logic.rulebook.examples import Example
 from spade_logic.rulebook.rule_files import open_rulebook
 from spade_logic.searching.witnesses.drafts import loaded
 from spade_logic.support.errors import Place, UsageError

@@ -3,7 +3,8 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain
 
 from spade_logic.checking.batches import Deferred
@@ -17,20 +18,23 @@ from spade_logic.checking.discovery import (
     none_found,
     without_manifests,
 )
-from spade_logic.checking.loading import has_folder
+from spade_logic.checking.loading import has_folder, sibling_lockfile
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.settings import FORMATS, folder_of
 from spade_logic.checking.verdict import Verdict, unreadable
 from spade_logic.cli.arguments import Parser, open_workspace
 from spade_logic.cli.output import note, wants_colour
 from spade_logic.cli.pipelines import for_each
+from spade_logic.documents.lockfile import Lockfile, lockfile_path
 from spade_logic.documents.reader import Document
 from spade_logic.documents.source import Source
 from spade_logic.reports.report import Outcome, Rendered, Report
 from spade_logic.support.errors import InputError, UsageError
 from spade_logic.support.text import counted
 
+_Awaited = Callable[[], Lockfile | None]
 _FILES_WORTH_A_WORKER = 40
+_LOCKFILE_BYTES_WORTH_A_WORKER = 200_000
 _BESIDE_A_PATCH = ("spade", "full")
 # Freeing a large pipeline's rows would only cost time, since the process is about to end.
 _kept_until_exit: list[Verdict] = []
@@ -93,7 +97,7 @@ def _refuse_conflicts(parsed: Namespace) -> None:
 def open_report(name: str, several: bool, colour: bool) -> Report:
     """The format with this name. The others are not imported."""
     if name == "spade":
-        from spade_logic.reports.batch import BatchReport
+        from spade_logic.reports.report import BatchReport
 
         return BatchReport(several)
     if name == "full":
@@ -137,6 +141,7 @@ class _Run:
         self.locking = Locking(write=not (parsed.no_write or parsed.diff), required=parsed.locked)
         self.report = _chosen_report(parsed, several, self.workspace)
         self.checked = 0
+        self._lockfile: _Awaited = lambda: None
 
     def check_this_collection(self) -> int:
         code = self.print([os.curdir], [])
@@ -156,10 +161,21 @@ class _Run:
                 entries = without_manifests(entries, folder)
                 if not project.pipeline_rules:
                     entries = [entry for entry in entries if not is_in(entry, folder)]
-        code = self.print(collections, entries)
+        with self._reading_lockfile(entries) as self._lockfile:
+            code = self.print(collections, entries)
         if not self.checked and not parsed.only_pipelines:
             raise none_found(parsed.paths, entries)
         return code
+
+    def _reading_lockfile(self, entries: Sequence[Entry]) -> AbstractContextManager[_Awaited]:
+        """Has another core read the large lockfile of a single pipeline, while that is read."""
+        with suppress(OSError, ValueError):
+            ((path, *_),) = entries
+            if os.path.getsize(lockfile_path(path)) > _LOCKFILE_BYTES_WORTH_A_WORKER:
+                from spade_logic.support.workers import in_background
+
+                return in_background(lambda: sibling_lockfile(path))
+        return nullcontext(self._lockfile)
 
     def check_commit(self) -> int:
         from spade_logic.checking.commits import Commit, lockfiles_to_stage
@@ -180,7 +196,7 @@ class _Run:
             from spade_logic.cli.fix import check_and_fix
 
             return check_and_fix(project, document, locking, self.report, self.parsed)
-        subject, wanted, finish = start_check(project, document, locking)
+        subject, wanted, finish = start_check(project, document, locking, self._lockfile())
         return Deferred(subject, wanted, lambda: self._outcome(finish()))
 
     def _outcome(self, verdict: Verdict) -> Outcome:

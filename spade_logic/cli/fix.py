@@ -12,9 +12,8 @@ from spade_logic.codes.sharing import Links
 from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.reader import Document
 from spade_logic.fixing.passes import Fixed, fixed, save
-from spade_logic.reports.batch import as_text
 from spade_logic.reports.diffs import Patch, for_terminal, patch
-from spade_logic.reports.report import Outcome, Rendered, Report
+from spade_logic.reports.report import Outcome, Rendered, Report, as_text
 from spade_logic.support.errors import InputError
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 
 from spade_logic.documents.comments import comments
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.lockfile_text import read_back, with_entries, with_uuids
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.git import stored_file
+from spade_logic.support.text import Edit
 
 _Bindings = dict[str, str]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

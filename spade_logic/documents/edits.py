@@ -6,15 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from spade_logic.documents.source import Source
-from spade_logic.support.text import spliced
-
-
-class Edit(NamedTuple):
-    """Replace these characters of a file's text."""
-
-    start: int
-    end: int
-    text: str
+from spade_logic.support.text import Edit, spliced
 
 
 class Splice:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 from spade_logic.documents import uuids
-from spade_logic.documents.edits import Edit, Rewrite, Splice
+from spade_logic.documents.edits import Rewrite, Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.outline import Node
 from spade_logic.documents.pipeline import Pipeline
@@ -13,7 +13,7 @@ from spade_logic.documents.scalars import spelled
 from spade_logic.documents.source import Source
 from spade_logic.documents.writer import Scalar, Writer
 from spade_logic.support.errors import InputError, Place
-from spade_logic.support.text import quote
+from spade_logic.support.text import Edit, quote
 
 _INDENT = "    "
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.outline import Node, written_ids
 from spade_logic.documents.pipeline import Pipeline
 from spade_logic.documents.source import Path
 from spade_logic.documents.writer import Scalar, Writer
+from spade_logic.support.text import Edit
 
 
 class Mentions:

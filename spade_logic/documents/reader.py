@@ -88,6 +88,8 @@ class _Reader:
         sequence_start = yaml.SequenceStartEvent
         starts, grandchildren = array("I"), array("I")
         note_start = starts.append
+        # An id and its references become one object, which joins then compare by address.
+        same_text = dict[str, str]().setdefault
         for event in events:
             kind = type(event)
             if kind is ScalarEvent:
@@ -95,7 +97,7 @@ class _Reader:
                 if event.anchor or event.tag:
                     items.append(self._decorated_scalar(event, items))
                 elif event.style:
-                    items.append(event.value)
+                    items.append(same_text(event.value, event.value))
                 else:
                     items.append(plain.get(event.value) or self._plain_scalar(event))
             elif kind is MappingStartEvent or kind is sequence_start:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.outline import Node
 from spade_logic.documents.scalars import kind_of, resolve, spelled
 from spade_logic.documents.source import BLOCK_HEADER, Source
-from spade_logic.support.text import to_json
+from spade_logic.support.text import Edit, to_json
 
 _REST_OF_LINE = re.compile(r"(?P<comma>[ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=[\r\n]|\Z)")
 _OPENING_BRACE = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*\{")

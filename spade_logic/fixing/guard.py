@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from spade_logic.checking.findings import Finding, Fix
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
-from spade_logic.documents.edits import Edit
 from spade_logic.fixing.trial import Harm, Kind, Offer, Regions, Trial
+from spade_logic.support.text import Edit
 
 # Each harmful fix in a block can take a trial of its own, so a larger file gets fewer trials.
 _FEWEST_TRIALS, _MOST_TRIALS, _BYTES_FOR_TRIALS = 24, 500, 4_000_000

@@ -14,7 +14,7 @@ from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.documents import recognition
-from spade_logic.documents.edits import Edit, Splice
+from spade_logic.documents.edits import Splice
 from spade_logic.documents.lockfile import Lockfile
 from spade_logic.documents.manifest import Port
 from spade_logic.documents.outline import Node
@@ -28,7 +28,7 @@ from spade_logic.lsp.pages import Page, as_markup
 from spade_logic.querying.graph import Carried
 from spade_logic.rulebook import interface
 from spade_logic.support.errors import InputError
-from spade_logic.support.text import printable, quote
+from spade_logic.support.text import Edit, printable, quote
 
 Kind = types.CompletionItemKind
 Items = Iterator[types.CompletionItem]

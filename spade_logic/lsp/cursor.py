@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from spade_logic.documents.edits import Edit, Splice
+from spade_logic.documents.edits import Splice
 from spade_logic.documents.outline import Node
 from spade_logic.documents.source import Source
-from spade_logic.support.text import spliced
+from spade_logic.support.text import Edit, spliced
 
 _CLOSERS = {"[": "]", "{": "}"}
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""

@@ -13,14 +13,14 @@ from spade_logic.checking.findings import Finding, Fix, Related, with_missing_ar
 from spade_logic.checking.subject import CollectionSubject
 from spade_logic.codes.renaming import moved_bindings
 from spade_logic.codes.sharing import Links
-from spade_logic.documents.edits import Edit, Rewrite
+from spade_logic.documents.edits import Rewrite
 from spade_logic.documents.source import Source
 from spade_logic.fixing.guard import vetted
 from spade_logic.lsp.pages import Page
 from spade_logic.lsp.session import Checked, Session
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.resources import shown_path
-from spade_logic.support.text import printable
+from spade_logic.support.text import Edit, printable
 
 _ERROR, _WARNING = types.DiagnosticSeverity.Error.value, types.DiagnosticSeverity.Warning.value
 _CONVERTER = converters.get_converter()

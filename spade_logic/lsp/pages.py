@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from spade_logic.documents.edits import Edit
 from spade_logic.documents.source import Source
 from spade_logic.support.errors import Place
-from spade_logic.support.text import printable
+from spade_logic.support.text import Edit, printable
 
 # Each position encoding's codec, and the bytes in one of its units.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

@@ -8,7 +8,7 @@ from spade_logic.datalog.language.syntax import show_expression
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.querying.explanation import Explanation
 from spade_logic.querying.proof_tree import ESSENTIAL, Node, ProofTree
-from spade_logic.reports.batch import as_text, one_line
+from spade_logic.reports.report import as_text, one_line
 from spade_logic.support.text import counted
 
 _SCREEN_LINES = 20

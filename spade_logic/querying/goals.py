@@ -10,9 +10,9 @@ from spade_logic.datalog.language.parser import parse
 from spade_logic.datalog.language.resolution import BUILT_INS, resolved
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Var, shown_name, variables
 from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.sizes import SOME, Size
 from spade_logic.datalog.passes.strata import Stratum, beneath, stratify
-from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.definitions import Relation, column_names
 from spade_logic.rulebook.kinds import check_kinds, inferred_relations

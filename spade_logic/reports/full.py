@@ -4,8 +4,7 @@ from spade_logic.checking.findings import Finding, with_missing_args_together
 from spade_logic.checking.subject import PipelineSubject
 from spade_logic.checking.verdict import Verdict
 from spade_logic.documents.source import Source
-from spade_logic.reports.batch import as_text, heading, outcome
-from spade_logic.reports.report import Rendered, Report, offered
+from spade_logic.reports.report import Rendered, Report, as_text, heading, offered, outcome
 from spade_logic.support.errors import InputError, Place
 from spade_logic.support.text import counted, printable, width
 

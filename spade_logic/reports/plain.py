@@ -8,8 +8,7 @@ from typing import Any
 
 from spade_logic.checking.findings import Finding
 from spade_logic.checking.verdict import Verdict
-from spade_logic.reports.batch import as_text, changes, one_line
-from spade_logic.reports.report import Rendered, Report, offered
+from spade_logic.reports.report import Rendered, Report, as_text, changes, offered, one_line
 from spade_logic.reports.tables import records, table_text
 from spade_logic.support.git import repository_root
 from spade_logic.support.text import printable, to_json

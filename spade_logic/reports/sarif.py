@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 from spade_logic.checking.findings import NOTICES, UNKNOWN_NAME, UNUSED_SUPPRESSION, Finding
 from spade_logic.checking.verdict import Verdict
-from spade_logic.reports.batch import as_text, changes
 from spade_logic.reports.plain import repository_path, with_hints
-from spade_logic.reports.report import Rendered, Report
+from spade_logic.reports.report import Rendered, Report, as_text, changes
 from spade_logic.support.errors import Place
 from spade_logic.support.resources import version
 from spade_logic.support.text import to_json

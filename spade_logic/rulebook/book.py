@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from spade_logic.datalog.engines.model import Solver
-from spade_logic.rulebook.definitions import Example, Relation, Rule
+from spade_logic.rulebook.definitions import Relation, Rule
 from spade_logic.support.errors import Place, UsageError
 from spade_logic.support.resources import prebuilt
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from spade_logic.datalog.language.values import Row
     from spade_logic.datalog.passes.sizes import Sizes
     from spade_logic.datalog.passes.strata import Stratum
-    from spade_logic.rulebook.examples import Theorem
+    from spade_logic.rulebook.examples import Example, Theorem
     from spade_logic.rulebook.scopes import RuleFile
 
 
@@ -66,7 +66,7 @@ class Rulebook:
         return list(self._part("users_facts"))
 
     @cached_property
-    def examples(self) -> list[Example]:
+    def examples(self) -> "list[Example]":
         return list(self._part("examples"))
 
     @cached_property

@@ -14,12 +14,12 @@ from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.dependencies import resting_on, underlying
 from spade_logic.datalog.language.syntax import ANY, Atom, Clause, Term
 from spade_logic.datalog.passes.arranging import arrange
+from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.file_column import with_file_column
 from spade_logic.datalog.passes.locality import columns_with_many_values
 from spade_logic.datalog.passes.quotient import over_approximate
 from spade_logic.datalog.passes.sizes import FEW, GROWTH, MANY, RARE, SOME, Size
 from spade_logic.datalog.passes.strata import Stratum, above, beneath, stratum_of
-from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.book import Rulebook
 from spade_logic.rulebook.declarations import Declarations, parse_rule_file

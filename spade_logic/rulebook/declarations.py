@@ -12,14 +12,13 @@ from spade_logic.documents.source import Source
 from spade_logic.rulebook.definitions import (
     ROW_HINTS,
     Columns,
-    Example,
     Form,
     Locator,
     Relation,
     Rule,
     column_names,
 )
-from spade_logic.rulebook.examples import EXAMPLE_KINDS, read_example, read_theorems
+from spade_logic.rulebook.examples import EXAMPLE_KINDS, Example, read_example, read_theorems
 from spade_logic.rulebook.headers import BLOCK_KINDS, Header, read_headers
 from spade_logic.rulebook.hints import attach_hint, hint_conditions
 from spade_logic.rulebook.kinds import check_kinds, inferred_columns, inferred_relations

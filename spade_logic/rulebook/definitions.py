@@ -93,38 +93,6 @@ class Form(NamedTuple):
     """A level that replaces the rule's, or "". A level in the settings replaces both."""
 
 
-class Answers(NamedTuple):
-    """A goal, and every row that it has in an example."""
-
-    goal: str
-    rows: tuple[str, ...]
-    place: Place
-
-
-class Example(NamedTuple):
-    rule: str
-    """The rule above it; "" in a file that has none."""
-    kind: str
-    """fails, passes or shows."""
-    title: str
-    pipeline: str
-    lockfile: str
-    files: str
-    sources: str
-    """What `--inspect` is taken to have found."""
-    manifests_given: bool
-    select: tuple[str, ...]
-    ignore: tuple[str, ...]
-    expected: str | None
-    """The report that it expects, if that is in its header rather than in a golden file."""
-    answers: tuple[Answers, ...]
-    place: Place
-
-    @property
-    def fails(self) -> bool:
-        return self.kind == "fails"
-
-
 class Rule(NamedTuple):
     name: str
     groups: tuple[str, ...]

@@ -4,13 +4,44 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from spade_logic.rulebook.definitions import Answers, Example
 from spade_logic.rulebook.headers import Header
 from spade_logic.support.errors import Place
 
 EXAMPLE_KINDS = ("fails", "passes", "shows")
 IMPLIED_START = "name: example\nblocks:\n"
 """What comes before an example that is only a list of blocks."""
+
+
+class Answers(NamedTuple):
+    """A goal, and every row that it has in an example."""
+
+    goal: str
+    rows: tuple[str, ...]
+    place: Place
+
+
+class Example(NamedTuple):
+    rule: str
+    """The rule above it; "" in a file that has none."""
+    kind: str
+    """fails, passes or shows."""
+    title: str
+    pipeline: str
+    lockfile: str
+    files: str
+    sources: str
+    """What `--inspect` is taken to have found."""
+    manifests_given: bool
+    select: tuple[str, ...]
+    ignore: tuple[str, ...]
+    expected: str | None
+    """The report that it expects, if that is in its header rather than in a golden file."""
+    answers: tuple[Answers, ...]
+    place: Place
+
+    @property
+    def fails(self) -> bool:
+        return self.kind == "fails"
 
 
 def read_example(header: Header, rule: str) -> Example:

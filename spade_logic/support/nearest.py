@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from operator import itemgetter
 
+_backward: Callable[[str], str] = itemgetter(slice(None, None, -1))
 _NEIGHBOURS = 12
 _ALL_COMPARED = 200
 _WORD = r"\d+|[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\d_A-Z]+|[A-Z]"
@@ -62,10 +64,6 @@ class Names:
     @cached_property
     def _by_ending(self) -> list[str]:
         return sorted(self._forward, key=_backward)
-
-
-def _backward(name: str) -> str:
-    return name[::-1]
 
 
 def _bare(name: str) -> str:

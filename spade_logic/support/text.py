@@ -1,6 +1,7 @@
 """Showing users' text safely, and splicing it."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 _NAMED = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v"}
 
@@ -28,6 +29,14 @@ def quote(text: str) -> str:
 
 def shorten(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+class Edit(NamedTuple):
+    """Replace these characters of a file's text."""
+
+    start: int
+    end: int
+    text: str
 
 
 def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

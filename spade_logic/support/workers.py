@@ -8,9 +8,9 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -20,6 +20,9 @@ _MOST_TICKETS = 2000
 
 
 def cores() -> int:
+    """How many processes can run at once. That is one where they cannot be forked."""
+    if not hasattr(os, "fork"):
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -31,7 +34,7 @@ def spread(
     The first job runs before the others start, and so loads what they share. With a `unit`, a
     terminal shows a progress bar. `most` limits the processes further.
     """
-    count = min(cores(), len(jobs) // worth, most or len(jobs)) if hasattr(os, "fork") else 1
+    count = min(cores(), len(jobs) // worth, most or len(jobs))
     with ExitStack() as stack:
         show = stack.enter_context(_progress(len(jobs), unit))
         results = [work(job) for job in jobs[:1]]
@@ -66,6 +69,25 @@ def spread(
             raise outcomes[start]
         results += outcomes[start]
     return results
+
+
+@contextmanager
+def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None]]:
+    """Starts `work` on another core, and yields a function that waits for its result, once.
+
+    The result is None if there is no other core or the work fails. The caller then does it itself.
+    """
+
+    def result() -> Result | None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            return cast(Result, pickle.load(stream))
+        return None
+
+    if cores() == 1:
+        yield lambda: None
+        return
+    with _forked(lambda _: work()) as stream:
+        yield result
 
 
 @contextmanager

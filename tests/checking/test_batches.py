@@ -14,6 +14,7 @@ from spade_logic.checking.checker import check_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.settings import Options
 from spade_logic.checking.subject import PipelineSubject
+from spade_logic.cli import check
 from spade_logic.datalog.engines import model as models
 from spade_logic.documents.source import Source
 from spade_logic.rulebook.rule_files import open_rulebook
@@ -85,6 +86,26 @@ def test_a_pipeline_gets_the_same_findings_on_two_cores(run, monkeypatch, child_
     assert run(*arguments) == expected
     assert '"crs-units"' in expected.out and '"unknown-key"' in expected.out
     assert Path("started").exists()
+
+
+@pytest.mark.parametrize(
+    "bindings", ['{"@a": 019cf4bc-0000-7000-8000-000000000001}', '{"@a": 12}', "{}", "[", "[a]"]
+)
+def test_a_lockfile_means_the_same_when_another_core_reads_it(run, monkeypatch, bindings):
+    write("p.yaml", pipeline(FILE))
+    write("p.lock.yaml", f"bindings: {bindings}")
+    arguments = "check", "p.yaml", "--locked", "--format=json"
+    expected, real = run(*arguments), check.sibling_lockfile
+
+    def sibling_lockfile(path):
+        Path("reader").write_text(str(os.getpid()))
+        return real(path)
+
+    monkeypatch.setattr(check, "sibling_lockfile", sibling_lockfile)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(check, "_LOCKFILE_BYTES_WORTH_A_WORKER", 0)
+    assert run(*arguments) == expected
+    assert Path("reader").read_text() != str(os.getpid())
 
 
 def taking_turns(first, in_parent, in_child):

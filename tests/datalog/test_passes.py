@@ -136,6 +136,7 @@ def test_pairs_are_tested_in_chunks(monkeypatch):
 
 def test_large_inputs_are_let_go_and_read_at_most_twice(monkeypatch):
     monkeypatch.setattr(models, "_LARGE", 1)
+    monkeypatch.setattr(models, "_LARGE_ONES_KEPT", 3)
     asked = []
     model = Model({}, lambda name: asked.append(name) or [(name,)])
     assert [model.rows(name) for name in "abcdef"] == [[(name,)] for name in "abcdef"]

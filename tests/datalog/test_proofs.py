@@ -11,8 +11,8 @@ from spade_logic.datalog.engines.matching import matches
 from spade_logic.datalog.engines.model import Model
 from spade_logic.datalog.engines.solvers import solvers
 from spade_logic.datalog.language.syntax import evaluate, show
+from spade_logic.datalog.passes.closures import find_closures
 from spade_logic.datalog.passes.strata import stratify
-from spade_logic.datalog.passes.transitivity import find_closures
 from spade_logic.datalog.proofs.lookups import Lookups
 from spade_logic.datalog.proofs.prover import Prover
 from spade_logic.datalog.proofs.search import Fact, Search

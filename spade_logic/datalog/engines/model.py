@@ -30,7 +30,7 @@ DEFAULT_LIMITS = Limits()
 # Most inputs and indexes are read once. To save memory, one with this many rows is dropped when a
 # few newer ones have been made. If it has to be made again, it stays.
 _LARGE = 50_000
-_LARGE_ONES_KEPT = 3
+_LARGE_ONES_KEPT = 8
 # After this many partitions of one stratum, the whole of it is solved.
 _MOST_PARTITIONS = 30
 _SAMPLE_ROWS = 100

@@ -13,7 +13,7 @@ from spade_logic.datalog.language.syntax import (
     Condition,
     Expression,
 )
-from spade_logic.datalog.passes.closures import narrow_closures
+from spade_logic.datalog.passes.closures import find_closures, narrow_closures, with_plain_edges
 from spade_logic.datalog.passes.equal_sets import with_sets_grouped
 from spade_logic.datalog.passes.joins import START, Joins
 from spade_logic.datalog.passes.partitions import push_down
@@ -21,7 +21,6 @@ from spade_logic.datalog.passes.program import Program, shared_variables
 from spade_logic.datalog.passes.sharing import choose_sharings
 from spade_logic.datalog.passes.sizes import GROWTH, Sizes
 from spade_logic.datalog.passes.strata import Stratum, refuse_deep_chains, stratify
-from spade_logic.datalog.passes.transitivity import find_closures, with_plain_edges
 from spade_logic.datalog.passes.unfolding import inline, specialise
 
 
