@@ -22,21 +22,6 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REGION = re.compile(r"(<!-- generated: ([\w ]+) -->\n).*?(<!-- end -->)", re.S)
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```\n", re.S)
-# The input facts that schema.md names without describing them.
-LOW_LEVEL = {
-    "How the YAML is written": """aliasing empty_args holds_anchors notation manifest_aliasing
-        manifest_anchors manifest_line manifest_notation""",
-    "Malformed codes and bindings": "unparsed_code unparsed_lock_entry",
-    "Secrets": "secret_entry secret_trait url_password",
-    "An arg's text, parsed": """canonical_arg extension formula_fault formula_node json_fault
-        json_field json_item list_entry list_item name_covers numeral trimmed""",
-    "An arg's description, parsed": "described_choices described_default",
-    "What `--inspect` reads": """inspected local_file header_column header_fault
-        header_has_all_columns header_trait""",
-    "A collection's files": """blocks_folder entrypoint manifest_file manifest_id manifest_key
-        other_manifest port_key project_file source_file unloadable_manifest""",
-    "Changed manifests": "digest_at exact_fault port_digest type_digest",
-}
 
 
 def prose(text):
@@ -70,17 +55,10 @@ def shortest_example(record):
 
 def schema():
     sections = by_role(open_rulebook().relations.values())
-    named_only = {name for names in LOW_LEVEL.values() for name in names.split()}
-    unknown = named_only - {each.name for each in sections["Input facts"]}
-    assert not unknown, f"LOW_LEVEL names no such input facts: {unknown}"
     for heading in "Public relations", "Input facts":
-        relations = (each for each in sections[heading] if each.name not in named_only)
+        relations = sections[heading]
         yield f"\n## {heading}\n\n| Relation | Meaning |\n| --- | --- |"
         yield from (f"| `{each.signature}` | {prose(each.meaning)} |" for each in relations)
-    yield "\n## Low-level input facts\n\n`spade-logic rules NAME` describes each of these.\n"
-    yield "| About | Relations |\n| --- | --- |"
-    for subject, names in LOW_LEVEL.items():
-        yield f"| {subject} | {', '.join(f'`{name}`' for name in names.split())} |"
     yield ""
 
 
