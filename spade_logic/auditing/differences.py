@@ -19,7 +19,7 @@ from spade_logic.datalog.language.values import Rows
 from spade_logic.datalog.passes.strata import stratify
 from spade_logic.facts.pipelines import PIPELINE_FACTS
 from spade_logic.rulebook import interface
-from spade_logic.rulebook.definitions import Form, Relation, Rule
+from spade_logic.rulebook.definitions import Form, Relation, Rule, finding_key
 from spade_logic.searching.bounds import Effort
 from spade_logic.searching.deciding.programs import Goal
 from spade_logic.searching.deciding.slicing import sliced
@@ -247,6 +247,4 @@ def _whole(relation: str, columns: Iterable[str]) -> Atom:
 
 
 def _key(form: Form) -> tuple[Term, ...]:
-    """The three columns by which `hidden` names a finding."""
-    padded: list[Term] = [form.relation, *map(Var, form.columns), "", ""]
-    return tuple(padded[:3])
+    return finding_key(form.relation, map(Var, form.columns))

@@ -178,7 +178,7 @@ def write_golden(rule_file: str, reports: Mapping[str, Sequence[str]]) -> bool:
     lines = [f"# What the examples in {os.path.basename(rule_file)} report. Written by: {_UPDATE}"]
     for heading, report in reports.items():
         lines += ["", heading, *(f"  {line}" for line in report)]
-    before = Source.read_regular(path).text.splitlines() if os.path.exists(path) else []
+    before = Source.read_or_empty(path).text.splitlines()
     if before == (lines if reports else []):
         return False
     try:

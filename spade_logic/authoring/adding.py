@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from spade_logic.authoring.block_types import BlockType, open_type, port_type, refusal, scratch
-from spade_logic.authoring.fitting import Fits, Wire, assigned, obstacles, outputs_of
+from spade_logic.authoring.fitting import Fits, Wire, obstacles, outputs_of
 from spade_logic.checking.loading import load_pipeline
 from spade_logic.checking.project import Project, Workspace
 from spade_logic.checking.subject import PipelineSubject
@@ -158,7 +158,7 @@ def _wires(subject: PipelineSubject, target: BlockType, sources: Sequence[str]) 
         wanted = [Wire(last) for last in blocks[-1:]]
     named = [each.source for each in wanted]
     fits = Fits(subject.project, subject, wanted, [target.name])
-    chosen = assigned([fits.wires(target)])
+    chosen = {wire.input: wire for wire in fits.wires(target) if wire.chosen}
     unused = Counter(named) - Counter(wire.source for wire in chosen.values())
     if not unused and len(chosen) == len(target.inputs):
         return [chosen[name] for name in target.inputs]

@@ -109,8 +109,3 @@ def outputs_of(subject: PipelineSubject, source: str) -> tuple[Port, ...]:
     block = subject.block("block", source)
     manifest = block and subject.manifest(block[2])
     return manifest.outputs if manifest else ()
-
-
-def assigned(choices: Iterable[Iterable[Wire]]) -> dict[str, Wire]:
-    """Those of these wires that the rules have chosen, by input."""
-    return {wire.input: wire for wires in choices for wire in wires if wire.chosen}

@@ -8,7 +8,7 @@ from spade_logic.checking.subject import Subject, Values
 from spade_logic.checking.templates import fill, shown
 from spade_logic.datalog.language.values import Row, in_order
 from spade_logic.rulebook import interface
-from spade_logic.rulebook.definitions import Columns, Form, Rule
+from spade_logic.rulebook.definitions import Columns, Form, Rule, finding_key
 from spade_logic.support.errors import Place
 
 _MOST_EDITIONS = 3
@@ -24,8 +24,7 @@ class Hit(NamedTuple):
 
     @property
     def key(self) -> Row:
-        """How `fault`, `hidden` and `batch_line` name this hit: its relation and two columns."""
-        return (self.form.relation, *(*self.rows[0].values(), "", "")[:2])
+        return finding_key(self.form.relation, self.rows[0].values())
 
     def message(self, subject: Subject, exact: bool) -> str:
         exact = exact and "spade" in self.rule.groups

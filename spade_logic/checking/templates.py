@@ -103,8 +103,4 @@ def _loop(edges: list[tuple[str, str]], start: str) -> list[str]:
     onward: dict[Value, list[Value]] = {}
     for source, target in edges:
         onward.setdefault(source, []).append(target)
-    walk = Walk(start, lambda node: onward.get(node, []))
-    path = [start]
-    while walk.reaches(start) and (len(path) == 1 or path[-1] != start):
-        path.append(str(walk.previous[path[-1]]))
-    return path[::-1]
+    return [str(node) for node in Walk(start, lambda node: onward.get(node, [])).path_to(start)]

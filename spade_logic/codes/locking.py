@@ -1,6 +1,5 @@
 """`lock`: brings a lockfile up to date with its pipeline."""
 
-import os
 import shlex
 from collections.abc import Sequence
 
@@ -22,8 +21,7 @@ from spade_logic.support.text import shorten
 def locked(pipeline: Pipeline, links: Links, prune: bool, renew: Sequence[str]) -> Plan:
     """Resolve a conflict, prune, renew and bind, in that order. `links` may serve many calls."""
     refuse_malformed_codes(pipeline)
-    path = lockfile_path(pipeline.source.path)
-    source = Source.read_regular(path) if os.path.exists(path) else Source(path, b"")
+    source = Source.read_or_empty(lockfile_path(pipeline.source.path))
     lockfile, notes = resolved(source, lambda: _used_codes(pipeline, links))
     if prune:
         _refuse_unnamed_blocks(pipeline)

@@ -50,7 +50,7 @@ class Lockfile:
     def read(cls, path: str) -> "Lockfile":
         """A file that does not exist has no bindings."""
         try:
-            return cls(Source.read_regular(path) if os.path.exists(path) else Source(path, b""))
+            return cls(Source.read_or_empty(path))
         except InputError as error:
             reason = error.reason
             if reason.endswith(RESOLVE_CONFLICT):

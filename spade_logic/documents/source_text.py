@@ -61,6 +61,11 @@ class SourceText:
             raise InputError("it is not a regular file", Place(path))
         return cls.read(path)
 
+    @classmethod
+    def read_or_empty(cls, path: str) -> Self:
+        """Reads a file that may have yet to be created."""
+        return cls.read_regular(path) if os.path.exists(path) else cls(path, b"")
+
     def decode(self, data: bytes) -> str:
         """The text that libyaml sees, so that its marks index it."""
         return data[len(self._bom) :].decode(self._encoding, "replace")

@@ -1,6 +1,5 @@
 """Makes fixes in memory, in rounds until none is left, and saves rewritten files."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -102,17 +101,13 @@ def save(*rewrites: Rewrite) -> list[str]:
     try:
         with exclusively(*paths):
             for path, (before, after, _) in zip(paths, rewrites, strict=True):
-                if _content(path) not in (before.data, after.data):
+                if Source.read_or_empty(path).data not in (before.data, after.data):
                     raise WriteError("not written: the file changed meanwhile", Place(path))
             write_in_order(changed)
     except OSError as error:
         path = error.filename if error.filename in paths else next(iter(changed))
         reason = f"cannot write {path}: {error.strerror}"
-        if done := [each for each, data in changed.items() if _content(each) == data]:
+        if done := [each for each in changed if Source.read_or_empty(each).data == changed[each]]:
             reason += f"; {' and '.join(done)} is written, so run the command again to finish"
         raise WriteError(reason, Place(path)) from None
     return list(changed)
-
-
-def _content(path: str) -> bytes:
-    return Source.read_regular(path).data if os.path.exists(path) else b""

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from spade_logic.authoring.adding import block_entries, free_code, references, skeleton
 from spade_logic.authoring.block_types import BlockType, known_type, port_type
-from spade_logic.authoring.fitting import Fits, Wire, assigned, outputs_of
+from spade_logic.authoring.fitting import Fits, Wire, outputs_of
 from spade_logic.checking.loading import STRING, load_pipeline
 from spade_logic.checking.project import Project
 from spade_logic.checking.subject import PipelineSubject
@@ -118,7 +118,8 @@ class Completer:
         subject, writer = self._rest, Writer(self._mended.source)
         indent = " " * (self._page.source.position(self._word.start)[1] - 1)
         for target, wires in self._types_after(self._ids_above()[-1:]):
-            inputs = references(subject, target, assigned([wires]).values()) if subject else []
+            chosen = [wire for wire in wires if wire.chosen]
+            inputs = references(subject, target, chosen) if subject else []
             args = _defaults(target, target.args)
             entries = block_entries(free_code(target.name, self._others), target, args, inputs)
             lines = [writer.inline(entries)] if place.in_flow else writer.lines(entries, indent)

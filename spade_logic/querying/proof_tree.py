@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from spade_logic.datalog.engines.matching import unify
 from spade_logic.datalog.language.lowering import helper_role
 from spade_logic.datalog.language.syntax import Atom, Bindings, Condition, Test, Var, variables
+from spade_logic.datalog.proofs.lookups import FORWARD
 from spade_logic.datalog.proofs.prover import Derivation, chosen_variable, without_total
 from spade_logic.datalog.proofs.search import Fact
 from spade_logic.datalog.proofs.why_not import Obstacle
@@ -103,7 +104,7 @@ class ProofTree:
 
     def _path(self, fact: Fact, level: int) -> list[Node]:
         lookups = self._search.lookups
-        path = lookups.path(fact.relation, *fact.row)
+        path = lookups.walk(fact.relation, FORWARD, fact.row[0]).path_to(fact.row[1])
         edges = [Fact(lookups.closures[fact.relation], pair) for pair in pairwise(path)]
         shown = edges if len(edges) <= _SOLUTIONS_SHOWN + 1 else [edges[0], edges[-1]]
         summary = [Node(self._words.path(path))] * (len(edges) > 1)

@@ -2,8 +2,7 @@
 
 import pickle
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from spade_logic.datalog.engines.model import Solver
 from spade_logic.rulebook.definitions import Relation, Rule
@@ -21,7 +20,29 @@ if TYPE_CHECKING:
 
 
 class Rulebook:
-    """The rules and their solvers. The parts that a check does not need stay pickled until used."""
+    """The rules and their solvers. Most commands need few of the parts that are annotated
+    here, so each stays pickled until it is first used.
+    """
+
+    files: "list[RuleFile]"
+    relations: dict[str, Relation]
+    users_facts: "list[tuple[Relation, Row, Place]]"
+    """The facts that a user's files add to the built-in tables."""
+    examples: "list[Example]"
+    theorems: "list[Theorem]"
+    clauses: "list[Clause]"
+    """The clauses as the rule files write them."""
+    generated: "list[Clause]"
+    """The clauses that are generated from headers: for hints, and to gather the findings."""
+    strata: "list[Stratum]"
+    """The clauses as they are evaluated, after the passes."""
+    sizes: "Sizes"
+    """What the join planner expects of each relation."""
+    batch_solvers: dict[str, Solver]
+    """The solvers of the relations that are not static, compiled with a file column."""
+    quotient: "QuotientProgram"
+    related_findings: list[set[str]]
+    """Groups of findings that share so much work that one process should derive each."""
 
     def __init__(
         self,
@@ -43,70 +64,18 @@ class Rulebook:
         """The relations that depend on which rules are selected."""
         self.closures = closures
         self.pickled_parts = {name: pickle.dumps(part, 5) for name, part in parts.items()}
-        """What a check does not need. The wheel's rulebook keeps each in a file instead."""
+        """The wheel's rulebook keeps each part in a file instead."""
         self.built_in_only = True
         self.example_blocks: list[str] = []
         """The snapshots that supply block types to the examples."""
 
-    def _part(self, name: str) -> Any:
-        return pickle.loads(self.pickled_parts.get(name) or prebuilt(name) or b"")
+    if not TYPE_CHECKING:
 
-    @property
-    def files(self) -> "list[RuleFile]":
-        """The rule files, as parsed."""
-        return list(self._part("files"))
-
-    @cached_property
-    def relations(self) -> dict[str, Relation]:
-        return dict(self._part("relations"))
-
-    @cached_property
-    def users_facts(self) -> "list[tuple[Relation, Row, Place]]":
-        """The facts that a user's files add to the built-in tables."""
-        return list(self._part("users_facts"))
-
-    @cached_property
-    def examples(self) -> "list[Example]":
-        return list(self._part("examples"))
-
-    @cached_property
-    def theorems(self) -> "list[Theorem]":
-        return list(self._part("theorems"))
-
-    @cached_property
-    def clauses(self) -> "list[Clause]":
-        """The clauses as the rule files write them."""
-        return list(self._part("clauses"))
-
-    @cached_property
-    def generated(self) -> "list[Clause]":
-        """The clauses that are generated from headers: for hints, and to gather the findings."""
-        return list(self._part("generated"))
-
-    @cached_property
-    def strata(self) -> "list[Stratum]":
-        """The clauses as they are evaluated, after the passes."""
-        return list(self._part("strata"))
-
-    @cached_property
-    def sizes(self) -> "Sizes":
-        """What the join planner expects of each relation."""
-        return dict(self._part("sizes"))
-
-    @cached_property
-    def batch_solvers(self) -> dict[str, Solver]:
-        """The solvers of the relations that are not static, compiled with a file column."""
-        return dict(self._part("batch_solvers"))
-
-    @cached_property
-    def quotient(self) -> "QuotientProgram":
-        program: QuotientProgram = self._part("quotient")
-        return program
-
-    @cached_property
-    def related_findings(self) -> list[set[str]]:
-        """Groups of findings that share so much work that one process should derive each."""
-        return list(self._part("related_findings"))
+        def __getattr__(self, name: str) -> object:
+            if name not in Rulebook.__annotations__:
+                raise AttributeError(name)
+            setattr(self, name, pickle.loads(self.pickled_parts.get(name) or prebuilt(name)))
+            return getattr(self, name)
 
     def solvers(self, engine: str) -> tuple[dict[str, Solver], dict[str, Solver]]:
         """The solvers of the static relations, and those of the rest."""

@@ -1,9 +1,11 @@
 """What rule files declare."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 from spade_logic.support.errors import Place
 
+Cell = TypeVar("Cell")
 Columns = dict[str, str]
 """Each column's name and kind, in order."""
 KINDS = (
@@ -91,6 +93,12 @@ class Form(NamedTuple):
     hints: list[Hint]
     level: str
     """A level that replaces the rule's, or "". A level in the settings replaces both."""
+
+
+def finding_key(relation: str, columns: Iterable[Cell]) -> tuple[Cell | str, ...]:
+    """How `fault`, `hidden` and `batch_line` name a finding: its relation and two columns."""
+    padded: list[Cell | str] = [relation, *columns, "", ""]
+    return tuple(padded[:3])
 
 
 class Rule(NamedTuple):

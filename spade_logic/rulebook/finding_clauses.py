@@ -6,7 +6,7 @@ from spade_logic.datalog.language.dependencies import resting_on
 from spade_logic.datalog.language.syntax import Atom, Clause, Term, Var
 from spade_logic.datalog.language.values import Row
 from spade_logic.rulebook import interface
-from spade_logic.rulebook.definitions import Form, Rule
+from spade_logic.rulebook.definitions import Form, Rule, finding_key
 from spade_logic.support.errors import RuleError
 
 _BLOCK, _NAME = Var("#block"), Var("#name")
@@ -39,8 +39,7 @@ def _gathering(rule: Rule, form: Form, may_hide: bool) -> Iterator[Clause]:
 
     columns = tuple(map(Var, form.columns))
     found = atom(form.relation, *columns)
-    padded: tuple[Term, ...] = (form.relation, *columns, "", "")
-    key = padded[:3]
+    key = finding_key(form.relation, columns)
     root = form.at.root if form.at else ""
     kind = form.columns.get(root, "")
     block: Term = Var(root) if kind == "block" else _BLOCK if kind in _BLOCK_BY_KIND else ""

@@ -22,6 +22,7 @@ from spade_logic.searching.search import Search
 from spade_logic.support.errors import UndecidedError, UsageError
 from spade_logic.support.nearest import did_you_mean
 from spade_logic.support.text import counted, quote
+from spade_logic.support.workers import progress
 
 _TICK = 0.2
 _MOST_GIBIBYTES = 4
@@ -66,7 +67,9 @@ def search_within(
     def work(report: Callable[[int], None]) -> str | None:
         return Search(project, goal, bounds, any_type).run(report)
 
-    with _running(work) as messages, _progress(label, bounds.blocks) as show:
+    layout = "{unit}: trying {n} of up to {total} blocks [{elapsed}]"
+    bar = progress(bounds.blocks, label, bar_format=layout, miniters=0)
+    with _running(work) as messages, bar as show:
         while (left := deadline - time.monotonic()) > 0:
             if messages.poll(min(left, _TICK)):
                 try:
@@ -130,18 +133,3 @@ def _watch(parent: int, sender: Connection) -> None:
             os._exit(1)
     reason = f"the search is past the limit of {_MOST_GIBIBYTES} GiB of memory; narrow the bounds"
     sender.send(UndecidedError(reason))
-
-
-@contextmanager
-def _progress(label: str, most: int) -> Iterator[Callable[[int], object]]:
-    if not label or not sys.stderr.isatty():
-        yield lambda size: None
-        return
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0  # Its thread must not be running when the next search is forked.
-    layout = "{desc}: trying {n} of up to {total} blocks [{elapsed}]"
-    with tqdm(
-        desc=label, total=most, bar_format=layout, leave=False, delay=_TICK, miniters=0
-    ) as bar:
-        yield lambda size: bar.update(size - bar.n)

@@ -36,7 +36,7 @@ def spread(
     """
     count = min(cores(), len(jobs) // worth, most or len(jobs))
     with ExitStack() as stack:
-        show = stack.enter_context(_progress(len(jobs), unit))
+        show = stack.enter_context(progress(len(jobs), unit))
         results = [work(job) for job in jobs[:1]]
         size = max(min(32, worth // 2), len(jobs) // _MOST_TICKETS + 1)
         starts = range(1, len(jobs), size)
@@ -116,13 +116,15 @@ def _forked(work: Callable[[Callable[[int], None]], object]) -> Iterator[Buffere
 
 
 @contextmanager
-def _progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
-    """Yields a function that is told how many jobs are done. The bar appears after a moment."""
+def progress(total: int, unit: str, **style: Any) -> Iterator[Callable[[int], object]]:
+    """Yields a function that is told how many units are done. With a `unit`, a terminal shows a
+    bar after a moment. `style` is passed to tqdm.
+    """
     if not (unit and sys.stderr.isatty()):
         yield lambda _done: None
         return
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # Its thread must not be running when workers are forked.
-    with tqdm(total=total, unit=unit, leave=False, delay=0.2) as bar:
+    with tqdm(total=total, unit=unit, leave=False, delay=0.2, **style) as bar:
         yield lambda done: bar.update(done - bar.n)

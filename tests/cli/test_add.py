@@ -1,10 +1,13 @@
 import codecs
 import json
+import random
+from itertools import permutations
+from operator import contains
 from pathlib import Path
 
 import pytest
 import yaml
-from kit import EXAMPLES, FILE, UUID_A, lock, pipeline, write
+from kit import EXAMPLES, FILE, UUID_A, lock, pipeline, seeds, write
 
 import spade_logic
 
@@ -247,6 +250,25 @@ def test_sources_are_moved_until_each_has_an_input():
     write("p.yaml", pipeline('{id: "@any", name: t.any}', '{id: "@v", name: t.vector}'))
     spade_logic.add("p.yaml", "t.mix", sources=["@any", "@any", "@v", "@v"], manifests=manifests)
     assert [each["block"] for each in last_block()["inputs"]] == ["@v", "@v", "@any", "@any"]
+
+
+@pytest.mark.parametrize("seed", seeds(4, 60))
+def test_each_source_gets_an_input_exactly_if_some_assignment_exists(seed):
+    rng = random.Random(seed)
+    size = rng.randint(2, 6)
+    fitting = [rng.sample(range(size), rng.randint(1, min(3, size))) for _ in range(size)]
+    manifests = {"t.join": {"inputs": {f"in{n}": {"type": f"t{n}"} for n in range(size)}}}
+    for at, inputs in enumerate(fitting):
+        manifests[f"t.s{at}"] = {"outputs": {f"out{n}": {"type": f"t{n}"} for n in inputs}}
+    write("p.yaml", pipeline(*(f'{{id: "@s{at}", name: t.s{at}}}' for at in range(size))))
+    sources = [f"@s{at}" for at in range(size)]
+    if any(all(map(contains, fitting, order)) for order in permutations(range(size))):
+        spade_logic.add("p.yaml", "t.join", sources=sources, manifests=manifests)
+        used = [each if isinstance(each, str) else each["block"] for each in last_block()["inputs"]]
+        assert sorted(used) == sources
+    else:
+        with pytest.raises(spade_logic.InputError, match=r"no input left|needs a --from"):
+            spade_logic.add("p.yaml", "t.join", sources=sources, manifests=manifests)
 
 
 def test_from_python():

@@ -20,7 +20,7 @@ class Walk:
         """Each node reached by at least one edge, with the node before it."""
         self.uses = 0
         self._reached: list[Value] = []
-        self._queue = deque([start])
+        self._start, self._queue = start, deque([start])
         self._neighbours = neighbours
 
     def _advance(self) -> None:
@@ -35,6 +35,13 @@ class Walk:
         while node not in self.previous and self._queue:
             self._advance()
         return node in self.previous
+
+    def path_to(self, end: Value) -> list[Value]:
+        """A shortest path of at least one edge, with both its ends; just `end` if there is none."""
+        path = [end]
+        while self.reaches(end) and (len(path) == 1 or path[-1] != self._start):
+            path.append(self.previous[path[-1]])
+        return path[::-1]
 
     def __iter__(self) -> Iterator[Value]:
         """The nodes that it reaches, nearest first."""
@@ -100,10 +107,3 @@ class Lookups:
         onward.uses += 1
         back.uses += 1
         return onward.reaches(end) if onward.uses >= back.uses else back.reaches(start)
-
-    def path(self, closure: str, start: Value, end: Value) -> list[Value]:
-        """A shortest path, with both its ends."""
-        walk, path = self.walk(closure, FORWARD, start), [end]
-        while walk.reaches(end) and (len(path) == 1 or path[-1] != start):
-            path.append(walk.previous[path[-1]])
-        return path[::-1]
