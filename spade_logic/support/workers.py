@@ -14,6 +14,8 @@ from typing import Any, TypeVar, cast
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+_Work = Callable[[Callable[[int], None]], object]
+"""What a worker runs. It is given a function to call between jobs, which ends an orphan."""
 _SIGKILL = 9
 # The tickets, of two bytes each, must all fit into a pipe.
 _MOST_TICKETS = 2000
@@ -57,7 +59,7 @@ def spread(
                     tickets.readall()
             return outcomes
 
-        workers = [stack.enter_context(_forked(take_turns)) for _ in range(count - 1)]
+        workers = _workers(take_turns, count - 1, stack)
         outcomes = take_turns(show)
         try:
             for worker in workers:
@@ -79,19 +81,27 @@ def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result | 
     """
 
     def result() -> Result | None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            return cast(Result, pickle.load(stream))
+        for stream in workers:
+            with suppress(EOFError, pickle.UnpicklingError):
+                return cast(Result, pickle.load(stream))
         return None
 
-    if cores() == 1:
-        yield lambda: None
-        return
-    with _forked(lambda _: work()) as stream:
+    with ExitStack() as stack:
+        workers = _workers(lambda _: work(), min(1, cores() - 1), stack)
         yield result
 
 
+def _workers(work: _Work, count: int, stack: ExitStack) -> list[BufferedReader]:
+    """Starts this many processes, or as many as the system allows. `stack` stops them."""
+    workers = []
+    with suppress(OSError):
+        for _ in range(count):
+            workers.append(stack.enter_context(_forked(work)))
+    return workers
+
+
 @contextmanager
-def _forked(work: Callable[[Callable[[int], None]], object]) -> Iterator[BufferedReader]:
+def _forked(work: _Work) -> Iterator[BufferedReader]:
     """Runs `work` in a new process, and yields the stream of its pickled result."""
     parent, (reading, writing) = os.getpid(), os.pipe()
 

@@ -52,6 +52,7 @@ def test_each_kind_of_fault_is_reported(run):
     assert [each["line"] for each in record["coverage"]["clauses"] if not each["fired"]] == [12]
 
 
+@pytest.mark.slow
 def test_disagreeing_engines_are_noticed(run, monkeypatch):
     def derives_nothing(stratum):
         return lambda model: dict.fromkeys(stratum.relations, ())

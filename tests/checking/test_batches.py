@@ -135,6 +135,17 @@ def test_the_first_error_among_the_jobs_is_raised(monkeypatch):
         workers.spread(taking_turns("1", int, int), [*"123b5cdef"], 1)
 
 
+def test_the_jobs_are_done_where_no_process_can_start(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(os, "fork", refuse)
+    assert workers.spread(str, range(9), 1) == [*"012345678"]
+    with workers.in_background(os.getpid) as result:
+        assert result() is None
+
+
 def test_a_killed_worker_is_an_error(monkeypatch):
     monkeypatch.setattr(workers, "cores", lambda: 2)
     with pytest.raises(OSError, match="a worker process was killed"):
