@@ -17,7 +17,7 @@ _SYMBOLS = {
 Node = tuple[int, int, int, str, Value]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2**17)  # One fact reads the faults of every text, and the next its nodes.
 def parsed(text: str) -> list[Node] | str:
     """The nodes, parents first, or why the text is no expression. Too large a text has no nodes."""
     try:

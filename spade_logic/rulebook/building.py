@@ -143,9 +143,11 @@ def build(
 
 
 def _related(findings: Set[str], strata: Sequence[Stratum]) -> list[Set[str]]:
-    """Groups of findings that rest on the same costly relations: maps, and args and wires."""
-    about_maps = above({INSIDE_MAP}, strata) & findings
-    return [about_maps, (above({ARGUMENT, ARGUMENT_VALUE, FEEDS}, strata) & findings) - about_maps]
+    """Groups of findings that rest on the same costly relations: on maps, on wires, or on args."""
+    groups: list[Set[str]] = []
+    for costly in {INSIDE_MAP}, {FEEDS}, {ARGUMENT, ARGUMENT_VALUE}:
+        groups.append(above(costly, strata).intersection(findings).difference(*groups))
+    return groups
 
 
 def quotient_program(strata: Sequence[Stratum], static: Set[str]) -> QuotientProgram:
