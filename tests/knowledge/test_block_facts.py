@@ -65,8 +65,8 @@ def test_the_cases_cover_every_arg_with_choices_or_a_form():
 
 @needs_real
 def test_every_real_block_is_signed_and_every_fact_names_one_of_its_args():
-    assert len(answers("signed(Type, _)")) == 94
-    assert len(answers("studied(Type, Arg)")) == 213
+    assert len(answers("exact_edition(Type, _)")) == 94
+    assert len(answers("known_from_source(Type, Arg)")) == 213
     tables = "default choices aliases alias_pattern accepts form at_least above at_most less_than"
     for table in *(f"arg_{name}" for name in tables.split()), "block_reads", "block_writes":
         stated = answers(f'{table}(Edition, Arg, _) & ~regex(Edition, "^(known|table)[.]")')
@@ -76,12 +76,14 @@ def test_every_real_block_is_signed_and_every_fact_names_one_of_its_args():
 
 @needs_real
 def test_the_defaults_that_a_fix_adds_are_all_accepted(run):
-    names = sorted(name for (name,) in answers("default_value(Type, _, _, _) & signed(Type, _)"))
+    names = sorted(
+        name for (name,) in answers("default_value(Type, _, _, _) & exact_edition(Type, _)")
+    )
     write("p.yaml", pipeline(*(f'{{id: "@b{n}", name: {name}}}' for n, name in enumerate(names))))
     run("check", "p.yaml", "--blocks", REAL, "--select=missing-arg", "--fix", "--unsafe-fixes")
     loaded = spade_logic.load("p.yaml", blocks=REAL)
     assert len(loaded.query("arg(Block, Arg, _)")) == len(
-        answers("default_value(Type, Arg, _, _) & signed(Type, _)")
+        answers("default_value(Type, Arg, _, _) & exact_edition(Type, _)")
     )
     found = spade_logic.check("p.yaml", blocks=REAL, select=ARG_RULES).findings
     assert {each.message.partition(" must be ")[2] for each in found} == {

@@ -58,7 +58,7 @@ def test_a_check_of_a_growing_table_keeps_a_few_rows_for_each_block(monkeypatch)
 
     def measured(model, key):
         rows = evaluate(model, key)
-        largest.append(len(rows) if "column" in str(key) or key == "sought" else 0)
+        largest.append(len(rows) if "column" in str(key) or key == "needed_later" else 0)
         return rows
 
     monkeypatch.setattr(Model, "__missing__", measured)

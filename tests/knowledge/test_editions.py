@@ -83,8 +83,8 @@ def test_a_bump_of_every_collection_turns_each_error_into_a_warning():
 @needs_real
 def test_the_recorded_port_digests_are_those_of_the_real_manifests():
     types = spade_logic.load(blocks=REAL)
-    actual = types.query("signed(Type, Edition) & port_digest(Type, _, Digest)")
+    actual = types.query("exact_edition(Type, Edition) & port_digest(Type, _, Digest)")
     recorded = types.query(
-        'signed(Type, Edition) & block_ports(Edition, _All) & split(_All, ", ", _, Digest)'
+        'exact_edition(Type, Edition) & block_ports(Edition, _All) & split(_All, ", ", _, Digest)'
     )
     assert list(recorded) == list(actual)
