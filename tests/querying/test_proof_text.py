@@ -28,7 +28,7 @@ REASONS = {
     "format_mismatch": r"refuses_format\(",
     "implicit_input": r'"a" comes first by name, against "b"',
     "loose_boolean": r"read_as_meant\(",
-    "malformed_value": r"breaks\(",
+    "malformed_value": r"breaks_form\(",
     "map_into_reduce": r"closes\(",
     "map_without_expansion": r'~declares_output\(.*"expansion"\)  absent',
     "misfit_input": r'"directory"\)  fails',
