@@ -193,7 +193,8 @@ class _Differences:
         shown = _whole(name, form.columns), _atom(interface.HIDDEN, _key(form), negated=True)
         if _wording(*ours) != _wording(*theirs):
             self._differ(*shown)
-        for one, other in zip_longest(form.hints, theirs[1].hints):
+        hints = self._project.book.hints[name], self._other.project.book.hints[name]
+        for one, other in zip_longest(*hints):
             rows = [_whole(one.relation, one.columns)] if one else []
             if other:
                 own = _their(other.relation) if other.relation in self._apart else other.relation
@@ -224,7 +225,7 @@ def _forms(project: Project) -> dict[str, tuple[Rule, Form]]:
 
 def _wording(rule: Rule, form: Form) -> object:
     level = form.level or rule.level
-    return rule.name, "spade" in rule.groups, form._replace(hints=[], level=level)
+    return rule.name, "spade" in rule.groups, form._replace(level=level)
 
 
 def _their(relation: str) -> str:

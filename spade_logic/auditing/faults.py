@@ -27,7 +27,7 @@ class Fault(NamedTuple):
 def static_faults(book: Rulebook) -> Iterator[Fault]:
     clauses = [*book.clauses, *book.generated]
     shown = [name for name, each in book.relations.items() if each.role in ("public", "finding")]
-    used = underlying([*shown, *shown_relations(book.rules.values()), *INTERFACE], clauses)
+    used = underlying([*shown, *shown_relations(book, book.rules.values()), *INTERFACE], clauses)
     defined = {clause.head.relation for clause in clauses}
     for name, relation in book.relations.items():
         if relation.role != "input" and name not in used:
@@ -80,7 +80,7 @@ def selectable(book: Rulebook) -> set[str]:
     return {name for rule in book.rules.values() for name in (rule.name, *rule.groups)}
 
 
-def shown_relations(rules: Iterable[Rule]) -> list[str]:
+def shown_relations(book: Rulebook, rules: Iterable[Rule]) -> list[str]:
     """The relations whose rows are these rules' findings and hints."""
-    forms = [form for rule in rules for form in rule.forms]
-    return [form.relation for form in forms] + [h.relation for form in forms for h in form.hints]
+    findings = [form.relation for rule in rules for form in rule.forms]
+    return findings + [hint.relation for name in findings for hint in book.hints[name]]

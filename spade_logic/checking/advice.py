@@ -47,7 +47,8 @@ class Adviser:
 
     def _hints_of(self, form: Form) -> list["_HintCases"]:
         if form.relation not in self._by_form:
-            wanted = (hint for hint in form.hints if hint.remedy or self._wants_hints)
+            hints = self._subject.project.book.hints[form.relation]
+            wanted = (hint for hint in hints if hint.remedy or self._wants_hints)
             self._by_form[form.relation] = [_HintCases(self._subject, form, h) for h in wanted]
         return self._by_form[form.relation]
 

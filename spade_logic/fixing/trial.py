@@ -150,15 +150,15 @@ class Trial:
             # Nothing under a misspelt key is read, and nothing is known of a misspelt type.
             around = (0, region, *self._baseline.sources.get(region, ()))
             return any(at in self.by_region for at in around)
-        rules = after.project.book.rules
-        if not any("spade" in rules[each.finding.rule].groups for each in here):
+        book = after.project.book
+        if not any("spade" in book.rules[each.finding.rule].groups for each in here):
             return False
         # The guess mended one of Spade's errors, so a warning is an improvement. A wiring error may
         # also have been there before, since wiring stops at its first failure.
         is_wiring = after.model.matching(interface.LOOKS_FOR, {0: "wiring", 1: hit.form.relation})
         if hit.rule.level == "error" and not is_wiring:
             return False
-        if any(hint.remedy and hint.remedy.safe for hint in hit.form.hints):
+        if any(hint.remedy and hint.remedy.safe for hint in book.hints[hit.form.relation]):
             return True  # The next pass mends it.
         place, source = hit.place(after), after.source
         start = source.offset(place.line, place.column)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from spade_logic.datalog.engines.model import Solver
-from spade_logic.rulebook.definitions import Relation, Rule
+from spade_logic.rulebook.definitions import Hint, Relation, Rule
 from spade_logic.support.errors import Place, UsageError
 from spade_logic.support.resources import prebuilt
 
@@ -26,6 +26,8 @@ class Rulebook:
 
     files: "list[RuleFile]"
     relations: dict[str, Relation]
+    hints: dict[str, list[Hint]]
+    """The hints of each finding, by its relation."""
     users_facts: "list[tuple[Relation, Row, Place]]"
     """The facts that a user's files add to the built-in tables."""
     examples: "list[Example]"

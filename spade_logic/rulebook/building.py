@@ -129,6 +129,7 @@ def build(
                 if (table := declared.relations.get(clause.head.relation))
                 and table.place.path in built_in
             ],
+            "hints": declared.hints,
             "examples": declared.examples,
             "theorems": declared.theorems,
             "clauses": declared.clauses,

@@ -13,6 +13,7 @@ from spade_logic.rulebook.definitions import (
     ROW_HINTS,
     Columns,
     Form,
+    Hint,
     Locator,
     Relation,
     Rule,
@@ -20,7 +21,7 @@ from spade_logic.rulebook.definitions import (
 )
 from spade_logic.rulebook.examples import EXAMPLE_KINDS, Example, read_example, read_theorems
 from spade_logic.rulebook.headers import BLOCK_KINDS, Header, read_headers
-from spade_logic.rulebook.hints import attach_hint, hint_conditions
+from spade_logic.rulebook.hints import hint_conditions, read_hint
 from spade_logic.rulebook.kinds import check_kinds, inferred_columns, inferred_relations
 from spade_logic.rulebook.scopes import RELATION_HEADERS, RuleFile, Scopes, finding_name
 from spade_logic.support.errors import RuleError
@@ -42,6 +43,7 @@ class Declarations:
         self.rules: dict[str, Rule] = {}
         self.forms: dict[str, Form] = {}
         self.examples: list[Example] = []
+        self.hints: dict[str, list[Hint]] = {}
         self.hint_clauses: list[Clause] = []
         self.theorems = read_theorems(header for file in parsed for header in file.headers)
         self._scopes = Scopes(parsed, undeclared)
@@ -124,9 +126,9 @@ class Declarations:
             header.template("alone", {**columns, "message": "", "place": ""}, "\n"),
             at,
             header.variables("each", columns),
-            [],
             _level(header) if header.kind == "finding" else "",
         )
+        self.hints[key] = []
         return self.forms[key]
 
     def _finding_columns(self, header: Header, rule: Rule, key: str, file: RuleFile) -> Columns:
@@ -192,7 +194,10 @@ class Declarations:
                 if form is None:
                     raise header.error("for", f"no finding {name}{did_you_mean(name, self.forms)}")
                 when = resolved(self._scopes.keyed(hint_conditions(header, form), file), names)
-                self.hint_clauses += attach_hint(header, form, when, visible)
+                hints = self.hints[form.relation]
+                hint, clauses = read_hint(header, form, len(hints), when, visible)
+                hints.append(hint)
+                self.hint_clauses += clauses
 
 
 def parse_rule_file(source: Source, built_in: bool) -> RuleFile:

@@ -90,7 +90,6 @@ class Form(NamedTuple):
     """What Spade's layout prints outside the batch, if the finding is not part of it."""
     at: Locator | None
     each: tuple[str, ...]
-    hints: list[Hint]
     level: str
     """A level that replaces the rule's, or "". A level in the settings replaces both."""
 

@@ -10,10 +10,10 @@ from spade_logic.rulebook.headers import Header
 from spade_logic.rulebook.kinds import check_kinds, clause_kinds
 
 
-def attach_hint(
-    header: Header, form: Form, when: Clause, relations: dict[str, Relation]
-) -> list[Clause]:
-    """Add the hint to its form. Returns the clauses for its `when`, if it has one."""
+def read_hint(
+    header: Header, form: Form, number: int, when: Clause, relations: dict[str, Relation]
+) -> tuple[Hint, list[Clause]]:
+    """The form's hint with this number, and the clauses for its `when`, if it has one."""
     body, kinds = when.body, clause_kinds(when, relations)
     grouping = [each for each in variables(*when.conditions) if each.name in form.columns]
     own = {each.name: kinds.get(each.name, "value") for each in (*variables(*body), *grouping)}
@@ -22,7 +22,7 @@ def attach_hint(
     shown = " ".join(header.text(key) for key in header.fields if key != "when")
     wanted = {*form.columns, *re.findall(r"\w+", shown)}
     columns = {name: visible[name] for name in own if name in wanted}
-    relation = f"{form.relation}#hint{len(form.hints)}" if body else ""
+    relation = f"{form.relation}#hint{number}" if body else ""
     nearest = header.words("nearest")
     if nearest and (len(nearest) != 3 or nearest[1] != "to" or nearest[0] not in own):
         raise header.error("nearest", "write nearest: Candidate to Word, with Candidate from when")
@@ -35,9 +35,8 @@ def attach_hint(
         header.variables("nearest", visible, nearest[::2]),
         _remedy(header, visible),
     )
-    form.hints.append(hint)
     if not body:
-        return []
+        return hint, []
     place = header.places["when"]
     found = Atom(form.relation, tuple(Var(n) if n in own else ANY for n in form.columns), place)
     head = Atom(relation, tuple(map(Var, columns)), place)
@@ -48,7 +47,7 @@ def attach_hint(
     names = {name: list(relations[name].columns) for name in read} | {relation: list(columns)}
     for clause in clauses:
         validate(clause, names)
-    return clauses
+    return hint, clauses
 
 
 def hint_conditions(header: Header, form: Form) -> Clause:

@@ -63,7 +63,8 @@ class _SourcePickler(pickle.Pickler):
         super().__init__(self._stream, protocol=5)
         self._name = name
         self._rarely_needed = rarely_needed
-        self._modules: dict[str, list[str]] = {}
+        self._modules: dict[str, dict[str, int]] = {}
+        """Each module's functions, numbered. Solvers that differ only in constants share one."""
 
     def write(self, value: object, folder: str) -> bytes:
         """Write the modules of the value's solvers, and return its pickle."""
@@ -77,7 +78,7 @@ class _SourcePickler(pickle.Pickler):
         if not isinstance(value, CompiledStratum):
             return NotImplemented
         module = f"{self._name}_{'other' if value.relation in self._rarely_needed else 'usual'}"
-        functions = self._modules.setdefault(module, [])
-        functions.append(value.text)
-        number, constants = len(functions) - 1, marshal.dumps(value.constants, 4)
+        functions = self._modules.setdefault(module, {})
+        number = functions.setdefault(value.text, len(functions))
+        constants = marshal.dumps(value.constants, 4)
         return ImportedStratum, (sys.intern(_PACKAGE + module), number, constants)
