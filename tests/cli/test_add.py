@@ -271,6 +271,18 @@ def test_each_source_gets_an_input_exactly_if_some_assignment_exists(seed):
             spade_logic.add("p.yaml", "t.join", sources=sources, manifests=manifests)
 
 
+def test_one_source_too_many_is_named_even_for_a_type_with_many_inputs():
+    plain = {"type": "file"}
+    manifests = {
+        "t.any": {"outputs": {"out": plain}},
+        "t.wide": {"inputs": {f"in{n}": plain for n in range(40)}},
+    }
+    sources = [f"@s{n}" for n in range(41)]
+    write("p.yaml", pipeline(*(f'{{id: "{code}", name: t.any}}' for code in sources)))
+    with pytest.raises(spade_logic.InputError, match="no input left for @s40"):
+        spade_logic.add("p.yaml", "t.wide", sources=sources, manifests=manifests)
+
+
 def test_from_python():
     change = spade_logic.add("p.yaml", "demo.tuned", args={"size": 2, "label": 7, "fast": False})
     assert change.wrote == ["p.lock.yaml", "p.yaml"]
