@@ -48,7 +48,7 @@ class Scope:
         """All the clauses, or those beneath the selected rules and their hints."""
         if len(self.project.rules) == len(self.book.rules):
             return self.clauses
-        shown = shown_relations(self.project.book, self.project.rules)
+        shown = shown_relations(self.book, self.project.rules)
         needed = underlying(shown, [*self.book.clauses, *self.book.generated])
         return [clause for clause in self.clauses if clause.head.relation in needed]
 
