@@ -271,11 +271,12 @@ def test_each_source_gets_an_input_exactly_if_some_assignment_exists(seed):
             spade_logic.add("p.yaml", "t.join", sources=sources, manifests=manifests)
 
 
-def test_one_source_too_many_is_named_even_for_a_type_with_many_inputs():
+@pytest.mark.parametrize("stays_free", [{}, {"folder": {"type": "directory"}}])
+def test_one_source_too_many_is_named_even_for_a_type_with_many_inputs(stays_free):
     plain = {"type": "file"}
     manifests = {
         "t.any": {"outputs": {"out": plain}},
-        "t.wide": {"inputs": {f"in{n}": plain for n in range(40)}},
+        "t.wide": {"inputs": {f"in{n}": plain for n in range(40)} | stays_free},
     }
     sources = [f"@s{n}" for n in range(41)]
     write("p.yaml", pipeline(*(f'{{id: "{code}", name: t.any}}' for code in sources)))
